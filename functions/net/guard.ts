@@ -25,18 +25,29 @@ const endpointList = z.string().transform((list, context) =>
 /** Opens connections to addresses that a model or a user chose, and only to public ones. */
 export class AddressGuard {
   readonly #exempt: readonly Endpoint[];
+  readonly #reachesPublic: boolean;
   readonly #resolve: Resolver;
 
   constructor(env: Environment, resolve: Resolver = systemResolver) {
-    this.#exempt = readSettings(env, { BULLPEN_FETCH_ALLOW: endpointList.default([]) }).BULLPEN_FETCH_ALLOW;
+    const settings = readSettings(env, {
+      BULLPEN_FETCH_ALLOW: endpointList.default([]),
+      BULLPEN_FETCH_PUBLIC: z.enum(["on", "off"]).default("on"),
+    });
+    this.#exempt = settings.BULLPEN_FETCH_ALLOW;
+    this.#reachesPublic = settings.BULLPEN_FETCH_PUBLIC === "on";
     this.#resolve = resolve;
   }
 
   /** The addresses that a connection may use. Rejects with `private_address` if any is not public. */
   async check({ host, port }: Endpoint): Promise<string[]> {
+    const isExempt = this.#exempt.some((exempt) => exempt.host === host && exempt.port === port);
+    if (!isExempt && !this.#reachesPublic)
+      throw new BullpenError(
+        "unreachable",
+        `${host} is not among the addresses that this server may contact.`,
+      );
     const addresses = isIP(host) ? [host] : await this.#resolve(host).catch(() => []);
     if (addresses.length === 0) throw new BullpenError("unreachable", `The name ${host} was not found.`);
-    const isExempt = this.#exempt.some((exempt) => exempt.host === host && exempt.port === port);
     if (isExempt || addresses.every(isPublicAddress)) return addresses;
     throw new BullpenError(
       "private_address",

@@ -65,6 +65,8 @@ export async function openWorld(env: Environment, search: "working" | "out of qu
       BULLPEN_MARKET: writePrices(join(folder, "prices")),
       BULLPEN_CLOCK: NOW,
       BULLPEN_BROWSER: "off",
+      // A model may invent an address.
+      BULLPEN_FETCH_PUBLIC: "off",
       BULLPEN_LOG_LEVEL: "silent",
       // A model that wanders fails soon and cheaply.
       BULLPEN_TASK_TURNS: "8",

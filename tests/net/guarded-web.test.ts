@@ -6,13 +6,13 @@ import { type GuardedRequest, GuardedWeb } from "../../functions/net/guarded-web
 import { loopbackServer } from "../support/loopback.ts";
 
 /** Every name resolves to loopback, so even a broken guard could reach only these tests' own servers. */
-function guarded(allow: string) {
+function guarded(allow: string, settings = {}) {
   const lookups: string[] = [];
   const resolve = async (host: string) => {
     lookups.push(host);
     return ["127.0.0.1"];
   };
-  const web = new GuardedWeb(new AddressGuard({ BULLPEN_FETCH_ALLOW: allow }, resolve));
+  const web = new GuardedWeb(new AddressGuard({ BULLPEN_FETCH_ALLOW: allow, ...settings }, resolve));
   onTestFinished(() => web.close());
   const get = (url: string, request: Partial<GuardedRequest> = {}) =>
     web.fetch(url, { timeoutMs: 30_000, maxBytes: 1000, maxRedirects: 3, ...request });
@@ -50,6 +50,14 @@ test("the socket goes to the address that was checked, with no second lookup", a
   const { get, lookups } = guarded(`site.test:${site.port}`);
   expect(String((await get(`http://site.test:${site.port}/`)).body)).toBe(`site.test:${site.port}`);
   expect(lookups).toEqual(["site.test"]);
+});
+
+test("with the public web off, only listed addresses are reached, and no other name is even looked up", async () => {
+  const site = await loopbackServer((_, response) => response.end("here"));
+  const { get, lookups } = guarded(site.host, { BULLPEN_FETCH_PUBLIC: "off" });
+  expect(String((await get(site.url)).body)).toBe("here");
+  await expect(get(`http://other.test:${site.port}/`)).rejects.toThrow("not among the addresses");
+  expect(lookups).toEqual([]);
 });
 
 test("only plain web addresses are fetched, also after a redirect", async () => {
