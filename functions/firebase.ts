@@ -2,7 +2,7 @@ import { onRequest } from "firebase-functions/v2/https";
 import { requiresRole } from "firebase-functions/v2/options";
 import { onSchedule } from "firebase-functions/v2/scheduler";
 import { onTaskDispatched } from "firebase-functions/v2/tasks";
-import type { Agency } from "./actions/agency.ts";
+import type { Agency } from "./actions/plugin.ts";
 import { cloudHandlers } from "./runtime/cloud.ts";
 import type { Delivery } from "./runtime/cloud-queue.ts";
 import { cloudEnvironment, cloudSettings, WORKER_TIMEOUT_SECONDS } from "./runtime/cloud-settings.ts";

@@ -1,14 +1,66 @@
-// What an agency is written with. The built-in agencies use nothing else of the engine.
+// Published as "bullpen-agency": what agencies and plug-ins are written with. The built-in ones use nothing else.
+
+// Defining an agency.
 export { z } from "zod";
-export { type ActionContext, defineAction, paging } from "./actions/action.ts";
-export { type Agency, type AgencyDefinition, defineAgency } from "./actions/agency.ts";
+// Calling actions, tools and models directly.
+export {
+  type Action,
+  type ActionContext,
+  type Caller,
+  defineAction,
+  OPERATOR,
+  OPERATOR_CALLER,
+  paging,
+} from "./actions/action.ts";
+export { type AgencyDefinition, defineAgency } from "./actions/agency.ts";
+export { type Backend, type Invocation, invoke } from "./actions/invoke.ts";
+export { requestRecords } from "./actions/once.ts";
+// Defining a plug-in.
+export {
+  type Agency,
+  type Condition,
+  definePlugin,
+  merged,
+  type Plugin,
+  type RunningAgency,
+  type Site,
+  type SummaryLine,
+  type TaskViewPart,
+} from "./actions/plugin.ts";
+// Small helpers.
+export { type Clock, DAY_MS, HOUR_MS, isoTime, MINUTE_MS, sleep } from "./core/clock.ts";
 export { bullpenCommand } from "./core/command.ts";
-export { BullpenError } from "./core/errors.ts";
-export { readSettings } from "./core/settings.ts";
-export { type AnswerCheck, defineAgent, type OwnerContext } from "./engine/agent.ts";
-export { inOneForm } from "./engine/arguments.ts";
-export type { Authority, RunningTask } from "./engine/authority.ts";
+export { BullpenError, isUnavailable, parseOrRefuse, publicError } from "./core/errors.ts";
+export { FairQueue } from "./core/fair-queue.ts";
+export { onFirstUse } from "./core/first-use.ts";
+export { html, PAGE_POLICY, page } from "./core/html.ts";
+export { derivedId } from "./core/ids.ts";
+export { RateLimit } from "./core/rate-limit.ts";
+export { type Environment, httpUrl, positiveNumber, readSettings } from "./core/settings.ts";
+export { clip, firstWords, jsonOrText, lines, sameName, withShortTexts } from "./core/text.ts";
+export { type Agent, type Answer, type AnswerCheck, defineAgent } from "./engine/agent.ts";
+export { inOneForm, parametersOf, parseArguments } from "./engine/arguments.ts";
+// Reading tasks and what they have used.
+export { USER } from "./engine/chart.ts";
+export type { CommitContext, Hooks, ToolCall } from "./engine/hooks.ts";
+export { loadSteps } from "./engine/journal.ts";
+export { agentName, MAX_MESSAGE_LENGTH } from "./engine/links.ts";
 export { type McpServerConfig, mcpServer } from "./engine/mcp-tools.ts";
+export {
+  type Call,
+  isFinished,
+  type Step,
+  stepIdsOf,
+  stepRecords,
+  TASK_STATUSES,
+  type Task,
+  taskErrorSchema,
+  taskRecords,
+  threadIdOf,
+  threadRecords,
+} from "./engine/records.ts";
+export type { Authority, OwnerContext, RunningTask, TaskContext } from "./engine/task-context.ts";
+export { allowField } from "./engine/task-context.ts";
 export {
   defineTool,
   type Receipt,
@@ -17,7 +69,48 @@ export {
   type Tool,
   type ToolContext,
   type ToolSource,
+  toReport,
 } from "./engine/tool.ts";
+export {
+  addUsage,
+  mapSpend,
+  NO_SPEND,
+  NO_USAGE,
+  SPEND_UNITS,
+  type Spend,
+  spendSchema,
+  type Usage,
+} from "./engine/usage.ts";
+export { isUnsettled, totalUsage, withCollected } from "./engine/work.ts";
+export type { ModelEndpoint } from "./models/endpoint.ts";
+export { dollarsFor, type Price } from "./models/prices.ts";
+export { tokensOf } from "./models/responses.ts";
+export { modelService } from "./models/service.ts";
+// Reaching addresses that a user or a model chose.
+export { hostPortOf } from "./net/address.ts";
+export type { AddressGuard } from "./net/guard.ts";
+export { startGuardProxy } from "./net/guard-proxy.ts";
+export { type GuardedReply, type GuardedWeb, guardedWeb, webUrl } from "./net/guarded-web.ts";
+export { McpClient } from "./net/mcp-client.ts";
 export { defineService, type Platform } from "./platform.ts";
-export { defineCollection } from "./store/collection.ts";
-export type { Effect, Store, Transaction } from "./store/store.ts";
+// Storing records.
+export {
+  type AnyCollection,
+  type Collection,
+  defineCollection,
+  defineTallies,
+  type Identified,
+} from "./store/collection.ts";
+export { withDraft } from "./store/draft.ts";
+export { encodeRecord, upgradeRecord } from "./store/encoding.ts";
+export {
+  type Effect,
+  mapEffect,
+  type Page,
+  type Query,
+  queryAll,
+  queryBatches,
+  type Reader,
+  type Store,
+  type Transaction,
+} from "./store/store.ts";

@@ -1,10 +1,10 @@
 // Published as "bullpen-agency/testing".
-import type { Agency } from "./actions/agency.ts";
-import type { TaskView } from "./actions/task-view.ts";
+import type { Agency } from "./actions/plugin.ts";
 import type { Environment } from "./core/settings.ts";
 import { type Script, startModelStandIn, type Turn } from "./demo/model-stand-in.ts";
 import { Chart } from "./engine/chart.ts";
 import { instructionsOf } from "./engine/toolbox.ts";
+import type { TaskView } from "./plugins/tasks/index.ts";
 import { startLocalRuntime } from "./runtime/local.ts";
 import { operatorClient } from "./runtime/operator-client.ts";
 import { SqliteStore } from "./store/sqlite.ts";

@@ -65,7 +65,7 @@ function stopWithParent() {
 // copy, and must not start a second install inside the first.
 const { npm_lifecycle_event: event, npm_command: command } = process.env;
 const afterInstall = event === "prepare" && command !== "pack" && command !== "publish";
-const buildNeeds = ["tsconfig.build.json", ...(afterInstall ? ["node_modules/esbuild"] : [])];
+const buildNeeds = ["tsconfig.build.json", ...(afterInstall ? ["node_modules/typescript"] : [])];
 if (event === "prepare" && !buildNeeds.every((path) => existsSync(join(root, path)))) process.exit(0);
 
 if (event) stopWithParent();

@@ -1,10 +1,9 @@
 // Builds dist/: the code in a few bundles, which load faster than its many modules would; its types;
-// and the prompts and the dashboard, each where the code looks for it.
+// and the prompts and the dashboard's sources, each where the code looks for it.
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { writeDashboard } from "../functions/dashboard/bundle.ts";
 
 const root = join(import.meta.dirname, "..");
 const source = join(root, "functions");
@@ -17,11 +16,16 @@ const ENTRIES = [
   "firebase",
   "server",
   "testing",
-  "agencies/toolkit",
+  "toolkit",
+  "ui/index",
+  ...readdirSync(join(source, "plugins")).map((name) => `plugins/${name}/index`),
   "cli/main",
-  "research/article-worker",
-  "research/browser-relay",
+  "plugins/research/article-worker",
+  "plugins/research/browser-relay",
 ];
+
+/** Prompts, and the browser code that a server bundles for its own agency. */
+const COPIED = /\.md$|^dashboard\/client\/|^plugins\/\w+\/dashboard\b/;
 
 /** Whichever bundle a module ends up in, its `import.meta` names the place that mirrors its source. */
 const keepPlaces: Plugin = {
@@ -53,10 +57,11 @@ await build({
   packages: "external",
   format: "esm",
   platform: "node",
+  jsx: "automatic",
+  jsxImportSource: "preact",
   plugins: [keepPlaces],
 });
 cpSync(source, dist, {
   recursive: true,
-  filter: (path) => statSync(path).isDirectory() || path.endsWith(".md"),
+  filter: (path) => statSync(path).isDirectory() || COPIED.test(relative(source, path).replaceAll(sep, "/")),
 });
-await writeDashboard(dist);

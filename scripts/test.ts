@@ -1,7 +1,13 @@
 import { spawnSync } from "node:child_process";
 
 const testArguments = process.argv.slice(2);
-const staticChecks = [["biome", "ci"], ["tsc"], ["tsc", "-p", "functions/dashboard/client"], ["knip"]];
+const staticChecks = [
+  ["biome", "ci"],
+  ["tsc"],
+  ["tsc", "-p", "tsconfig.dashboard.json"],
+  ["depcruise", "functions"],
+  ["knip"],
+];
 
 // With arguments, as in `npm test -- tests/engine`, only those tests run.
 const commands = [...(testArguments.length ? [] : staticChecks), ["vitest", "run", ...testArguments]];

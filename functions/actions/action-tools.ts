@@ -7,8 +7,8 @@ import { USER } from "../engine/chart.ts";
 import { linkToolsOf } from "../engine/links.ts";
 import { defineTool, report, type Tool, type ToolContext, type ToolEffect } from "../engine/tool.ts";
 import type { Action, ActionContext } from "./action.ts";
-import type { Agency } from "./agency.ts";
 import { type Backend, invoke } from "./invoke.ts";
+import type { Agency } from "./plugin.ts";
 
 type Body = Record<string, unknown>;
 
@@ -25,16 +25,16 @@ export function actionTools(agency: Agency, actions: readonly Action[], backend:
 function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
   const { name, asTool: { description = action.description, untrusted, checksAuthority, input } = {} } =
     action;
-  // The task is bound to its account, unless the action is there to make a new one.
-  const takesScope =
-    agency.scope !== undefined && action.input.shape.account?.safeParse(undefined).success === true;
-  const shown = input ?? without(action.input, takesScope ? ["account", "request_id"] : ["request_id"]);
+  // A task is bound to its scope. An action that requires the field is there to make a new one, and keeps it.
+  const field = agency.scope?.field ?? "";
+  const takesScope = action.input.shape[field]?.safeParse(undefined).success === true;
+  const shown = input ?? without(action.input, takesScope ? [field, "request_id"] : ["request_id"]);
   const checked = z.looseObject({}).transform((given, context): Body => {
-    const { account, request_id: _, conversation_id: _also, ...rest } = given;
-    const body = takesScope ? rest : { ...rest, ...(account !== undefined && { account }) };
-    const { data, error } = shown.safeParse(body, { reportInput: true });
+    const { request_id: _, conversation_id: _also, ...body } = given;
+    const { [field]: named, ...unscoped } = body;
+    const { data, error } = shown.safeParse(takesScope ? unscoped : body, { reportInput: true });
     context.issues.push(...((error?.issues ?? []) as typeof context.issues));
-    return { ...(input ? data : body), ...(account !== undefined && { account }) };
+    return input ? { ...data, ...(named !== undefined && { [field]: named }) } : body;
   });
 
   async function call(body: Body, context: ToolContext, once: ActionContext["once"]) {
@@ -42,9 +42,9 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
     if (!task) throw new Error("An action's tool was called outside a task.");
     if (action.writes && !checksAuthority && !task.speaksForUser)
       throw new BullpenError("not_allowed", agency.notices.onlyForUser(name));
-    const account = takesScope ? String(body.account || scope) : undefined;
-    if (action.writes && account && !sameName(account, scope ?? ""))
-      throw new BullpenError("not_allowed", agency.notices.otherScope(scope ?? ""));
+    const named = takesScope ? String(body[field] || scope) : undefined;
+    if (action.writes && named && !sameName(named, scope ?? ""))
+      throw new BullpenError("not_allowed", agency.notices.otherScope(field, scope ?? ""));
     const caller = { owner, keyId: task.keyId, role: "owner" } as const;
     const invocation = {
       caller,
@@ -52,7 +52,7 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
       signal,
       fromTask: { task, receipts, room, once },
     };
-    return (await invoke(backend(), action, { ...body, ...(account && { account }) }, invocation)).json;
+    return (await invoke(backend(), action, { ...body, ...(named && { [field]: named }) }, invocation)).json;
   }
 
   const tool = { name, description, input: checked, parameters: parametersOf({ input: shown }), untrusted };

@@ -1,10 +1,17 @@
 import { z } from "zod";
-import { BullpenError } from "../core/errors.ts";
-import type { RunningTask } from "../engine/authority.ts";
+import {
+  aFlag,
+  aFunction,
+  anObjectSchema,
+  aSchema,
+  checkDefinition,
+  optionsOf,
+} from "../core/definitions.ts";
 import type { Engine } from "../engine/engine.ts";
+import type { RunningTask } from "../engine/task-context.ts";
 import type { Receipt } from "../engine/tool.ts";
 import type { Platform } from "../platform.ts";
-import type { Collection, Identified } from "../store/collection.ts";
+import type { AnyCollection } from "../store/collection.ts";
 import type { Effect } from "../store/store.ts";
 
 /** The owner of everything that is done with `BULLPEN_TOKEN`. */
@@ -12,7 +19,7 @@ export const OPERATOR = "operator";
 
 /** Who is asking, as a door has established it. */
 export interface Caller {
-  /** Whose tasks and accounts these are. */
+  /** Whose tasks and data these are. */
   readonly owner: string;
   /** Whose limits the request counts against. */
   readonly keyId: string;
@@ -28,7 +35,7 @@ export interface ActionContext extends Platform {
   readonly conversation: string;
   readonly engine: Engine;
   /** Every collection of this deployment. */
-  readonly collections: readonly Collection<Identified, never>[];
+  readonly collections: readonly AnyCollection[];
   /** Aborts when the caller has gone. */
   readonly signal: AbortSignal;
   /** The task whose agent is calling, where the caller is the hosted first agent. */
@@ -88,23 +95,38 @@ export const paging = {
   next_cursor: z.string().nullable().default(null),
 };
 
+const actionOptions = optionsOf<Action>({
+  name: z.string().regex(/^[A-Za-z]\w{0,63}$/, "use letters, digits or _, as in GetReport"),
+  description: z.string(),
+  audience: z.enum(["chat", "owner", "operator"]),
+  writes: z.boolean(),
+  consequential: aFlag,
+  hints: optionsOf<NonNullable<Action["hints"]>>({
+    destructive: aFlag,
+    idempotent: aFlag,
+    openWorld: aFlag,
+  }).optional(),
+  asTool: optionsOf<NonNullable<Action["asTool"]>>({
+    description: z.string().optional(),
+    input: aSchema.optional(),
+    checksAuthority: aFlag,
+    untrusted: aFlag,
+  }).optional(),
+  ignoresUnknownFields: aFlag,
+  input: anObjectSchema,
+  output: anObjectSchema,
+  handler: aFunction,
+}).refine(
+  ({ audience, description }) => audience !== "chat" || String(description).length <= 300,
+  "shorten the description to ChatGPT's limit of 300 characters",
+);
+
 /** A handler refuses by throwing a `BullpenError`, whose code decides the HTTP status. */
 export function defineAction<
   Input extends z.ZodObject,
   Output extends z.ZodObject,
   const Name extends string,
 >(action: Action<Input, Output, Name>): Action<Input, Output, Name> {
-  if (!/^[A-Za-z]\w{0,63}$/.test(action.name)) {
-    throw new BullpenError(
-      "bad_agency",
-      `"${action.name}" cannot name an action: use letters, digits or _, as in GetReport.`,
-    );
-  }
-  if (action.audience === "chat" && action.description.length > 300) {
-    throw new BullpenError(
-      "bad_agency",
-      `Shorten the description of ${action.name} to ChatGPT's limit of 300 characters.`,
-    );
-  }
+  checkDefinition("defineAction", actionOptions, action);
   return action;
 }

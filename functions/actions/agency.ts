@@ -1,21 +1,14 @@
-import { type Agent, type Prompt, readPrompt } from "../engine/agent.ts";
-import type { Authority } from "../engine/authority.ts";
+import { z } from "zod";
+import { aFunction, anObject, checkDefinition, mistake, optionsOf } from "../core/definitions.ts";
+import { type Agent, aPrompt, type Prompt, readPrompt } from "../engine/agent.ts";
 import { Chart, type Link, USER } from "../engine/chart.ts";
 import { DEFAULT_NOTICES, type Notices } from "../engine/notices.ts";
-import type { ReceiptHooks, Team } from "../engine/setup.ts";
+import type { Team } from "../engine/setup.ts";
 import { fixedToolsOf, instructionsOf, sourcesOf } from "../engine/toolbox.ts";
-import type { Platform, Service } from "../platform.ts";
-import type { Collection, Identified } from "../store/collection.ts";
-import type { Action } from "./action.ts";
+import { type Agency, PLUGIN_OPTIONS, type Plugin, withDependencies } from "./plugin.ts";
 
-/** Binds each task to something of the owner's, which callers name in the field `account`. */
-interface Scope {
-  /** Gives the name as it is stored, or throws. Without a name it gives the default. */
-  resolve(name: string | undefined, context: Platform & { owner: string }): Promise<string> | string;
-}
-
-export interface AgencyDefinition {
-  name: string;
+/** An agency takes every field of a plug-in. Those fields are its own plug-in. */
+export interface AgencyDefinition extends Plugin {
   description?: string;
   /** Users talk to the first agent. A chat host plays it, or the server does behind `Chat`. */
   agents: readonly Agent[];
@@ -23,49 +16,53 @@ export interface AgencyDefinition {
   sharedInstructions?: Prompt;
   /** Added for a chat host, and not for the first agent when the server plays it. */
   hostInstructions?: Prompt;
-  actions?: readonly Action[];
-  /** Started with the server, so that a wrong setting shows at once. */
-  services?: readonly Service[];
-  /** What its tools and actions store, so that it is indexed, backed up and erased with its owner. */
-  collections?: readonly Collection<Identified, never>[];
-  /** The names of the secret settings that its tools read. */
-  secrets?: readonly string[];
-  scope?: Scope;
-  receipts?: ReceiptHooks;
-  authority?: Authority;
   notices?: Partial<Notices>;
 }
 
-export interface Agency extends Team {
-  readonly name: string;
-  readonly description: string;
-  /** Who sends a chat host's messages, and to whom they can go. */
-  readonly host: { caller: string; recipients: readonly Agent[]; instructions: string };
-  readonly actions: readonly Action[];
-  readonly services: readonly Service[];
-  readonly collections: readonly Collection<Identified, never>[];
-  readonly secrets: readonly string[];
-  readonly scope: Scope | undefined;
-}
+const noticeOptions = Object.keys(DEFAULT_NOTICES).map((name) => [name, aFunction.optional()]);
 
-/** Checks the chart and the names, so that a mistake fails at load and not in the middle of a task. */
+const agencyOptions = optionsOf<AgencyDefinition>({
+  ...PLUGIN_OPTIONS,
+  description: z.string().optional(),
+  agents: z.array(anObject),
+  links: z.array(z.array(z.unknown()).length(3, 'write a link as [from, "message", to]')).optional(),
+  sharedInstructions: aPrompt.optional(),
+  hostInstructions: aPrompt.optional(),
+  notices: optionsOf(Object.fromEntries(noticeOptions)).optional(),
+});
+
+/** Checks the chart and the options, so that a mistake fails at load and not in the middle of a task. */
 export function defineAgency(definition: AgencyDefinition): Agency {
-  const { name, actions = [], collections = [], secrets = [], scope } = definition;
-  const timekeeper = definition.services?.find((service) => service.now);
+  checkDefinition("defineAgency", agencyOptions, definition);
+  const chart = new Chart(definition.agents, definition.links ?? []);
+  const ofTools = chart.agents.flatMap(sourcesOf).flatMap((source) => source.service ?? []);
+  const plugins = withDependencies([
+    { ...definition, services: [...(definition.services ?? []), ...ofTools] },
+  ]);
+  const timekeeper = plugins.flatMap(({ services = [] }) => services).find((service) => service.now);
   const team: Team = {
-    chart: new Chart(definition.agents, definition.links ?? []),
+    chart,
     sharedInstructions: readPrompt(definition.sharedInstructions ?? ""),
     notices: { ...DEFAULT_NOTICES, ...definition.notices },
-    receipts: definition.receipts ?? {},
-    authority: definition.authority,
+    authority: theOnly("authority", plugins),
     now: timekeeper && ((platform) => timekeeper.now?.(platform.use(timekeeper)) ?? platform.clock.now()),
   };
-  for (const agent of team.chart.agents) fixedToolsOf(agent, team);
-  const description = definition.description ?? team.chart.entry.description;
-  const host = hostOf(team, readPrompt(definition.hostInstructions ?? ""));
-  const fromSources = team.chart.agents.flatMap(sourcesOf).flatMap((source) => source.service ?? []);
-  const services = [...(definition.services ?? []), ...fromSources];
-  return { ...team, name, description, host, actions, services, collections, secrets, scope };
+  for (const agent of chart.agents) fixedToolsOf(agent, team);
+  return {
+    ...team,
+    name: definition.name,
+    description: definition.description ?? chart.entry.description,
+    host: hostOf(team, readPrompt(definition.hostInstructions ?? "")),
+    plugins,
+    scope: theOnly("scope", plugins),
+  };
+}
+
+function theOnly<Part extends "scope" | "authority">(part: Part, plugins: readonly Plugin[]): Plugin[Part] {
+  const [first, second] = plugins.filter((plugin) => plugin[part]);
+  if (second)
+    throw mistake(`An agency has one ${part}, and both ${first?.name} and ${second.name} bring one.`);
+  return first?.[part];
 }
 
 /** A host can play the first agent only if that agent does nothing but send messages. Otherwise it relays. */

@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
-import type { Engine } from "../engine/engine.ts";
-import type { Platform } from "../platform.ts";
 import type { Action, ActionContext, Caller } from "./action.ts";
-import type { Agency } from "./agency.ts";
 import { Request } from "./once.ts";
+import type { RunningAgency } from "./plugin.ts";
 
 const DEFAULT_CONVERSATION = "default";
 /** ChatGPT drops a longer reply. */
@@ -13,10 +11,7 @@ const MAX_CHAT_REPLY_LENGTH = 99_999;
 const CHAT_ROOM = 95_000;
 
 /** What the doors are adapters over. */
-export interface Backend {
-  readonly platform: Platform;
-  readonly agency: Agency;
-  readonly engine: Engine;
+export interface Backend extends RunningAgency {
   readonly actions: readonly Action[];
   readonly collections: ActionContext["collections"];
 }

@@ -18,8 +18,8 @@ const requestSchema = z.object({
 });
 type StoredRequest = z.infer<typeof requestSchema>;
 
-/** Kept for good, so that within a conversation no repeat of an order can come too late to be recognised. */
-export const requests = defineCollection({
+/** Kept for good, so that within a conversation no repeat can come too late to be recognised. */
+export const requestRecords = defineCollection({
   name: "requests",
   version: 1,
   schema: requestSchema,
@@ -75,7 +75,7 @@ export class Request {
         await this.#findEarlier(tx, id, fingerprint);
         if (this.#repeats) return this.#repeats.result as Result;
         const result = await effect.commit(tx);
-        tx.put(requests, { id, owner, fingerprint, result, ranAt: clock.now() });
+        tx.put(requestRecords, { id, owner, fingerprint, result, ranAt: clock.now() });
         return result;
       },
       { lock: effect.lock, durable: true },
@@ -93,7 +93,7 @@ export class Request {
 
   /** Gives the stored request with this id even if it has lapsed, and notes whether this one repeats it. */
   async #findEarlier(reader: Reader, id: string, fingerprint: string): Promise<StoredRequest | undefined> {
-    const earlier = await reader.get(requests, id);
+    const earlier = await reader.get(requestRecords, id);
     const ageMs = this.#platform.clock.now() - (earlier?.ranAt ?? Number.POSITIVE_INFINITY);
     this.#repeats = this.#idLapses && ageMs >= UNNAMED_ID_LIFE_MS ? undefined : earlier;
     if (this.#repeats && this.#repeats.fingerprint !== fingerprint) {

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { DecodeStream } from "encoding-sniffer";
+import { BullpenError } from "../core/errors.ts";
 import {
   EXPORT_FORMAT,
   type ExportTrailer,
@@ -10,8 +11,7 @@ import {
   exportTrailer,
   type RecordLine,
   recordLine,
-} from "../actions/backup-format.ts";
-import { BullpenError } from "../core/errors.ts";
+} from "../plugins/backup/index.ts";
 
 /** The line is ASCII, which no shell's redirection or editor's encoding can spoil. */
 export function toLine(value: object): string {

@@ -2,11 +2,9 @@
 import { createWriteStream, existsSync, renameSync, rmSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { z } from "zod";
-import type { exportRecords } from "../actions/backup-export.ts";
-import type { RecordLine } from "../actions/backup-format.ts";
-import { MAX_IMPORT_BATCH } from "../actions/backup-import.ts";
 import { isoTime } from "../core/clock.ts";
 import { BullpenError } from "../core/errors.ts";
+import { type exportRecords, MAX_IMPORT_BATCH, type RecordLine } from "../plugins/backup/index.ts";
 import { RecordSum, readExport, toLine } from "./backup-file.ts";
 import type { ActionClient } from "./client.ts";
 

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { styleText } from "node:util";
 import { Command } from "commander";
-import type { TaskView } from "../actions/task-view.ts";
+import type { TaskView } from "../plugins/tasks/index.ts";
 import type { ActionClient } from "./client.ts";
 import { describeTask, followTask } from "./follow.ts";
 import { asOperator, remoteOption } from "./operator.ts";
@@ -23,8 +23,10 @@ export const chatCommand = new Command("chat")
   .action((words: string[], options: ChatOptions) =>
     asOperator({ ...options, runsTasks: true }, async (call) => {
       for await (const message of words.length ? [words.join(" ")] : typedMessages()) {
-        const task = await exchange(call, message, options);
-        console.log(options.json ? JSON.stringify(task) : `${task.recipient}: ${describeTask(task)}`);
+        const { task, summary } = await exchange(call, message, options);
+        console.log(
+          options.json ? JSON.stringify(task) : `${task.recipient}: ${describeTask(task, summary)}`,
+        );
         process.exitCode = task.status === "completed" ? 0 : 1;
       }
     }),

@@ -1,17 +1,17 @@
-import type { TaskView } from "../actions/task-view.ts";
-import type { TracedTask } from "../actions/trace.ts";
+import { lines } from "../core/text.ts";
+import type { TaskView, TracedTask } from "../plugins/tasks/index.ts";
 import type { ActionClient } from "./client.ts";
 import { printable } from "./terminal.ts";
 
 const MAX_ARGUMENTS_SHOWN = 90;
 
-/** Reports each tool call in a task's tree as it appears, and gives the task once it has ended. */
+/** Reports each tool call in a task's tree as it appears, and returns the task with its receipts in words. */
 export async function followTask(
   call: ActionClient,
   sent: TaskView,
   onCall: (line: string) => void,
   pollSeconds = 0.25,
-): Promise<TaskView> {
+): Promise<{ task: TaskView; summary: string[] }> {
   const { task_id } = sent;
   const shown = new Set<string>();
   let modelCalls = 0;
@@ -19,7 +19,9 @@ export async function followTask(
     const task = await call<TaskView>("GetResponse", { task_id, wait_seconds: pollSeconds });
     if (task.usage.model_calls === modelCalls && !task.finished_at) continue;
     modelCalls = task.usage.model_calls;
-    const { tasks } = await call<{ tasks: TracedTask[] }>("GetTrace", { task_id });
+    const { tasks, summary } = await call<{ tasks: TracedTask[]; summary: string[] }>("GetTrace", {
+      task_id,
+    });
     const calls = tasks.flatMap(({ task_id, steps }) =>
       steps.flatMap((step, index) =>
         step.calls.map((made, position) => ({ key: `${task_id} ${index} ${position}`, step, made })),
@@ -30,32 +32,21 @@ export async function followTask(
       shown.add(key);
       onCall(printable(`${step.agent} → ${made.name} ${made.arguments.slice(0, MAX_ARGUMENTS_SHOWN)}`));
     }
-    if (task.finished_at) return task;
+    if (task.finished_at) return { task, summary };
   }
 }
 
 /** The answer and its receipts. */
-export function describeTask(task: TaskView): string {
+export function describeTask(task: TaskView, summary: readonly string[]): string {
+  const sources = task.sources.slice(0, 3).map(({ url }) => url);
   return printable(
-    [
+    lines(
       task.response,
       task.error && `Failed: ${task.error.message}`,
       task.status === "cancelled" && "Cancelled.",
-      ...task.trades.map(
-        ({ side, quantity, symbol, price, total, source }) =>
-          `Receipt: ${side} ${quantity} ${symbol} at $${price}, total $${total} (${source})`,
-      ),
-      ...task.orders.map(
-        ({ side, symbol, status, reason }) => `Order: ${side} ${symbol} is ${status}. ${reason ?? ""}`,
-      ),
-      task.sources.length > 0 &&
-        `Sources: ${task.sources
-          .slice(0, 3)
-          .map(({ url }) => url)
-          .join(", ")}`,
+      summary.length > 0 && `Receipts: ${summary.join("\n  ")}`,
+      sources.length > 0 && `Sources: ${sources.join(", ")}`,
       task.unverified.length > 0 && `Unverified: ${task.unverified.join(", ")}`,
-    ]
-      .filter(Boolean)
-      .join("\n"),
+    ),
   );
 }

@@ -52,7 +52,7 @@ function manifest(folderName: string, tarball: string) {
       start: "bullpen serve",
       // An older Node finds no .ts tests and would report success; the command refuses that Node.
       pretest: "bullpen --version",
-      test: "node --test",
+      test: "tsc && node --test",
       schema: "bullpen schema",
       deploy: "bullpen deploy",
     },
@@ -61,7 +61,11 @@ function manifest(folderName: string, tarball: string) {
       "@google-cloud/functions-framework": dependencies["@google-cloud/functions-framework"],
       "firebase-functions": dependencies["firebase-functions"],
     },
-    devDependencies: { "@types/node": devDependencies["@types/node"] },
+    devDependencies: {
+      "@types/node": devDependencies["@types/node"],
+      preact: dependencies.preact,
+      typescript: devDependencies.typescript,
+    },
   };
 }
 

@@ -1,9 +1,7 @@
 import { Command } from "commander";
 import type { z } from "zod";
-import type { deleteOwner } from "../auth/erase.ts";
-import type { createKey, listKeys, revokeKey } from "../auth/key-actions.ts";
-import type { setGptClient } from "../auth/oauth/gpt-client.ts";
-import { OAUTH_PATHS, OAUTH_SCOPE } from "../auth/oauth/records.ts";
+import type { createKey, deleteOwner, listKeys, revokeKey } from "../plugins/keys/index.ts";
+import { OAUTH_PATHS, OAUTH_SCOPE, type setGptClient } from "../plugins/oauth/index.ts";
 import { localEnvironment, runtimeSettings } from "../runtime/settings.ts";
 import type { ActionClient } from "./client.ts";
 import { asOperator, remoteOption } from "./operator.ts";

@@ -30,9 +30,10 @@ mcpCommand
   .action(async () => {
     if (mcpCommand.opts().config) return printConfig(["accounts"]);
     const { openPlatform } = await import("../runtime/open-platform.ts");
-    const { serveAccounts } = await import("../mcp/accounts-server.ts");
+    const { serveUntilDisconnected } = await import("../mcp/stdio.ts");
+    const { accountsServer } = await import("../plugins/trading/mcp-server.ts");
     const platform = await openPlatform({ env: localEnvironment() });
-    await serveAccounts(platform).finally(platform.close);
+    await serveUntilDisconnected(() => accountsServer(platform)).finally(platform.close);
   });
 
 async function serveAgency(): Promise<void> {

@@ -1,7 +1,6 @@
 import { Command } from "commander";
-import type { TaskView } from "../actions/task-view.ts";
-import type { TracedTask } from "../actions/trace.ts";
 import { BullpenError } from "../core/errors.ts";
+import type { TaskView, TracedTask } from "../plugins/tasks/index.ts";
 import type { ActionClient } from "./client.ts";
 import { asOperator, remoteOption } from "./operator.ts";
 import { printable } from "./terminal.ts";

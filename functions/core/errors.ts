@@ -45,6 +45,10 @@ export class BullpenError extends Error {
   }
 }
 
+/** The store could not be reached, so a commit may or may not have happened. */
+export const isUnavailable = (error: unknown) =>
+  error instanceof BullpenError && error.code === "unavailable";
+
 /** Any other error may hold a secret or a path, so its text goes to the log and not to the caller. */
 export function publicError(
   error: unknown,
@@ -63,11 +67,15 @@ export function parseOrRefuse<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues
+  const tooLarge = code === "invalid_request" && parsed.error.issues.some(isOversizedText);
+  throw new BullpenError(tooLarge ? "too_large" : code, describeIssues(parsed.error));
+}
+
+export function describeIssues({ issues }: z.ZodError): string {
+  const problems = issues
     .slice(0, 5)
     .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message));
-  const tooLarge = code === "invalid_request" && parsed.error.issues.some(isOversizedText);
-  throw new BullpenError(tooLarge ? "too_large" : code, problems.join("; ").slice(0, 2000));
+  return problems.join("; ").slice(0, 2000);
 }
 
 /** A whole message or file past its limit is a 413, where a name that is too long is a 400. */

@@ -1,6 +1,5 @@
 // The desk's scripted model, with answers that are fit for people to read.
-import type { AccountView } from "../accounts/account-view.ts";
-import type { OrderView, TradeView } from "../accounts/views.ts";
+import type { AccountView, OrderView, TradeView } from "../plugins/trading/index.ts";
 import { deskScript } from "./desk-script.ts";
 import type { Script, ScriptedCall, Turn } from "./model-stand-in.ts";
 

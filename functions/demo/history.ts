@@ -1,7 +1,8 @@
 // A few months of made-up use. It goes through the real actions, engine and ledger, on a clock that starts in the past.
-import type { TaskView } from "../actions/task-view.ts";
+
 import type { ActionClient } from "../cli/client.ts";
 import { type Clock, DAY_MS, systemClock } from "../core/clock.ts";
+import type { TaskView } from "../plugins/tasks/index.ts";
 
 const DAYS = 150;
 /** The conversation that the dashboard opens with. */

@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Command } from "commander";
-import type { TaskView } from "../actions/task-view.ts";
 import desk from "../agencies/desk/agency.ts";
 import { type ActionClient, httpClient } from "../cli/client.ts";
 import { describeTask, followTask } from "../cli/follow.ts";
 import { stopSignal } from "../cli/terminal.ts";
 import { systemClock } from "../core/clock.ts";
+import type { TaskView } from "../plugins/tasks/index.ts";
 import { type RunningServer, serve } from "../runtime/serve.ts";
 import { makeHistory, PastClock } from "./history.ts";
 import { showcaseScript } from "./history-script.ts";
@@ -64,8 +64,8 @@ async function converse(call: ActionClient): Promise<void> {
   for (const message of CONVERSATION) {
     console.log(`\nYou: ${message}`);
     const sent = await call<TaskView>("Chat", { message, wait_seconds: 0 });
-    const task = await followTask(call, sent, (line) => console.log(`  ${line}`));
-    console.log(`CEO: ${describeTask(task)}`);
+    const { task, summary } = await followTask(call, sent, (line) => console.log(`  ${line}`));
+    console.log(`CEO: ${describeTask(task, summary)}`);
     if (task.status !== "completed") process.exitCode = 1;
   }
 }

@@ -1,18 +1,15 @@
 import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { aFunction, anObject, checkDefinition, optionsOf } from "../core/definitions.ts";
 import { BullpenError } from "../core/errors.ts";
 import type { ModelChoice } from "../models/service.ts";
-import type { Platform } from "../platform.ts";
-import type { RunningTask } from "./authority.ts";
+import type { TaskContext } from "./task-context.ts";
 import type { Receipt, Tool, ToolSource } from "./tool.ts";
 
-/** Text, or a file that holds it: `new URL("./trader.md", import.meta.url)`. */
+/** Text, or a file that holds it: `new URL("./writer.md", import.meta.url)`. */
 export type Prompt = string | URL;
 
-/** The platform, and whose task it is. */
-export interface OwnerContext extends Platform {
-  readonly owner: string;
-  readonly scope: string | null;
-}
+export const aPrompt = z.union([z.string(), z.instanceof(URL)], "give text, or the URL of a file");
 
 export interface AgentDefinition {
   name: string;
@@ -23,18 +20,19 @@ export interface AgentDefinition {
   model?: ModelChoice | undefined;
   tools?: readonly (Tool | ToolSource)[];
   /** What changes from task to task. It stays out of the instructions, so that those can be cached. */
-  brief?(context: OwnerContext & { readonly task: RunningTask }): Promise<string> | string;
+  brief?(context: TaskContext): Promise<string> | string;
   /** Each may send an answer back to the model, once a task, by giving the reason. */
   checks?: readonly AnswerCheck[];
 }
 
 export interface AnswerCheck {
   readonly name: string;
-  objection(answer: Answer): string | undefined;
+  objection(answer: Answer, context: TaskContext): Promise<string | undefined> | string | undefined;
 }
 
 /** What a model gave as its answer, and what its task has done. */
 export interface Answer {
+  readonly agent: string;
   readonly text: string;
   /** The names of the tools that the task has called, in order. */
   readonly toolsCalled: readonly string[];
@@ -46,13 +44,18 @@ export interface Agent extends AgentDefinition {
   readonly tools: readonly (Tool | ToolSource)[];
 }
 
+const agentOptions = optionsOf<AgentDefinition>({
+  name: z.string().regex(/^[A-Za-z]\w{0,39}$/, "use up to 40 letters, digits or _, starting with a letter"),
+  description: z.string(),
+  instructions: aPrompt,
+  model: z.union([z.string(), anObject]).optional(),
+  tools: z.array(anObject).optional(),
+  brief: aFunction.optional(),
+  checks: z.array(optionsOf<AnswerCheck>({ name: z.string(), objection: aFunction })).optional(),
+});
+
 export function defineAgent(definition: AgentDefinition): Agent {
-  if (!/^[A-Za-z][A-Za-z0-9_]{0,39}$/.test(definition.name)) {
-    throw new BullpenError(
-      "bad_agency",
-      `"${definition.name}" cannot name an agent: use up to 40 letters, digits or _, starting with a letter.`,
-    );
-  }
+  checkDefinition("defineAgent", agentOptions, definition);
   return { ...definition, instructions: readPrompt(definition.instructions), tools: definition.tools ?? [] };
 }
 

@@ -41,7 +41,7 @@ export async function askModel(
   const brief =
     journal.steps.at(-1)?.agent === agent.name
       ? undefined
-      : await run.withinTime(() => writeBrief(setup, agent, task, journal.work));
+      : await run.withinTime(() => writeBrief(run, agent));
   const { signal } = run.lease;
   const nextRequest = (): ModelRequest => {
     const messages = contextOf(task, shownJournal(run), brief, notices);

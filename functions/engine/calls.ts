@@ -2,14 +2,12 @@ import { BullpenError } from "../core/errors.ts";
 import { idNear } from "../core/ids.ts";
 import { clip } from "../core/text.ts";
 import { parseArguments } from "./arguments.ts";
-import { runningTask } from "./authority.ts";
 import { type CallResult, roomForResult, withCall, withResult, withWork } from "./journal.ts";
 import { isUncertain } from "./lease.ts";
 import { commitLinks, type LinkCall } from "./link-calls.ts";
 import { type Settle, setAsideForTool } from "./paying.ts";
 import type { Call, Step } from "./records.ts";
 import type { Run } from "./run.ts";
-import { ownerContext } from "./setup.ts";
 import {
   type CallMeter,
   type ReadingTool,
@@ -18,21 +16,12 @@ import {
   toReport,
   type WritingTool,
 } from "./tool.ts";
-import type { AnyTool, Toolbox } from "./toolbox.ts";
+import type { ReadyCall, Toolbox } from "./toolbox.ts";
 import { type Allowance, settingOf, type Usage } from "./usage.ts";
 import { remaining } from "./work.ts";
 
 const MAX_CALLS_PER_STEP = 16;
 const ROOM_FOR_CURSOR = 200;
-
-/** A call that names a real tool and has valid arguments. */
-export interface ReadyCall<Kind = AnyTool> {
-  position: number;
-  /** From the task, the step and the position, and never from the attempt. */
-  key: string;
-  tool: Kind;
-  input: unknown;
-}
 
 export const hasOpenCalls = (step: Step | undefined): step is Step =>
   step?.calls.some((call) => !call.result) ?? false;
@@ -46,20 +35,23 @@ export async function runNextCalls(run: Run, step: Step): Promise<void> {
   const reads: ReadyCall<ReadingTool>[] = [];
   const links: LinkCall[] = [];
   for (const [position, call] of step.calls.entries()) {
-    const ready = call.result ? undefined : admit(run, toolbox, step, call, position, reads);
+    const ready = call.result ? undefined : checkCall(run, toolbox, step, call, position, reads);
     if (!ready) continue;
     const { tool } = ready;
+    const hasEffect = "prepare" in tool || ("run" in tool && tool.unrepeatable);
+    if (hasEffect && reads.length + links.length > 0) break;
+    if (!(await passesHooks(run, step, ready))) continue;
     if ("link" in tool) links.push({ ...ready, tool });
-    else if ("run" in tool && !tool.unrepeatable) reads.push({ ...ready, tool });
-    else if (reads.length || links.length) break;
-    else return "run" in tool ? runOnce(run, { ...ready, tool }) : write(run, { ...ready, tool });
+    else if ("prepare" in tool) return write(run, { ...ready, tool });
+    else if (tool.unrepeatable) return runOnce(run, { ...ready, tool });
+    else reads.push({ ...ready, tool });
   }
   await readAll(run, reads);
   await (links.length ? commitLinks(run, links) : run.commit());
 }
 
 /** Answers a call that cannot run with the reason, and readies any other. */
-function admit(
+function checkCall(
   run: Run,
   toolbox: Toolbox,
   step: Step,
@@ -86,6 +78,21 @@ function admit(
   } catch (error) {
     run.journal = withResult(run.journal, position, run.failure(error));
     return undefined;
+  }
+}
+
+/** Answers a call that a plug-in refuses with the reason. A hook that fails refuses the call too. */
+async function passesHooks(run: Run, step: Step, { tool, input, position }: ReadyCall): Promise<boolean> {
+  const followsQuestion = step.calls.slice(0, position).some(({ taskId }) => taskId);
+  const call = { agent: step.agent, name: tool.name, input, followsQuestion };
+  try {
+    for (const { beforeTool } of run.setup.hooks)
+      if (beforeTool) await run.withinTime(() => beforeTool(call, run.context));
+    return true;
+  } catch (error) {
+    run.lease.signal.throwIfAborted();
+    run.journal = withResult(run.journal, position, run.failure(error));
+    return false;
   }
 }
 
@@ -208,11 +215,10 @@ function toolContext(
   signalOf: () => AbortSignal,
   take?: ToolContext["take"],
 ): ToolContext {
-  const { task, setup, journal } = run;
+  const { task, context, journal } = run;
   return {
-    ...ownerContext(setup.platform, task),
+    ...context,
     taskId: task.id,
-    task: runningTask(task, journal.work),
     key,
     room: roomForResult(journal) - ROOM_FOR_CURSOR,
     take,

@@ -1,21 +1,23 @@
 import { DAY_MS } from "../core/clock.ts";
+import { isUnavailable } from "../core/errors.ts";
 import { derivedId } from "../core/ids.ts";
-import { Draft } from "../store/draft.ts";
+import { Draft, withDraft } from "../store/draft.ts";
 import type { Reader, Transaction } from "../store/store.ts";
-import type { RunningTask } from "./authority.ts";
+import { lastingEvidence } from "./evidence.ts";
 import { withExchange } from "./history.ts";
 import {
   isFinished,
   stepIdOf,
-  steps,
+  stepRecords,
   type Task,
   type Thread,
   type ThreadAddress,
-  tasks,
+  taskRecords,
   threadIdOf,
-  threads,
+  threadRecords,
 } from "./records.ts";
-import { type EngineSetup, ownerContext } from "./setup.ts";
+import type { EngineSetup } from "./setup.ts";
+import type { RunningTask } from "./task-context.ts";
 import type { Receipt } from "./tool.ts";
 import { addUsage, spendOf, type Usage, usageSince } from "./usage.ts";
 import { type Inheritance, receiptKey, startingWork, withCollected, withReceipts } from "./work.ts";
@@ -24,11 +26,10 @@ const TRACE_LIFE_MS = 30 * DAY_MS;
 const MAX_STRIKES = 5;
 
 export type NewTask = ThreadAddress &
-  Pick<Task, "id" | "keyId" | "parentId" | "scope" | "message" | "additionalInstructions" | "allowance"> & {
+  Pick<Task, "id" | "keyId" | "parentId" | "scope" | "message" | "additionalInstructions"> &
+  Pick<Task, "allowance" | "input" | "origin"> & {
     /** What the sender lets it do, as the agency's `Authority` has parsed it. */
     allow?: unknown;
-    /** No person has read the thread's earlier answers and then sent this, so it inherits what they had read. */
-    isUnattended?: boolean;
   };
 
 /** The task that delegates, and what it passes on. */
@@ -43,9 +44,10 @@ export interface Outcome {
   error?: Task["error"];
 }
 
-export interface Claim {
+/** A task whose lease this worker has just taken. */
+export interface LeasedTask {
   task: Task;
-  /** For what the task starts from, much of which the claiming commit has just read or written. */
+  /** For what the task starts from, much of which the commit that took the lease has just read or written. */
   reader: Reader;
 }
 
@@ -69,15 +71,17 @@ export class Changes {
     return [...this.#woken].filter((task) => task.dueAt !== null && task.holder === null);
   }
 
-  /** Queues a task on its thread. With `reuseTwin`, an identical unfinished one is returned instead. */
-  async enqueue(
-    { allow, isUnattended, ...fields }: NewTask,
-    reuseTwin: boolean,
-    sender?: Sender,
-  ): Promise<Task> {
+  /** Queues a task on its thread. With `unlessDuplicate`, an identical unfinished task is returned in its place. */
+  async enqueue({ allow, ...fields }: NewTask, unlessDuplicate: boolean, sender?: Sender): Promise<Task> {
     const threadId = threadIdOf(fields);
-    const fingerprint = derivedId(fields.message, fields.additionalInstructions, fields.scope, allow);
-    const stored = await this.tx.get(threads, threadId);
+    const fingerprint = derivedId(
+      fields.message,
+      fields.additionalInstructions,
+      fields.scope,
+      allow,
+      fields.input,
+    );
+    const stored = await this.tx.get(threadRecords, threadId);
     const thread: Thread = stored ?? {
       id: threadId,
       owner: fields.owner,
@@ -85,9 +89,10 @@ export class Changes {
       queue: [],
       exchanges: [],
     };
-    const twinId = reuseTwin && thread.queue.find((entry) => entry.fingerprint === fingerprint)?.taskId;
-    const twin = twinId && (await this.tx.get(tasks, twinId));
-    if (twin) return twin;
+    const duplicateId =
+      unlessDuplicate && thread.queue.find((entry) => entry.fingerprint === fingerprint)?.taskId;
+    const duplicate = duplicateId && (await this.tx.get(taskRecords, duplicateId));
+    if (duplicate) return duplicate;
 
     const { id, message } = fields;
     const granted =
@@ -98,12 +103,17 @@ export class Changes {
       this.now,
       sender,
     );
-    if (isUnattended) task.work.hasReadOutsideText = thread.exchanges.some((one) => one.hadReadOutsideText);
-    for (const hook of this.#setup.hooks) await hook.accepted?.(this.tx, task);
+    // No person has read the thread's earlier answers and then sent this, so it inherits what they had read.
+    if (task.origin && !sender)
+      task.work.hasReadOutsideText = thread.exchanges.some((one) => one.hadReadOutsideText);
+    // If any hook refuses the task, what the others wrote for it is dropped.
+    await withDraft(this.tx, async (tx) => {
+      for (const hooks of this.#setup.hooks) await hooks.taskBegins?.(task, { ...this.#setup.platform, tx });
+    });
     thread.latestTaskId = task.id;
     thread.queue.push({ taskId: task.id, fingerprint });
-    this.tx.put(threads, thread);
-    this.tx.put(tasks, task);
+    this.tx.put(threadRecords, thread);
+    this.tx.put(taskRecords, task);
     if (thread.queue.length === 1) this.wake(task);
     return task;
   }
@@ -112,11 +122,11 @@ export class Changes {
     task.dueAt = this.now;
     task.holder = null;
     this.#woken.add(task);
-    this.tx.put(tasks, task);
+    this.tx.put(taskRecords, task);
   }
 
   /** Takes a task that is runnable or whose lease has expired, unless it keeps killing its workers. */
-  async claim(task: Task): Promise<Claim | undefined> {
+  async takeLease(task: Task): Promise<LeasedTask | undefined> {
     if (task.dueAt === null || (task.holder !== null && task.dueAt > this.now)) return undefined;
     if (task.holder !== null && ++task.strikes >= MAX_STRIKES) {
       const message = `${MAX_STRIKES} workers in a row stopped on this task without making progress. The server's log may say why.`;
@@ -133,7 +143,7 @@ export class Changes {
 
   extendLease(task: Task): void {
     task.dueAt = this.now + this.#setup.leaseMs;
-    this.tx.put(tasks, task);
+    this.tx.put(taskRecords, task);
   }
 
   /** The task holds no worker until all of the awaited ones, which must be unfinished, have ended. */
@@ -141,10 +151,10 @@ export class Changes {
     task.dueAt = null;
     task.holder = null;
     task.waitingFor = awaited.map(({ id }) => id);
-    this.tx.put(tasks, task);
+    this.tx.put(taskRecords, task);
     for (const other of awaited) {
       other.waiters.push(task.id);
-      this.tx.put(tasks, other);
+      this.tx.put(taskRecords, other);
     }
   }
 
@@ -154,14 +164,29 @@ export class Changes {
     task.traceExpiresAt = this.now + TRACE_LIFE_MS;
     task.waitingFor = [];
     task.epoch++;
-    this.tx.put(tasks, task);
+    this.tx.put(taskRecords, task);
     await this.#eraseTransientResults(task);
     await this.#wakeWaiters(task);
     await this.#leaveThread(task);
-    for (const hook of this.#setup.hooks) {
-      hook.charged?.(this.tx, task, spendOf(task.work.usage));
-      await hook.ended?.(this.tx, task);
+    this.#charge(task, task.work.usage);
+    await this.#runEndHooks(task);
+  }
+
+  /** A faulty hook must not keep a task from ending, or its thread would wait for ever. */
+  async #runEndHooks(task: Task): Promise<void> {
+    const { platform, hooks } = this.#setup;
+    for (const { name, taskEnds } of hooks) {
+      if (!taskEnds) continue;
+      await withDraft(this.tx, (tx) => taskEnds(task, { ...platform, tx })).catch((err) => {
+        if (isUnavailable(err)) throw err;
+        platform.log.error({ err, taskId: task.id, plugin: name }, "a taskEnds hook failed");
+      });
     }
+  }
+
+  #charge(task: Task, usage: Usage): void {
+    const { platform, hooks } = this.#setup;
+    for (const { taskCharged } of hooks) taskCharged?.(task, spendOf(usage), { ...platform, tx: this.tx });
   }
 
   /** Charges a cancelled task for what its worker had used and not yet stored, and shows that up its tree. */
@@ -169,14 +194,14 @@ export class Changes {
     const late = usageSince(task.work.usage, usage);
     task.work = { ...task.work, usage };
     task.epoch++;
-    this.tx.put(tasks, task);
-    for (const hook of this.#setup.hooks) hook.charged?.(this.tx, task, spendOf(late));
+    this.tx.put(taskRecords, task);
+    this.#charge(task, late);
     for (let child = task; child.parentId; ) {
-      const parent = await this.tx.get(tasks, child.parentId);
+      const parent = await this.tx.get(taskRecords, child.parentId);
       const isCollected = parent?.work.children.some(({ id, collected }) => id === child.id && collected);
       if (!parent || !isFinished(parent) || !isCollected) return;
       parent.work = { ...parent.work, delegatedUsage: addUsage(parent.work.delegatedUsage, late) };
-      this.tx.put(tasks, parent);
+      this.tx.put(taskRecords, parent);
       child = parent;
     }
   }
@@ -186,12 +211,12 @@ export class Changes {
    * it only read is left alone. Gives the receipts that have changed.
    */
   async cancel(task: Task): Promise<Receipt[]> {
-    const { platform, team } = this.#setup;
+    const { platform, hooks } = this.#setup;
     let { work } = task;
     const withdrawn: Receipt[] = [];
     const fromChildren = new Set<string>();
     for (const { id } of work.children) {
-      const child = await this.tx.get(tasks, id);
+      const child = await this.tx.get(taskRecords, id);
       if (!child) continue;
       for (const receipt of child.work.receipts) fromChildren.add(receiptKey(receipt));
       if (child.parentId !== task.id) continue;
@@ -199,7 +224,9 @@ export class Changes {
       work = withCollected(work, child);
     }
     const own = task.work.receipts.filter((receipt) => !fromChildren.has(receiptKey(receipt)));
-    withdrawn.push(...((await team.receipts.cancel?.(this.tx, own, ownerContext(platform, task))) ?? []));
+    const context = { ...platform, owner: task.owner, scope: task.scope, tx: this.tx };
+    for (const { withdrawReceipts } of hooks)
+      withdrawn.push(...((await withdrawReceipts?.(own, context)) ?? []));
     if (isFinished(task)) return withdrawn;
     task.work = withReceipts(work, withdrawn);
     this.cancelled.push(task.id);
@@ -209,39 +236,44 @@ export class Changes {
 
   async #eraseTransientResults(task: Task): Promise<void> {
     for (const index of task.work.transientSteps) {
-      const step = await this.tx.get(steps, stepIdOf(task.id, index));
+      const step = await this.tx.get(stepRecords, stepIdOf(task.id, index));
       if (!step) continue;
       const calls = step.calls.map((call) =>
         call.result?.transient ? { ...call, result: { ...call.result, text: "" } } : call,
       );
-      this.tx.put(steps, { ...step, calls });
+      this.tx.put(stepRecords, { ...step, calls });
     }
   }
 
   async #wakeWaiters(task: Task): Promise<void> {
     for (const id of task.waiters.splice(0)) {
-      const waiter = await this.tx.get(tasks, id);
+      const waiter = await this.tx.get(taskRecords, id);
       if (!waiter?.waitingFor.includes(task.id)) continue;
       waiter.waitingFor = waiter.waitingFor.filter((other) => other !== task.id);
       if (waiter.waitingFor.length === 0) this.wake(waiter);
-      else this.tx.put(tasks, waiter);
+      else this.tx.put(taskRecords, waiter);
     }
   }
 
   async #leaveThread(task: Task): Promise<void> {
-    const thread = await this.tx.get(threads, task.threadId);
+    const thread = await this.tx.get(threadRecords, task.threadId);
     if (!thread) return;
     const wasFirst = thread.queue[0]?.taskId === task.id;
     thread.queue = thread.queue.filter(({ taskId }) => taskId !== task.id);
-    thread.exchanges = withExchange(thread.exchanges, task, this.now);
-    this.tx.put(threads, thread);
-    const next = wasFirst && thread.queue[0] && (await this.tx.get(tasks, thread.queue[0].taskId));
+    thread.exchanges = withExchange(
+      thread.exchanges,
+      task,
+      this.now,
+      lastingEvidence(this.#setup.hooks, task),
+    );
+    this.tx.put(threadRecords, thread);
+    const next = wasFirst && thread.queue[0] && (await this.tx.get(taskRecords, thread.queue[0].taskId));
     if (next) this.wake(next);
   }
 }
 
 function queuedTask(
-  fields: Omit<NewTask, "allow" | "isUnattended"> & Pick<Task, "threadId" | "authority" | "inPlaceOfParent">,
+  fields: Omit<NewTask, "allow"> & Pick<Task, "threadId" | "authority" | "inPlaceOfParent">,
   createdAt: number,
   inherited: Inheritance | undefined,
 ): Task {

@@ -1,4 +1,4 @@
-import { BullpenError } from "../core/errors.ts";
+import { mistake } from "../core/definitions.ts";
 import { sameName } from "../core/text.ts";
 import type { Agent } from "./agent.ts";
 
@@ -87,8 +87,4 @@ export class Chart {
     }
     return undefined;
   }
-}
-
-function mistake(message: string): BullpenError {
-  return new BullpenError("bad_agency", message);
 }

@@ -1,19 +1,18 @@
 import { isoTime, WEEKDAYS } from "../core/clock.ts";
 import type { Message } from "../models/model.ts";
 import type { Agent } from "./agent.ts";
-import { runningTask } from "./authority.ts";
 import { exchangeMessages } from "./history.ts";
 import type { Journal } from "./journal.ts";
 import { markUntrusted, type Notices } from "./notices.ts";
-import type { Call, Task, Work } from "./records.ts";
-import { type EngineSetup, ownerContext } from "./setup.ts";
+import type { Call, Task } from "./records.ts";
+import type { Run } from "./run.ts";
 
 /** What an agent is told as it takes up a task. */
-export async function writeBrief({ platform, team }: EngineSetup, agent: Agent, task: Task, work: Work) {
+export async function writeBrief({ setup: { platform, team }, task, context }: Run, agent: Agent) {
   const now = team.now?.(platform) ?? platform.clock.now();
   return [
     team.notices.now(WEEKDAYS[new Date(now).getUTCDay()] ?? "", isoTime(now)),
-    await agent.brief?.({ ...ownerContext(platform, task), task: runningTask(task, work) }),
+    await agent.brief?.(context),
     task.additionalInstructions && team.notices.additionalInstructions(task.additionalInstructions),
   ]
     .filter(Boolean)

@@ -4,8 +4,17 @@ import { modelService } from "../models/service.ts";
 import { type Effect, queryAll, type Transaction } from "../store/store.ts";
 import { Changes, type NewTask } from "./changes.ts";
 import type { Transact } from "./lease.ts";
-import { isFinished, type Task, type ThreadAddress, tasks, threadIdOf, threads } from "./records.ts";
-import type { EngineSetup, Team } from "./setup.ts";
+import {
+  isFinished,
+  type Task,
+  type ThreadAddress,
+  taskRecords,
+  threadIdOf,
+  threadRecords,
+} from "./records.ts";
+import type { EngineSetup } from "./setup.ts";
+import type { Receipt } from "./tool.ts";
+import { withReceipts } from "./work.ts";
 import { Worker } from "./worker.ts";
 
 const SWEEP_BATCH = 500;
@@ -25,24 +34,20 @@ export class Engine {
     this.#worker = new Worker(setup, this.#transact);
   }
 
-  get team(): Team {
-    return this.#setup.team;
-  }
-
   /**
    * The effect that stores a task and gives its id, for the caller to commit and then `dispatch`.
-   * With `reuseTwin`, an identical unfinished task on the thread stands in for it.
+   * With `unlessDuplicate`, an identical unfinished task on the thread stands in for it.
    */
-  submission(fields: Submission, reuseTwin: boolean): Effect<string> {
+  submission(fields: Submission, unlessDuplicate: boolean): Effect<string> {
     const { limits } = this.#setup;
     return {
       lock: threadIdOf(fields),
       commit: async (tx) => {
-        if (await tx.get(tasks, fields.id)) return fields.id;
+        if (await tx.get(taskRecords, fields.id)) return fields.id;
         const changes = new Changes(this.#setup, tx);
         const task = await changes.enqueue(
           { ...fields, parentId: null, allowance: limits.allowance },
-          reuseTwin,
+          unlessDuplicate,
         );
         if (task.id !== fields.id) return task.id;
         const error = this.#missingModel(task.recipient);
@@ -72,9 +77,9 @@ export class Engine {
   async #explainWait(taskId: string, progress: string): Promise<void> {
     const { log, store } = this.#setup.platform;
     const explain = async (tx: Transaction) => {
-      const task = await tx.get(tasks, taskId);
+      const task = await tx.get(taskRecords, taskId);
       if (task?.holder !== null || task.dueAt === null || task.work.progress === progress) return;
-      tx.put(tasks, { ...task, work: { ...task.work, progress } });
+      tx.put(taskRecords, { ...task, work: { ...task.work, progress } });
     };
     await store
       .transact(explain, { lock: taskId })
@@ -88,11 +93,20 @@ export class Engine {
 
   /** Another owner's task is not found, just as one that does not exist. */
   async find(owner: string, taskId: string): Promise<Task> {
-    return ownedBy(owner, await this.#setup.platform.store.get(tasks, taskId));
+    return ownedBy(owner, await this.#setup.platform.store.get(taskRecords, taskId));
+  }
+
+  /** The task's receipts as they stand now, where a plug-in has settled something since they were made. */
+  async currentReceipts({ owner, scope, work }: Task): Promise<Receipt[]> {
+    const { platform, hooks } = this.#setup;
+    const refreshed = hooks.map(
+      (one) => one.refreshReceipts?.(work.receipts, { ...platform, owner, scope }) ?? [],
+    );
+    return withReceipts(work, (await Promise.all(refreshed)).flat()).receipts;
   }
 
   async latestTaskId(address: ThreadAddress): Promise<string | undefined> {
-    return (await this.#setup.platform.store.get(threads, threadIdOf(address)))?.latestTaskId;
+    return (await this.#setup.platform.store.get(threadRecords, threadIdOf(address)))?.latestTaskId;
   }
 
   /** Gives the task the moment that it ends, or as it stands after the wait or when the signal aborts. */
@@ -101,12 +115,12 @@ export class Engine {
     const { store, clock } = this.#setup.platform;
     const { promise, resolve, reject } = Promise.withResolvers<Task | undefined>();
     let latest: Task | undefined;
-    const giveUp = () => resolve(latest ?? store.get(tasks, taskId));
+    const giveUp = () => resolve(latest ?? store.get(taskRecords, taskId));
     const onTask = (task: Task | undefined) => {
       latest = task;
       if (task?.owner !== owner || isFinished(task)) resolve(task);
     };
-    const stopWatching = store.watch(tasks, taskId, onTask, reject);
+    const stopWatching = store.watch(taskRecords, taskId, onTask, reject);
     const cancelTimer = clock.after(waitMs, giveUp);
     signal.addEventListener("abort", giveUp);
     try {
@@ -122,7 +136,7 @@ export class Engine {
   cancel(owner: string, taskId: string): Promise<Task> {
     return this.#transact(
       async (changes) => {
-        const task = ownedBy(owner, await changes.tx.get(tasks, taskId));
+        const task = ownedBy(owner, await changes.tx.get(taskRecords, taskId));
         await changes.cancel(task);
         return task;
       },
@@ -133,7 +147,7 @@ export class Engine {
   /** Delivers again what is overdue: tasks whose delivery was lost, and those whose worker went silent. */
   async sweep(): Promise<void> {
     const { store, clock } = this.#setup.platform;
-    const { records } = await store.query(tasks, "due", { to: clock.now(), limit: SWEEP_BATCH });
+    const { records } = await store.query(taskRecords, "due", { to: clock.now(), limit: SWEEP_BATCH });
     const redeliver = async (task: Task) => {
       const isStuck = task.holder === null && (task.dueAt ?? 0) < clock.now() - STUCK_MS;
       if ((await this.dispatch(task)) && isStuck && task.work.progress !== NO_WORKER)
@@ -144,13 +158,13 @@ export class Engine {
 
   /** Ends the leases of workers known to be dead, so that a restart need not wait them out. */
   async expireLeases(isDead: (workerId: string) => boolean): Promise<void> {
-    for await (const { id, holder } of queryAll(this.#setup.platform.store, tasks, "due", {
+    for await (const { id, holder } of queryAll(this.#setup.platform.store, taskRecords, "due", {
       limit: SWEEP_BATCH,
     })) {
       if (holder === null || !isDead(holder)) continue;
       await this.#transact(async ({ tx, now }) => {
-        const task = await tx.get(tasks, id);
-        if (task?.holder === holder) tx.put(tasks, { ...task, dueAt: now });
+        const task = await tx.get(taskRecords, id);
+        if (task?.holder === holder) tx.put(taskRecords, { ...task, dueAt: now });
       }, {});
     }
   }
@@ -169,7 +183,7 @@ export class Engine {
 
   /** A task that no model could run fails as it is accepted, so that the sender hears why at once. */
   #missingModel(recipient: string): Task["error"] {
-    const agent = this.team.chart.find(recipient);
+    const agent = this.#setup.team.chart.find(recipient);
     try {
       if (agent) this.#setup.platform.use(modelService).forAgent(agent);
       return null;

@@ -1,6 +1,6 @@
-// What counts as evidence for a task. Nothing that a model wrote does, or two agents could vouch for
-// each other's inventions: only figures and links that were checked where they first appeared.
-import { type Claim, claimsIn, unbacked } from "./claims.ts";
+// What counts as evidence for a task's claims. Nothing that a model wrote does, or two agents could confirm
+// each other's inventions. A claim passes from task to task only if it was checked where it first appeared.
+import type { CheckedClaims, Hooks } from "./hooks.ts";
 import { type Journal, withWork } from "./journal.ts";
 import type { Call, Task } from "./records.ts";
 import type { Receipt } from "./tool.ts";
@@ -10,21 +10,25 @@ const MAX_CLAIM_LENGTH = 500;
 /** A shorter argument is a symbol or an amount, which a tool may well confirm. */
 const MIN_PROSE_LENGTH = 12;
 
-/** Sorts a text's links and prices by whether the task has evidence for them. */
-export function checkClaims(
-  text: string,
-  task: Task,
-  journal: Journal,
-): { verified: string[]; unverified: string[] } {
-  const claims = claimsIn(text).slice(0, MAX_CLAIMS);
-  const open = claims.length ? unbacked(claims, evidenceOf(task, journal), text) : [];
-  const texts = (some: readonly Claim[]) => some.map((claim) => claim.text.slice(0, MAX_CLAIM_LENGTH));
-  return { verified: texts(claims.filter((claim) => !open.includes(claim))), unverified: texts(open) };
+/** Asks the plug-ins which of a text's claims the evidence backs. */
+export function checkClaims(hooks: readonly Hooks[], text: string, evidence: () => string[]): CheckedClaims {
+  const checked = hooks.flatMap((one) => one.checkClaims?.(text, evidence) ?? []);
+  const bounded = (claims: string[]) =>
+    claims.slice(0, MAX_CLAIMS).map((one) => one.slice(0, MAX_CLAIM_LENGTH));
+  return {
+    verified: bounded(checked.flatMap(({ verified }) => verified)),
+    unverified: bounded(checked.flatMap(({ unverified }) => unverified)),
+  };
 }
 
 /** What a task's children left unverified stays so, beside the answer's own. */
-export function withCheckedAnswer(task: Task, journal: Journal, answer: string): Journal {
-  const { verified, unverified } = checkClaims(answer, task, journal);
+export function withCheckedAnswer(
+  hooks: readonly Hooks[],
+  task: Task,
+  journal: Journal,
+  answer: string,
+): Journal {
+  const { verified, unverified } = checkClaims(hooks, answer, () => evidenceOf(task, journal));
   const inherited = journal.work.unverified.filter((claim) => !verified.includes(claim));
   return withWork(journal, {
     verified,
@@ -33,12 +37,12 @@ export function withCheckedAnswer(task: Task, journal: Journal, answer: string):
 }
 
 /** What later tasks on the thread may rely on. */
-export function lastingEvidence({ parentId, message, work }: Task): string {
-  const fromUser = parentId === null ? claimsIn(message).map(({ text }) => text) : [];
+export function lastingEvidence(hooks: readonly Hooks[], { parentId, message, work }: Task): string {
+  const fromUser = parentId === null ? checkClaims(hooks, message, () => [message]).verified : [];
   return [...work.receipts.flatMap(amountsOf), ...work.verified, ...fromUser].join(" ; ");
 }
 
-function evidenceOf(task: Task, { steps, work, history }: Journal): string[] {
+export function evidenceOf(task: Task, { steps, work, history }: Journal): string[] {
   const sentByAgent = task.parentId !== null;
   const agentProse = (sentByAgent && task.additionalInstructions) || "";
   const sources = work.receipts.filter(({ kind }) => kind === "source").map(({ id }) => id);

@@ -1,7 +1,6 @@
 import { isoTime } from "../core/clock.ts";
 import { clip } from "../core/text.ts";
 import type { Message } from "../models/model.ts";
-import { lastingEvidence } from "./evidence.ts";
 import type { Notices } from "./notices.ts";
 import type { Exchange, Task } from "./records.ts";
 import { exchangeLength } from "./trim.ts";
@@ -13,7 +12,12 @@ const MAX_PART_LENGTH = 8000;
 const MAX_EVIDENCE_LENGTH = 2000;
 
 /** Adds a finished task and drops the oldest exchanges, so that a long thread costs no more than a short one. */
-export function withExchange(exchanges: readonly Exchange[], task: Task, finishedAt: number): Exchange[] {
+export function withExchange(
+  exchanges: readonly Exchange[],
+  task: Task,
+  finishedAt: number,
+  evidence: string,
+): Exchange[] {
   const receipts = effectsText(task.work.receipts);
   const latest: Exchange = {
     scope: task.scope,
@@ -22,7 +26,7 @@ export function withExchange(exchanges: readonly Exchange[], task: Task, finishe
     response: task.response && clip(task.response, MAX_PART_LENGTH),
     outcome: task.error ? `${task.status} (${task.error.code})` : task.status,
     receipts: receipts && clip(receipts, MAX_PART_LENGTH),
-    evidence: clip(lastingEvidence(task), MAX_EVIDENCE_LENGTH),
+    evidence: clip(evidence, MAX_EVIDENCE_LENGTH),
     hadReadOutsideText: task.work.hasReadOutsideText || undefined,
   };
   const kept = [...exchanges, latest].slice(-MAX_EXCHANGES);

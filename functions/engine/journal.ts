@@ -7,9 +7,9 @@ import {
   type Exchange,
   type Step,
   stepIdsOf,
-  steps,
+  stepRecords,
   type Task,
-  threads,
+  threadRecords,
   type Work,
 } from "./records.ts";
 import type { Receipt } from "./tool.ts";
@@ -35,18 +35,21 @@ export type CallResult = NonNullable<Call["result"]> & {
 };
 
 export async function loadSteps(reader: Reader, task: Task): Promise<Step[]> {
-  const found = await Promise.all(stepIdsOf(task).map((id) => reader.get(steps, id)));
+  const found = await Promise.all(stepIdsOf(task).map((id) => reader.get(stepRecords, id)));
   return found.filter((step) => step !== undefined);
 }
 
 export async function loadJournal(reader: Reader, task: Task): Promise<Journal> {
-  const [thread, saved] = await Promise.all([reader.get(threads, task.threadId), loadSteps(reader, task)]);
+  const [thread, saved] = await Promise.all([
+    reader.get(threadRecords, task.threadId),
+    loadSteps(reader, task),
+  ]);
   const history = thread?.exchanges.filter(({ scope }) => scope === task.scope) ?? [];
   return { history, steps: saved, work: task.work, savedSteps: saved.length };
 }
 
 export function saveJournal(tx: Transaction, task: Task, journal: Journal): Journal {
-  for (const step of journal.steps.slice(journal.savedSteps)) tx.put(steps, step);
+  for (const step of journal.steps.slice(journal.savedSteps)) tx.put(stepRecords, step);
   task.work = journal.work;
   return { ...journal, savedSteps: journal.steps.length };
 }

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { BullpenError } from "../core/errors.ts";
+import { isUnavailable } from "../core/errors.ts";
 import type { TransactionOptions } from "../store/store.ts";
-import type { Changes, Claim } from "./changes.ts";
-import { type Task, tasks } from "./records.ts";
+import type { Changes, LeasedTask } from "./changes.ts";
+import { type Task, taskRecords } from "./records.ts";
 import type { EngineSetup } from "./setup.ts";
 
 /** Runs changes as one transaction, then dispatches the tasks that they made runnable. */
@@ -16,15 +16,15 @@ export class LeaseLost extends Error {}
 
 /** After such an error only the store can tell what has been committed. */
 export function isUncertain(error: unknown): boolean {
-  return error instanceof LeaseLost || (error instanceof BullpenError && error.code === "unavailable");
+  return error instanceof LeaseLost || isUnavailable(error);
 }
 
 /** One worker's right to write one task. */
 export class Lease {
-  /** As it was claimed. */
+  /** As it was when the lease was taken. */
   readonly task: Task;
-  /** The task that this worker claimed in the commit that parked or ended this one. */
-  successor: Claim | undefined;
+  /** The task that this worker took in the commit that parked or ended this one. */
+  successor: LeasedTask | undefined;
   readonly #setup: EngineSetup;
   readonly #transact: Transact;
   readonly #calls = new AbortController();
@@ -61,7 +61,7 @@ export class Lease {
   }
 
   /**
-   * Commits only if nobody else has claimed or ended the task. Raising the epoch each time also stops
+   * Commits only if nobody else has taken or ended the task. Raising the epoch each time also stops
    * a store from applying the same commit twice, should it retry one that had in fact gone through.
    */
   async commit<Result>(
@@ -72,9 +72,9 @@ export class Lease {
       async (changes, task) => {
         task.epoch++;
         task.strikes = 0;
-        changes.tx.put(tasks, task);
+        changes.tx.put(taskRecords, task);
         const result = await logic(changes, task);
-        return { result, task, successor: await this.#claimSuccessor(changes, task) };
+        return { result, task, successor: await this.#leaseSuccessor(changes, task) };
       },
       { lock, durable },
     );
@@ -96,7 +96,7 @@ export class Lease {
   ): Promise<Result> {
     const turn = async () => {
       const { result, epoch } = await this.#transact(async (changes) => {
-        const task = await changes.tx.get(tasks, this.task.id);
+        const task = await changes.tx.get(taskRecords, this.task.id);
         if (task?.epoch !== this.#epoch) throw new LeaseLost();
         return { result: await logic(changes, task), epoch: task.epoch };
       }, options);
@@ -109,10 +109,10 @@ export class Lease {
   }
 
   /** A worker goes straight on with the child that its task waits for, and back to the parent. */
-  async #claimSuccessor(changes: Changes, task: Task): Promise<Claim | undefined> {
+  async #leaseSuccessor(changes: Changes, task: Task): Promise<LeasedTask | undefined> {
     if (task.holder !== null || this.signal.aborted) return undefined;
     const next = changes.runnable.find(({ id }) => id === task.parentId || task.waitingFor.includes(id));
-    return next && changes.claim(next);
+    return next && changes.takeLease(next);
   }
 
   #scheduleRenewal(): void {

@@ -1,13 +1,12 @@
 import { BullpenError } from "../core/errors.ts";
 import type { Reader } from "../store/store.ts";
-import type { ReadyCall } from "./calls.ts";
-import { checkClaims } from "./evidence.ts";
+import { checkClaims, evidenceOf } from "./evidence.ts";
 import { type Journal, withCall, withResult, withWork } from "./journal.ts";
 import { isUncertain } from "./lease.ts";
 import { type LinkTool, resultOf } from "./links.ts";
-import { isFinished, type Task, tasks } from "./records.ts";
+import { isFinished, type Task, taskRecords } from "./records.ts";
 import type { Run } from "./run.ts";
-import type { AnyTool } from "./toolbox.ts";
+import type { AnyTool, ReadyCall } from "./toolbox.ts";
 import { type Allowance, mapAllowance } from "./usage.ts";
 import { remaining, withCollected } from "./work.ts";
 
@@ -18,7 +17,8 @@ export function commitLinks(run: Run, calls: readonly LinkCall[]): Promise<void>
   const starts = calls.flatMap(({ tool, input }) => tool.starts?.(input) ?? []);
   const share = shareForEachChild(run, starts);
   const waitsForNothingElse = starts.join() === "awaited";
-  const vouchFor = (text: string) => checkClaims(text, run.task, run.journal).verified;
+  const verifiedClaimsIn = (text: string) =>
+    checkClaims(run.setup.hooks, text, () => evidenceOf(run.task, run.journal)).verified;
   const wasShown = (text: string) =>
     run.journal.steps.some((step) => step.calls.some(({ result }) => result?.text.includes(text)));
   return run.commit(async (changes, task) => {
@@ -35,7 +35,7 @@ export function commitLinks(run: Run, calls: readonly LinkCall[]): Promise<void>
           share,
           waitsForNothingElse,
           wasShown,
-          vouchFor,
+          verifiedClaimsIn,
         });
         journal = withCall({ ...journal, work }, position, { startedAt: changes.now, taskId: subject?.id });
         if (text !== undefined) journal = withResult(journal, position, { text, finishedAt: changes.now });
@@ -63,7 +63,7 @@ export async function collectFinished(run: Run, reader: Reader): Promise<void> {
   const step = run.journal.steps.at(-1);
   if (!step) return;
   for (const [position, { result, taskId, name }] of step.calls.entries()) {
-    const subject = !result && taskId && (await reader.get(tasks, taskId));
+    const subject = !result && taskId && (await reader.get(taskRecords, taskId));
     if (!subject) continue;
     const tool = (await run.toolbox(step.agent)).tools.get(name);
     run.journal = withAnswer(run, run.journal, position, tool, subject);

@@ -5,14 +5,14 @@ import { BullpenError } from "../core/errors.ts";
 import { clip, sameName } from "../core/text.ts";
 import type { Agent } from "./agent.ts";
 import { inOneForm } from "./arguments.ts";
-import { allowField, runningTask } from "./authority.ts";
 import type { Changes } from "./changes.ts";
 import { USER } from "./chart.ts";
 import { markUntrusted, type Notices } from "./notices.ts";
-import { type Task, tasks, threadIdOf, threads, type Work } from "./records.ts";
+import { type Task, taskRecords, threadIdOf, threadRecords, type Work } from "./records.ts";
 import type { Team } from "./setup.ts";
+import { allowField } from "./task-context.ts";
 import type { Allowance } from "./usage.ts";
-import { effectsText, receiptLists, withChild } from "./work.ts";
+import { effectsText, receiptLists, runningTask, withChild } from "./work.ts";
 
 export const MAX_MESSAGE_LENGTH = 50_000;
 const SOURCES_SHOWN = 10;
@@ -30,8 +30,8 @@ export interface LinkContext {
   waitsForNothingElse: boolean;
   /** Whether a result of this task's holds the text. */
   wasShown(text: string): boolean;
-  /** The links and prices in a text that this task has evidence for. */
-  vouchFor(text: string): string[];
+  /** The claims in a text that this task has evidence for. */
+  verifiedClaimsIn(text: string): string[];
 }
 
 /** With `text`, the call is answered at once. Otherwise the task parks until `subject` has ended. */
@@ -127,8 +127,8 @@ function messageTools(caller: Agent, recipients: readonly Agent[], team: Team): 
   ) {
     const threadId =
       wanted.recipient && threadIdOf({ ...task, caller: caller.name, recipient: wanted.recipient });
-    const id = wanted.task_id || (threadId && (await changes.tx.get(threads, threadId))?.latestTaskId);
-    const subject = id ? await changes.tx.get(tasks, id) : undefined;
+    const id = wanted.task_id || (threadId && (await changes.tx.get(threadRecords, threadId))?.latestTaskId);
+    const subject = id ? await changes.tx.get(taskRecords, id) : undefined;
     const wasListed =
       subject?.owner === task.owner && subject.threadId !== task.threadId && task.caller === USER;
     if (subject && (isOnOwnThread(subject, task) || (wasListed && wasShown(subject.id)))) return subject;
@@ -197,7 +197,7 @@ async function mayCancel(subject: Task, { changes, task, work }: LinkContext): P
   const hasActed = async (one: Task | undefined): Promise<boolean> => {
     if (!one) return false;
     const children = await Promise.all(
-      one.work.children.map(async ({ id }) => hasActed(await changes.tx.get(tasks, id))),
+      one.work.children.map(async ({ id }) => hasActed(await changes.tx.get(taskRecords, id))),
     );
     return effectsText(one.work.receipts) !== undefined || children.includes(true);
   };
@@ -224,9 +224,9 @@ async function send(
     additional_instructions?: string | undefined;
     allow?: unknown;
   },
-  { changes, task, work, key, share, waitsForNothingElse, vouchFor }: LinkContext,
+  { changes, task, work, key, share, waitsForNothingElse, verifiedClaimsIn }: LinkContext,
 ): Promise<{ subject: Task; work: Work }> {
-  const { owner, keyId, conversation, scope } = task;
+  const { owner, keyId, conversation, scope, origin } = task;
   const subject = await changes.enqueue(
     {
       id: key,
@@ -235,6 +235,8 @@ async function send(
       keyId,
       conversation,
       scope,
+      origin,
+      input: task.input,
       caller: caller.name,
       recipient: input.recipient,
       message: input.message,
@@ -246,7 +248,7 @@ async function send(
     {
       task: runningTask(task, work),
       waitsForNothingElse,
-      verified: vouchFor(`${input.message} ${input.additional_instructions ?? ""}`),
+      verified: verifiedClaimsIn(`${input.message} ${input.additional_instructions ?? ""}`),
       hasReadOutsideText: work.hasReadOutsideText,
     },
   );

@@ -7,7 +7,7 @@ import type { Outcome } from "./changes.ts";
 import { withStep } from "./journal.ts";
 import { collectFinished } from "./link-calls.ts";
 import { limitReached } from "./paying.ts";
-import { tasks } from "./records.ts";
+import { taskRecords } from "./records.ts";
 import type { Run } from "./run.ts";
 import { objectTo } from "./second-chance.ts";
 import { settingOf, TURNS_SETTING } from "./usage.ts";
@@ -44,7 +44,7 @@ async function takeTurn(run: Run): Promise<void> {
   const outcome = outcomeOf(step.text, stop);
   // With no turn left to mend it in, an answer is worth more than a failure.
   const mayMend = outcome.status === "completed" && !spentLimit(run) && !lastTurnLimit(run);
-  const objected = mayMend && objectTo(run.journal, await run.toolbox(step.agent), run.setup.team.notices);
+  const objected = mayMend && (await objectTo(run, await run.toolbox(step.agent)));
   await (objected ? run.commit(() => objected) : run.end(outcome));
 }
 
@@ -85,7 +85,7 @@ async function latestFindings({ journal, setup }: Run): Promise<string | null> {
   const own = journal.steps.at(-1)?.text;
   if (own) return own;
   for (const { id } of journal.work.children.toReversed()) {
-    const answer = (await setup.platform.store.get(tasks, id))?.response;
+    const answer = (await setup.platform.store.get(taskRecords, id))?.response;
     if (answer) return answer;
   }
   return journal.steps.findLast(({ text }) => text)?.text ?? null;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BullpenError } from "../core/errors.ts";
+import { aFlag, aFunction, anObject, checkDefinition, mistake, optionsOf } from "../core/definitions.ts";
 import { derivedId } from "../core/ids.ts";
 import type { Environment } from "../core/settings.ts";
 import { clip } from "../core/text.ts";
@@ -47,8 +47,27 @@ export interface McpServer extends ToolSource {
   readResource(platform: Platform, uri: string): Promise<string>;
 }
 
+const texts = z.array(z.string());
+
+const serverOptions = optionsOf<McpServerConfig & StdioServer & HttpServer>({
+  name: z.string(),
+  command: z.string().optional(),
+  args: texts.optional(),
+  env: anObject.optional(),
+  cwd: z.string().optional(),
+  url: z.string().optional(),
+  headers: anObject.optional(),
+  tools: z.union([texts, aFunction]).optional(),
+  prefix: z.string().optional(),
+  resources: aFlag,
+  trusted: aFlag,
+  timeoutSeconds: z.number().positive().optional(),
+  secrets: texts.optional(),
+}).refine((server) => "url" in server !== "command" in server, "give either url or command");
+
 /** An MCP server's tools, for an agent's `tools`. All tasks and owners in a process share one connection. */
 export function mcpServer(config: McpServerConfig): McpServer {
+  checkDefinition("mcpServer", serverOptions, config);
   const service = defineService({
     create: ({ env, fetch }) =>
       new McpClient({
@@ -95,7 +114,7 @@ function chosen({ name, tools: filter }: McpServerConfig, tools: McpTool[]): Mcp
     const tool = tools.find((candidate) => candidate.name === wanted);
     if (tool) return tool;
     const names = tools.map((candidate) => candidate.name).join(", ");
-    throw new BullpenError("bad_agency", `The MCP server ${name} has no tool "${wanted}". It has: ${names}.`);
+    throw mistake(`The MCP server ${name} has no tool "${wanted}". It has: ${names}.`);
   });
 }
 

@@ -66,7 +66,8 @@ export async function setAside(run: Run, { name, known, usualExtra }: Estimate):
     mapSpend((unit) => known[unit] + extra[unit]),
   );
   const estimate = mapSpend((unit) => known[unit] + Math.max(extra[unit], usualExtra[unit]));
-  const hold = () => Promise.all(setup.hooks.map((hook) => hook.spending?.(task, estimate, lease.signal)));
+  const context = { ...setup.platform, signal: lease.signal };
+  const hold = () => Promise.all(setup.hooks.map((hooks) => hooks.beforeSpending?.(task, estimate, context)));
   const held = isNothing(estimate) ? undefined : await hold();
   return async (usage) => {
     const spent = spendOf(usage);

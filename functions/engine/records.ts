@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { derivedId } from "../core/ids.ts";
+import { firstWords } from "../core/text.ts";
 import { defineCollection } from "../store/collection.ts";
 import { USER } from "./chart.ts";
 import { receiptSchema } from "./tool.ts";
@@ -48,8 +49,8 @@ const workSchema = z.object({
       reserved: allowanceSchema.nullable(),
       /** How it ended, once it is collected. */
       collected: status.nullable(),
-      /** It ended with work of its own still under way, whose receipts may yet come. */
-      outlived: z.boolean(),
+      /** It ended while tasks that it had delegated were still running, so more receipts may come. */
+      hasRunningChildren: z.boolean(),
     }),
   ),
 });
@@ -72,6 +73,10 @@ const taskSchema = z.object({
   allowance: allowanceSchema,
   /** What it may do, in the agency's own terms. It is null if it came from outside without an `allow`. */
   authority: z.unknown(),
+  /** What the caller sent in the plug-ins' `input` fields. */
+  input: z.record(z.string(), z.unknown()).optional(),
+  /** What started its tree of tasks, such as a schedule, if no person did. */
+  origin: z.object({ kind: z.string(), id: z.string(), name: z.string() }).optional(),
 
   status,
   createdAt: timeMs,
@@ -84,7 +89,7 @@ const taskSchema = z.object({
   dueAt: timeMs.nullable(),
   /** The worker that holds the lease. */
   holder: z.string().nullable(),
-  /** Raised by each claim, each worker's commit and the end. A worker whose number is old may not write. */
+  /** Raised by each new lease, each worker's commit and the end. A worker whose number is old may not write. */
   epoch: z.number(),
   /** Leases that expired since the last progress. */
   strikes: z.number(),
@@ -168,20 +173,28 @@ const listedBy = (part: (task: Task) => string | null) => (task: Task) => {
   return value === null ? undefined : [task.owner, value, task.createdAt];
 };
 
-export const tasks = defineCollection({
+/** In format 1, only the name of its conversation showed that a schedule had started a task. */
+function fromFormat1(record: unknown): Task {
+  const { work, ...task } = record as Task;
+  const scheduleId = /^schedule-(.+)/.exec(task.conversation)?.[1];
+  const children = (work.children as (Work["children"][number] & { outlived: boolean })[]).map(
+    ({ outlived, ...child }) => ({ ...child, hasRunningChildren: outlived }),
+  );
+  const hasReadOutsideText = children.length + work.usage.searches + work.usage.pageReads > 0;
+  return {
+    ...task,
+    authority: null,
+    origin: scheduleId ? { kind: "schedule", id: scheduleId, name: firstWords(task.message) } : undefined,
+    inPlaceOfParent: task.parentId !== null,
+    work: { ...work, children, hasReadOutsideText, resultsLength: 0, sentBackBy: [], failedAttempts: [] },
+  };
+}
+
+export const taskRecords = defineCollection({
   name: "tasks",
   version: 2,
   schema: taskSchema,
-  upgrade(record) {
-    const { work, ...task } = record as Task;
-    const hasReadOutsideText = work.children.length + work.usage.searches + work.usage.pageReads > 0;
-    return {
-      ...task,
-      authority: null,
-      inPlaceOfParent: task.parentId !== null,
-      work: { ...work, hasReadOutsideText, resultsLength: 0, sentBackBy: [], failedAttempts: [] },
-    };
-  },
+  upgrade: fromFormat1,
   indexes: {
     due: (task) => (task.dueAt === null ? undefined : [task.dueAt]),
     traceExpiry: (task) => (task.traceExpiresAt === null ? undefined : [task.traceExpiresAt]),
@@ -193,7 +206,7 @@ export const tasks = defineCollection({
   },
 });
 
-export const threads = defineCollection({
+export const threadRecords = defineCollection({
   name: "threads",
   under: "conversations",
   version: 1,
@@ -201,7 +214,7 @@ export const threads = defineCollection({
   indexes: { owner: (thread) => [thread.owner] },
 });
 
-export const steps = defineCollection({ name: "steps", version: 1, schema: stepSchema });
+export const stepRecords = defineCollection({ name: "steps", version: 1, schema: stepSchema });
 
 export interface ThreadAddress {
   owner: string;

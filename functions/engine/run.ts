@@ -7,7 +7,9 @@ import type { Lease } from "./lease.ts";
 import { MemoryShare } from "./memory.ts";
 import type { Task, Work } from "./records.ts";
 import type { EngineSetup } from "./setup.ts";
+import type { TaskContext } from "./task-context.ts";
 import type { Toolbox, Toolboxes } from "./toolbox.ts";
+import { runningTask } from "./work.ts";
 
 const TIMEOUT_SECONDS = 120;
 
@@ -50,6 +52,12 @@ export class Run {
 
   get task(): Task {
     return this.lease.task;
+  }
+
+  /** What the agency's code is given. */
+  get context(): TaskContext {
+    const { task, setup, journal } = this;
+    return { ...setup.platform, owner: task.owner, scope: task.scope, task: runningTask(task, journal.work) };
   }
 
   now(): number {
@@ -110,7 +118,7 @@ export class Run {
   }
 
   async end(outcome: Outcome): Promise<void> {
-    const journal = withCheckedAnswer(this.task, this.journal, outcome.response ?? "");
+    const journal = withCheckedAnswer(this.setup.hooks, this.task, this.journal, outcome.response ?? "");
     await this.lease.commit(async (changes, task) => {
       saveJournal(changes.tx, task, journal);
       await changes.end(task, outcome);

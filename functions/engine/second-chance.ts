@@ -5,23 +5,33 @@ import type { AnswerCheck } from "./agent.ts";
 import { type Journal, withLatestStep, withWork } from "./journal.ts";
 import type { Notices } from "./notices.ts";
 import type { Step, Work } from "./records.ts";
+import type { Run } from "./run.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 const MAX_CALL_LENGTH = 4000;
 const MAX_BRACES = 20;
 
 /** The journal with an objection to its latest answer, or nothing if that answer stands. */
-export function objectTo(journal: Journal, { agent, specs }: Toolbox, notices: Notices): Journal | undefined {
+export async function objectTo(run: Run, { agent, specs }: Toolbox): Promise<Journal | undefined> {
+  const { journal, setup, context } = run;
   const { steps, work } = journal;
   const answer = {
+    agent: agent.name,
     text: steps.at(-1)?.text ?? "",
     toolsCalled: steps.flatMap(({ calls }) => calls.map(({ name }) => name)),
     receipts: work.receipts,
   };
-  const objections = [callAsText(specs, notices), uncollectedTask(work, notices), ...(agent.checks ?? [])]
-    .filter(({ name }) => !work.sentBackBy.includes(name))
-    .map((check) => ({ name: check.name, reason: check.objection(answer) }))
-    .filter(({ reason }) => reason);
+  const checks = [
+    callAsText(specs, setup.team.notices),
+    uncollectedTask(work, setup.team.notices),
+    ...(agent.checks ?? []),
+    ...setup.hooks.flatMap(({ name, checkAnswer }) => (checkAnswer ? { name, objection: checkAnswer } : [])),
+  ];
+  const objections: { name: string; reason: string }[] = [];
+  for (const check of checks.filter(({ name }) => !work.sentBackBy.includes(name))) {
+    const reason = await run.withinTime(() => check.objection(answer, context));
+    if (reason) objections.push({ name: check.name, reason });
+  }
   if (objections.length === 0) return undefined;
   const objection = objections.map(({ reason }) => reason).join(" ");
   return withWork(withLatestStep(journal, { objection, writtenCall: callSpelledOutIn(answer.text, specs) }), {

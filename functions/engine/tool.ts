@@ -1,12 +1,20 @@
 import { z } from "zod";
-import { BullpenError } from "../core/errors.ts";
+import {
+  aFlag,
+  aFunction,
+  anObject,
+  aSchema,
+  checkDefinition,
+  mistake,
+  optionsOf,
+} from "../core/definitions.ts";
 import type { Platform, Service } from "../platform.ts";
 import type { Effect } from "../store/store.ts";
 import { parametersOf } from "./arguments.ts";
-import type { RunningTask } from "./authority.ts";
+import type { OwnerContext, RunningTask } from "./task-context.ts";
 
 export const receiptSchema = z.object({
-  /** `trade`, `order` and `source` have their own lists in a task; any other kind is the agency's own. */
+  /** A task lists the kind `source` under `sources`. Every other kind is the agency's own. */
   kind: z.string(),
   /** A later receipt of the same kind and id replaces the earlier one. */
   id: z.string(),
@@ -18,10 +26,7 @@ export const receiptSchema = z.object({
 /** Proof of what a tool did or saw. It reaches the caller without passing through a model. */
 export type Receipt = z.infer<typeof receiptSchema>;
 
-export interface ToolContext extends Platform {
-  readonly owner: string;
-  /** What the server bound the task to, such as an account. A model cannot choose it. */
-  readonly scope: string | null;
+export interface ToolContext extends OwnerContext {
   /** Null when the tool is called over MCP, outside any task. */
   readonly taskId: string | null;
   /** That task, with what it may do. */
@@ -86,19 +91,28 @@ export interface ToolSource {
   tools(platform: Platform): Promise<readonly Tool[]> | readonly Tool[];
 }
 
+const toolOptions = optionsOf<ReadingTool & WritingTool>({
+  name: z.string().regex(/^[\w-]{1,64}$/, "use up to 64 letters, digits, _ or -"),
+  description: z.string(),
+  input: aSchema,
+  parameters: anObject.optional(),
+  untrusted: aFlag,
+  hearsay: aFlag,
+  transient: aFlag,
+  timeoutSeconds: z.number().positive().optional(),
+  meter: z.enum(["searches", "pageReads"]).optional(),
+  run: aFunction.optional(),
+  unrepeatable: aFlag,
+  prepare: aFunction.optional(),
+}).refine((tool) => "run" in tool !== "prepare" in tool, "give either run or prepare");
+
 /** Throwing a `BullpenError` gives the model its message as the result. Other errors are masked. */
 export function defineTool<Input>(tool: ReadingTool<Input>): ReadingTool<Input>;
 export function defineTool<Input>(tool: WritingTool<Input>): WritingTool<Input>;
 export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
-  if (!/^[\w-]{1,64}$/.test(tool.name)) {
-    throw new BullpenError(
-      "bad_agency",
-      `"${tool.name}" cannot name a tool: use up to 64 letters, digits, _ or -.`,
-    );
-  }
-  if (describeInput(tool).type !== "object") {
-    throw new BullpenError("bad_agency", `The input of ${tool.name} must be a z.object({ ... }).`);
-  }
+  checkDefinition("defineTool", toolOptions, tool);
+  if (describeInput(tool).type !== "object")
+    throw mistake(`The input of ${tool.name} must be a z.object({ ... }).`);
   return tool;
 }
 
@@ -106,10 +120,7 @@ function describeInput(tool: Pick<Tool, "name" | "input" | "parameters">): Recor
   try {
     return parametersOf(tool);
   } catch (error) {
-    throw new BullpenError(
-      "bad_agency",
-      `The input of ${tool.name} cannot be described to a model: ${error}.`,
-    );
+    throw mistake(`The input of ${tool.name} cannot be described to a model: ${error}.`);
   }
 }
 

@@ -1,3 +1,4 @@
+import { mistake } from "../core/definitions.ts";
 import { BullpenError } from "../core/errors.ts";
 import type { ToolSpec } from "../models/model.ts";
 import type { Platform } from "../platform.ts";
@@ -8,6 +9,15 @@ import type { Team } from "./setup.ts";
 import type { Tool, ToolSource } from "./tool.ts";
 
 export type AnyTool = Tool | LinkTool;
+
+/** A call that names a real tool and has valid arguments. */
+export interface ReadyCall<Kind = AnyTool> {
+  position: number;
+  /** From the task, the step and the position, and never from the attempt. */
+  key: string;
+  tool: Kind;
+  input: unknown;
+}
 
 /** An agent as a model meets it. */
 export interface Toolbox {
@@ -74,12 +84,8 @@ export function createToolboxes(team: Team, platform: Platform): Toolboxes {
 function byName(agent: Agent, tools: readonly AnyTool[]): Map<string, AnyTool> {
   const named = new Map<string, AnyTool>();
   for (const tool of tools) {
-    if (named.has(tool.name)) {
-      throw new BullpenError(
-        "bad_agency",
-        `${agent.name} has two tools or links named "${tool.name}". Rename or remove one.`,
-      );
-    }
+    if (named.has(tool.name))
+      throw mistake(`${agent.name} has two tools or links named "${tool.name}". Rename or remove one.`);
     named.set(tool.name, tool);
   }
   return named;

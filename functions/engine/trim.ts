@@ -2,7 +2,7 @@ import { clip } from "../core/text.ts";
 import type { Journal } from "./journal.ts";
 import type { Exchange, Step } from "./records.ts";
 
-/** A result this short is never cut, so that a model cannot lose sight of an order and place it again. */
+/** A result this short is never cut, so that a model cannot lose sight of an effect and cause it again. */
 const KEPT_RESULT_LENGTH = 600;
 
 /** The characters that a journal adds to a model's context. */

@@ -1,5 +1,8 @@
 // Pure changes to a task's work. They return new objects, because a transaction may run them twice.
+import { withShortTexts } from "../core/text.ts";
+import { USER } from "./chart.ts";
 import type { Task, Work } from "./records.ts";
+import type { RunningTask } from "./task-context.ts";
 import type { Receipt } from "./tool.ts";
 import { type Allowance, addUsage, mapAllowance, NO_USAGE, type Usage, usedOf } from "./usage.ts";
 
@@ -35,6 +38,12 @@ export function startingWork(agent: string, inherited?: Inheritance): Work {
   };
 }
 
+export function runningTask(task: Task, { hasReadOutsideText }: Work): RunningTask {
+  const { id, message, conversation, keyId, scope, authority, input = {} } = task;
+  const speaksForUser = task.caller === USER && authority === null && !hasReadOutsideText;
+  return { id, message, conversation, keyId, scope, input, authority, hasReadOutsideText, speaksForUser };
+}
+
 export function withReceipts(work: Work, added: readonly Receipt[]): Work {
   if (added.length === 0) return work;
   const merged = new Map<string, Receipt>();
@@ -51,31 +60,31 @@ function fitted(receipts: Receipt[]): Receipt[] {
   let shortened = receipts;
   for (const maxLength of PROSE_LENGTHS) {
     if (Buffer.byteLength(JSON.stringify(shortened)) <= MAX_RECEIPTS_BYTES) break;
-    const shorten = (_key: string, value: unknown) =>
-      typeof value === "string" && value.length > maxLength && !/^https?:\/\/\S+$/.test(value)
-        ? `${value.slice(0, maxLength - 1).toWellFormed()}…`
-        : value;
-    shortened = shortened.map((receipt) => ({
-      ...receipt,
-      data: JSON.parse(JSON.stringify(receipt.data, shorten)),
-    }));
+    shortened = shortened.map((receipt) => ({ ...receipt, data: withShortTexts(receipt.data, maxLength) }));
   }
   return shortened;
 }
 
 export function withChild(work: Work, child: Task, reserved: Allowance | null): Work {
   if (work.children.some(({ id }) => id === child.id)) return work;
-  const added = { id: child.id, recipient: child.recipient, reserved, collected: null, outlived: false };
+  const added = {
+    id: child.id,
+    recipient: child.recipient,
+    reserved,
+    collected: null,
+    hasRunningChildren: false,
+  };
   return { ...work, children: [...work.children, added] };
 }
 
-export const isUnsettled = ({ collected, outlived }: Work["children"][number]) => !collected || outlived;
+export const isUnsettled = ({ collected, hasRunningChildren }: Work["children"][number]) =>
+  !collected || hasRunningChildren;
 
 /** Takes over a child's receipts and, if it ran on this task's allowance, its usage. */
 export function withCollected(work: Work, child: Task): Work {
   const entry = work.children.find(({ id }) => id === child.id);
   if (!entry) return work;
-  if (entry.collected) return entry.outlived ? withReceipts(work, child.work.receipts) : work;
+  if (entry.collected) return entry.hasRunningChildren ? withReceipts(work, child.work.receipts) : work;
   return {
     ...withReceipts(work, child.work.receipts),
     delegatedUsage: entry.reserved
@@ -92,7 +101,7 @@ export function withCollected(work: Work, child: Task): Work {
             ...entry,
             reserved: null,
             collected: child.status,
-            outlived: child.work.children.some(isUnsettled),
+            hasRunningChildren: child.work.children.some(isUnsettled),
           }
         : other,
     ),
@@ -112,7 +121,7 @@ export function remaining(allowance: Allowance, work: Work): Allowance {
   });
 }
 
-/** Receipts as a model reads them: one list for each kind, such as `trades`. */
+/** Receipts as a model reads them: one list for each kind, such as `sources`. */
 export function receiptLists(receipts: readonly Receipt[]): Record<string, unknown[]> {
   const lists: Record<string, unknown[]> = {};
   for (const { kind, data } of receipts) {

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { publicError } from "../core/errors.ts";
-import type { Changes, Claim } from "./changes.ts";
+import type { Changes, LeasedTask } from "./changes.ts";
 import type { Journal } from "./journal.ts";
 import { isUncertain, Lease, LeaseLost, type Transact } from "./lease.ts";
 import { advance } from "./loop.ts";
 import { isSmall } from "./memory.ts";
-import { tasks } from "./records.ts";
+import { taskRecords } from "./records.ts";
 import { Run } from "./run.ts";
 import type { EngineSetup } from "./setup.ts";
 import { createToolboxes, type Toolboxes } from "./toolbox.ts";
@@ -33,8 +33,8 @@ export class Worker {
   async work(taskId: string, stop: AbortSignal): Promise<void> {
     const parked: Parked = new Map();
     try {
-      let claim = stop.aborted ? undefined : await this.#claim(taskId);
-      while (claim) claim = await this.#hold(claim, stop, parked);
+      let leased = stop.aborted ? undefined : await this.#takeLease(taskId);
+      while (leased) leased = await this.#hold(leased, stop, parked);
     } catch (error) {
       if (!(error instanceof LeaseLost))
         this.#setup.platform.log.error({ err: error, taskId }, "delivery failed");
@@ -46,18 +46,22 @@ export class Worker {
     for (const lease of this.#leases) if (taskIds.includes(lease.task.id)) lease.interrupt(new LeaseLost());
   }
 
-  #claim(taskId: string): Promise<Claim | undefined> {
+  #takeLease(taskId: string): Promise<LeasedTask | undefined> {
     return this.#transact(
       async (changes) => {
-        const task = await changes.tx.get(tasks, taskId);
-        return task && changes.claim(task);
+        const task = await changes.tx.get(taskRecords, taskId);
+        return task && changes.takeLease(task);
       },
       { lock: taskId },
     );
   }
 
-  /** Runs a claimed task, and returns the one that this worker goes on with. */
-  async #hold({ task, reader }: Claim, stop: AbortSignal, parked: Parked): Promise<Claim | undefined> {
+  /** Runs a leased task, and returns the one that this worker goes on with. */
+  async #hold(
+    { task, reader }: LeasedTask,
+    stop: AbortSignal,
+    parked: Parked,
+  ): Promise<LeasedTask | undefined> {
     const lease = new Lease(this.#setup, this.#transact, task);
     const yieldNow = () => lease.interrupt(new Yielding());
     stop.addEventListener("abort", yieldNow);
@@ -87,7 +91,7 @@ export class Worker {
   /** A cancel does not wait for the calls in flight, and their provider bills them all the same. */
   async #chargeIfCancelled({ task: { id, threadId }, lease, journal }: Run, error: unknown): Promise<never> {
     const charge = async (changes: Changes) => {
-      const task = await changes.tx.get(tasks, id);
+      const task = await changes.tx.get(taskRecords, id);
       const wasOurs = task?.status === "cancelled" && task.epoch === lease.epoch + 1;
       if (wasOurs && !isDeepStrictEqual(task.work.usage, journal.work.usage))
         await changes.chargeCancelled(task, journal.work.usage);

@@ -1,10 +1,30 @@
 import { type Request, type Response, Router } from "express";
 import type { Caller } from "../actions/action.ts";
 import type { Backend } from "../actions/invoke.ts";
-import { invokeFromDoor } from "../auth/admit.ts";
+import type { Site } from "../actions/plugin.ts";
+import { BullpenError } from "../core/errors.ts";
+import { type Gate, invokeFromDoor } from "../plugins/keys/index.ts";
+import { passOfToken } from "../plugins/oauth/index.ts";
 import { knownFields, readJson } from "./body.ts";
 
 export const CONVERSATION_HEADER = "openai-conversation-id";
+
+export interface AppOptions extends Site {
+  /** Aborts when the server is stopping, which ends every wait. */
+  stopping?: AbortSignal;
+}
+
+/** The caller behind an `Authorization` header, which holds a key or an OAuth access token. */
+export async function bearerOf(
+  { platform }: Backend,
+  gate: Gate,
+  header: string | undefined,
+): Promise<Caller> {
+  const given = /^Bearer +(.+)$/i.exec(header ?? "")?.[1];
+  if (!given) throw new BullpenError("unauthorized", "Send the header Authorization: Bearer KEY.");
+  const pass = await passOfToken(platform, given);
+  return pass ? gate.fromPass(pass) : gate.fromKey(given);
+}
 
 /** `POST /Name` for every action, within the caller's request rate. */
 export function actionRoutes(

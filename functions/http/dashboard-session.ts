@@ -2,12 +2,18 @@ import { type CookieOptions, type Request, type RequestHandler, Router } from "e
 import { z } from "zod";
 import type { Caller } from "../actions/action.ts";
 import type { Backend } from "../actions/invoke.ts";
-import { admit } from "../auth/admit.ts";
-import { Gate } from "../auth/gate.ts";
-import { endSession, findSession, issue, LIFETIME_MS, spendLink } from "../auth/sessions.ts";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
-import { actionRoutes } from "./action-routes.ts";
-import type { AppOptions } from "./app.ts";
+import {
+  countRequest,
+  endSession,
+  findSession,
+  Gate,
+  issue,
+  LIFETIME_MS,
+  spendLink,
+} from "../plugins/keys/index.ts";
+import type { Session } from "../ui/session-view.ts";
+import { type AppOptions, actionRoutes } from "./action-routes.ts";
 import { readJson } from "./body.ts";
 
 const proof = z.union([z.object({ link: z.string() }), z.object({ key: z.string() })], "give key or link");
@@ -38,7 +44,9 @@ export function sessionRoutes(backend: Backend, { token, origin, stopping }: App
       const caller = await authenticate(request).catch((error) => {
         if (!(error instanceof BullpenError && error.code === "unauthorized")) throw error;
       });
-      response.json({ session: caller ? viewSession(backend, origin, admit(platform, caller)) : null });
+      response.json({
+        session: caller ? viewSession(backend, origin, countRequest(platform, caller)) : null,
+      });
     })
     .post("/sign-in", async (request, response) => {
       const given = parseOrRefuse(proof, await readJson(request, response));
@@ -46,7 +54,7 @@ export function sessionRoutes(backend: Backend, { token, origin, stopping }: App
         "link" in given
           ? (await spendLink(platform, given.link)).pass
           : gate.passFor((await gate.fromKey(given.key)).keyId);
-      const caller = admit(platform, await gate.fromPass(pass));
+      const caller = countRequest(platform, await gate.fromPass(pass));
       await endCurrent(request);
       const { secret } = await issue(platform, "session", { owner: caller.owner, pass });
       response.cookie(cookie, secret, { ...cookieOptions(request), maxAge: LIFETIME_MS.session });
@@ -88,12 +96,12 @@ function cookieOptions(request: Request): CookieOptions {
   return { httpOnly: true, sameSite: "strict", path: "/dashboard", secure };
 }
 
-function viewSession({ agency, actions }: Backend, origin: string, { owner }: Caller) {
-  const { chart, host } = agency;
+function viewSession({ agency }: Backend, origin: string, { owner }: Caller): Session {
+  const { chart, host, plugins, scope } = agency;
+  const conditions = plugins.flatMap((plugin) => Object.entries(plugin.conditions ?? {}));
   return {
     owner,
     origin,
-    actions: actions.filter(({ audience }) => audience !== "operator").map(({ name }) => name),
     agency: {
       name: agency.name,
       description: agency.description,
@@ -101,9 +109,9 @@ function viewSession({ agency, actions }: Backend, origin: string, { owner }: Ca
       agents: chart.agents.map(({ name, description }) => ({ name, description })),
       recipients: [...new Set([...host.recipients, chart.entry])].map(({ name }) => name),
       instructions: host.instructions,
+      scopeField: scope?.field,
+      events: Object.assign({}, ...plugins.map(({ events }) => events)),
+      conditions: Object.fromEntries(conditions.map(([name, { words }]) => [name, words])),
     },
   };
 }
-
-/** Who is signed in, and what the page needs to know of the agency. */
-export type SessionView = ReturnType<typeof viewSession>;

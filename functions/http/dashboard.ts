@@ -1,7 +1,8 @@
 import { type Request, type Response, Router } from "express";
 import type { Backend } from "../actions/invoke.ts";
-import { dashboardAssets } from "../dashboard/assets.ts";
-import type { AppOptions } from "./app.ts";
+import { onFirstUse } from "../core/first-use.ts";
+import type { Asset } from "../dashboard/bundle.ts";
+import type { AppOptions } from "./action-routes.ts";
 import { sessionRoutes } from "./dashboard-session.ts";
 
 /** The page runs its own script and talks to its own origin. No string can become markup or code in it. */
@@ -20,22 +21,19 @@ const CONTENT_POLICY = [
 
 /** The page at `/`, and under `/dashboard` its files, its sign-in and the actions behind that. */
 export function dashboardRoutes(backend: Backend, options: AppOptions): Router {
+  const assets = onFirstUse(async () =>
+    (await import("../dashboard/bundle.ts")).bundleDashboard(backend.agency),
+  );
   return Router()
-    .get("/", (request, response, next) => sendAsset("index.html", request, response, next))
-    .get("/dashboard/:name", (request, response, next) =>
-      sendAsset(request.params.name, request, response, next),
-    )
+    .get(["/", "/dashboard/:name"], async (request, response, next) => {
+      const name = String(request.params.name ?? "index.html");
+      const asset = (await assets()).get(name);
+      return asset ? sendAsset(name, asset, request, response) : next();
+    })
     .use("/dashboard", sessionRoutes(backend, options));
 }
 
-async function sendAsset(
-  name: string,
-  request: Request,
-  response: Response,
-  next: () => void,
-): Promise<void> {
-  const asset = (await dashboardAssets()).get(name);
-  if (!asset) return next();
+function sendAsset(name: string, asset: Asset, request: Request, response: Response): void {
   response.type(name).vary("Accept-Encoding");
   response.set({ "Content-Security-Policy": CONTENT_POLICY, "Cache-Control": "no-cache", ETag: asset.etag });
   if (request.acceptsEncodings("gzip")) response.set("Content-Encoding", "gzip").send(asset.gzipped);

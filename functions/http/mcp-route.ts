@@ -1,13 +1,10 @@
 import type { Request, RequestHandler, Response } from "express";
 import type { Backend, Invocation } from "../actions/invoke.ts";
-import { bearerOf } from "../auth/bearer.ts";
-import type { Gate } from "../auth/gate.ts";
-import { limitsService } from "../auth/limits.ts";
-import { OAUTH_SCOPE, RESOURCE_METADATA_PATH } from "../auth/oauth/records.ts";
 import { BullpenError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
-import { CONVERSATION_HEADER, whileConnected } from "./action-routes.ts";
-import type { AppOptions } from "./app.ts";
+import { type Gate, limitsService } from "../plugins/keys/index.ts";
+import { mcpChallenge } from "../plugins/oauth/index.ts";
+import { type AppOptions, bearerOf, CONVERSATION_HEADER, whileConnected } from "./action-routes.ts";
 import { knownFields, readJson } from "./body.ts";
 
 /** Besides our own pages: tools on the user's machine, and the chat hosts. */
@@ -39,7 +36,7 @@ function isDeeperThan(depth: number, value: unknown): boolean {
 
 /** Stateless streamable HTTP: each request gets a server of its own, so any instance can answer it. */
 export function mcpRoute(backend: Backend, gate: Gate, { origin, stopping }: AppOptions): RequestHandler {
-  const challenge = `Bearer resource_metadata="${origin}${RESOURCE_METADATA_PATH}/mcp", scope="${OAUTH_SCOPE}"`;
+  const challenge = mcpChallenge(origin);
   const trustedHosts = new Set([new URL(origin).hostname, ...TRUSTED_HOSTS]);
   const handler = onFirstUse(() => loadHandler(backend));
 
@@ -50,7 +47,7 @@ export function mcpRoute(backend: Backend, gate: Gate, { origin, stopping }: App
       return void response.status(403).json({ error });
     }
     const header = request.get("authorization");
-    const caller = await bearerOf(backend.platform, gate, header).catch((error) => {
+    const caller = await bearerOf(backend, gate, header).catch((error) => {
       response.set("WWW-Authenticate", header ? `${challenge}, error="invalid_token"` : challenge);
       throw error;
     });

@@ -1,7 +1,8 @@
+// Load this on first use: most processes never serve an OpenAPI document.
+import { OpenAPIRegistry, OpenApiGeneratorV31 } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
-import type { Action } from "../actions/action.ts";
 import { type Backend, requestSchema } from "../actions/invoke.ts";
-import { type JsonSchema, replySchema, toJsonSchema } from "../actions/json-schema.ts";
+import { plainForChatHosts, replySchema } from "../actions/json-schema.ts";
 import { taskErrorSchema } from "../engine/records.ts";
 
 const ERROR_REPLIES = {
@@ -14,8 +15,7 @@ const ERROR_REPLIES = {
   503: "The outcome is unknown. Repeat the request with the same request_id.",
 };
 
-const json = (schema: object) => ({ content: { "application/json": { schema } } });
-const component = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+const json = (schema: z.ZodType) => ({ content: { "application/json": { schema } } });
 
 /** The chat actions for a Custom GPT to import, or all actions for scripts. */
 export function openApiDocument(
@@ -23,42 +23,37 @@ export function openApiDocument(
   origin: string,
   audience: "chat" | "all",
 ) {
-  const schemas: Record<string, JsonSchema> = {
-    Error: toJsonSchema(z.object({ error: taskErrorSchema }), "output"),
-  };
-  const paths: Record<string, object> = {};
+  const registry = new OpenAPIRegistry();
+  registry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
+  const error = json(z.object({ error: taskErrorSchema }).meta({ id: "Error" }));
+  const errors = Object.entries(ERROR_REPLIES).map(([status, description]) => [
+    status,
+    { description, ...error },
+  ]);
+  const replies = new Map<string, z.ZodType>();
   for (const action of actions.filter((action) => audience === "all" || action.audience === "chat")) {
-    const replyName = action.output.meta()?.title ?? `${action.name}Reply`;
-    schemas[replyName] ??= replySchema(action);
-    paths[`/${action.name}`] = { post: operation(action, replyName) };
+    const id = action.output.meta()?.title ?? `${action.name}Reply`;
+    const reply = replies.get(id) ?? replySchema(action).meta({ id });
+    replies.set(id, reply);
+    registry.registerPath({
+      method: "post",
+      path: `/${action.name}`,
+      operationId: action.name,
+      description: action.description,
+      tags: [action.audience],
+      "x-openai-isConsequential": action.consequential ?? false,
+      request: { body: { required: true, ...json(requestSchema(action)) } },
+      responses: {
+        200: { description: "The result, or else only an error that says why not.", ...json(reply) },
+        ...Object.fromEntries(errors),
+      },
+    });
   }
-  return {
+  const document = new OpenApiGeneratorV31(registry.definitions).generateDocument({
     openapi: "3.1.0",
     info: { title: agency.name, description: agency.description, version: "1" },
     servers: [{ url: origin }],
     security: [{ bearer: [] }],
-    paths,
-    components: { schemas, securitySchemes: { bearer: { type: "http", scheme: "bearer" } } },
-  };
-}
-
-function operation(action: Action, replyName: string) {
-  const errors = Object.entries(ERROR_REPLIES).map(([status, description]) => [
-    status,
-    { description, ...json(component("Error")) },
-  ]);
-  return {
-    operationId: action.name,
-    description: action.description,
-    tags: [action.audience],
-    "x-openai-isConsequential": action.consequential ?? false,
-    requestBody: { required: true, ...json(toJsonSchema(requestSchema(action), "input")) },
-    responses: {
-      200: {
-        description: "The result, or else only an error that says why not.",
-        ...json(component(replyName)),
-      },
-      ...Object.fromEntries(errors),
-    },
-  };
+  });
+  return plainForChatHosts(document);
 }

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { Backend } from "../actions/invoke.ts";
+import { html, page } from "../core/html.ts";
 import { readSettings } from "../core/settings.ts";
-import { html, page } from "./page.ts";
 
 /** ChatGPT asks for such a page before a GPT can be shared. */
 export function privacyPage({ agency, platform }: Backend): string {
   const { BULLPEN_CONTACT } = readSettings(platform.env, { BULLPEN_CONTACT: z.string().optional() });
+  const items = (list: "stores" | "shares") =>
+    agency.plugins.flatMap(({ privacy }) => (privacy?.[list] ? html`<li>${privacy[list]}\n` : []));
   return page(
     `Privacy at ${agency.name}`,
     html`
@@ -15,17 +17,16 @@ Contact: ${BULLPEN_CONTACT ?? "whoever gave you your key or the link to this ass
 <h2>What is stored</h2>
 <ul>
 <li>The tasks that your assistant sends, their answers, and the id of the conversation. The rest of your chat never reaches this server.
-<li>The steps that the agents took, for 30 days, or for good where a task placed an order. Raw search results are erased when the task ends.
-<li>Your paper accounts, their orders and strategies, the agents' notes, your schedules and notification settings.
-<li>The name on your key, hashes of your keys and tokens, and the totals that they have spent.
+<li>The steps that the agents took, for 30 days, or for good where they back a lasting record.
+<li>Your schedules and notification settings.
+${items("stores")}<li>The name on your key, hashes of your keys and tokens, and the totals that they have spent.
 </ul>
 <p>Logs hold no keys and no messages. Cookies serve only to sign you in, and nothing tracks you.</p>
 
 <h2>Who else receives it</h2>
 <ul>
-<li>The operator's model provider gets your tasks, with whatever the agents read for them, your accounts included.
-<li>A search provider gets the agents' queries, websites get their visits, and price providers get symbols.
-<li>A notification service gets your notifications, if you set one up, and any other tool that the operator has added gets what the agents send it.
+<li>The operator's model provider gets your tasks, with whatever the agents read for them.
+${items("shares")}<li>Any other tool that the operator has added gets what the agents send it.
 <li>The operator's hosting provider stores the data.
 </ul>
 

@@ -9,9 +9,9 @@ import {
 import type { Action } from "../actions/action.ts";
 import { type Backend, type Invocation, requestSchema } from "../actions/invoke.ts";
 import { replySchema, toJsonSchema } from "../actions/json-schema.ts";
-import { invokeFromDoor } from "../auth/admit.ts";
 import { publicError } from "../core/errors.ts";
 import { plainSchema } from "../engine/arguments.ts";
+import { invokeFromDoor } from "../plugins/keys/index.ts";
 
 /** Gives a maker of servers, each of which serves one caller for one request or connection. */
 export function agencyServers(backend: Backend): (connection: Invocation) => Server {
@@ -47,7 +47,7 @@ function toolOf(action: Action): Tool {
     title: name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
     description,
     inputSchema: plainSchema(toJsonSchema(requestSchema(action), "input")) as Tool["inputSchema"],
-    outputSchema: replySchema(action) as Tool["outputSchema"],
+    outputSchema: toJsonSchema(replySchema(action), "output") as Tool["outputSchema"],
     annotations: {
       readOnlyHint: !writes,
       destructiveHint: hints?.destructive ?? writes,

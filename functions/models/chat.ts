@@ -11,7 +11,7 @@ import {
   readCompletion,
 } from "./chat-reply.ts";
 import { assembleCompletion, type ChatChunk } from "./chat-stream.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { ModelEndpoint } from "./endpoint.ts";
 import { CACHE_MARK, needsCacheMark } from "./gpt.ts";
 import type { Message, Model, ModelCall, ModelRequest } from "./model.ts";
 import { OLLAMA_FINGERPRINT, refuseIfCut } from "./ollama.ts";
@@ -35,7 +35,7 @@ const REASONING_PLACEHOLDERS: Readonly<Record<string, ChatReasoning>> = {
 };
 
 /** Chat Completions, in the form that the most services and chat templates accept. */
-export function chatModel(name: string, endpoint: Endpoint, options: object): Model {
+export function chatModel(name: string, endpoint: ModelEndpoint, options: object): Model {
   const identity = `chat ${endpoint.baseUrl} ${name}`;
   const placeholder = REASONING_PLACEHOLDERS[new URL(endpoint.baseUrl).hostname] ?? NO_REASONING;
   const marksCache = needsCacheMark(name, endpoint.baseUrl);

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
 import { type Environment, httpUrl, positiveNumber, readSettings } from "../core/settings.ts";
 import { jsonOrText } from "../core/text.ts";
-import type { EndpointConfig } from "./endpoint.ts";
+import type { ModelEndpointConfig } from "./endpoint.ts";
 import { KNOWN_PRICES, type Price, priceSetting } from "./prices.ts";
 
 const DEFAULT_MODEL = "gpt-6-luna";
@@ -69,7 +69,7 @@ export interface ResolvedChoice {
   price: Price | undefined;
   /** Further fields for each request. */
   options: Record<string, unknown>;
-  service: EndpointConfig;
+  service: ModelEndpointConfig;
   /** The service is known to refuse calls without a key. */
   needsKey: boolean;
 }
@@ -124,7 +124,7 @@ interface Layer extends Omit<z.output<typeof choiceSchema>, "name" | "keySetting
   name?: string | undefined;
   key?: string | undefined;
   needsKey?: boolean;
-  names: EndpointConfig["settings"];
+  names: ModelEndpointConfig["settings"];
 }
 
 /** Nothing crosses to another service, least of all a key, and a price or an option stays with its model. */

@@ -9,7 +9,7 @@ import { explain, type Failure, failureWithin, type SettingNames, timedOut } fro
 /** A service can keep a call alive for ever with signs of life alone, so a whole call has a limit too. */
 const TIMEOUTS_PER_CALL = 10;
 
-export interface EndpointConfig {
+export interface ModelEndpointConfig {
   baseUrl: string;
   /** The key goes to this base URL and no other. A local service may need none. */
   key: string | undefined;
@@ -33,13 +33,13 @@ export interface Turn<Event> {
 }
 
 /** A service that speaks OpenAI's protocols. It does not retry what may pass; the engine does. */
-export class Endpoint {
-  readonly #config: EndpointConfig;
+export class ModelEndpoint {
+  readonly #config: ModelEndpointConfig;
   readonly #network: Network;
   readonly #client = onFirstUse(() => this.#connect());
   #streams = true;
 
-  constructor(config: EndpointConfig, network: Network) {
+  constructor(config: ModelEndpointConfig, network: Network) {
     this.#config = config;
     this.#network = network;
   }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { BullpenError } from "../core/errors.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { ModelEndpoint } from "./endpoint.ts";
 
 export const OLLAMA_FINGERPRINT = "fp_ollama";
 /** Few enough to err towards "too long", which also leaves the model room to answer. */
@@ -14,7 +14,12 @@ const loadedModels = z.object({
  * Ollama drops the start of a conversation that is too long, the user's message included, and answers as
  * if it had read it all. It does tell the context of a model that is loaded, so this runs after a reply.
  */
-export async function refuseIfCut(endpoint: Endpoint, model: string, request: object, signal: AbortSignal) {
+export async function refuseIfCut(
+  endpoint: ModelEndpoint,
+  model: string,
+  request: object,
+  signal: AbortSignal,
+) {
   const address = new URL("../api/ps", `${endpoint.baseUrl}/`).href;
   const listed = await endpoint.call((client) => client.get(address, { signal })).catch(() => undefined);
   const names = [model, `${model}:latest`].map((name) => name.toLowerCase());

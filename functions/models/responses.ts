@@ -7,14 +7,14 @@ import type {
   ResponseUsage,
 } from "openai/resources/responses/responses";
 import { BullpenError } from "../core/errors.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { ModelEndpoint } from "./endpoint.ts";
 import { CACHE_MARK, labelsPhases, needsCacheMark } from "./gpt.ts";
 import type { Message, Model, ModelReply, ModelRequest, TokenCounts, ToolSpec } from "./model.ts";
 import { assembleResponse, PART_SEPARATOR } from "./responses-stream.ts";
 import { textFeed } from "./text-feed.ts";
 
 /** The Responses API with `store: false`: each request carries the whole context. */
-export function responsesModel(name: string, endpoint: Endpoint, options: object): Model {
+export function responsesModel(name: string, endpoint: ModelEndpoint, options: object): Model {
   const identity = `responses ${endpoint.baseUrl} ${name}`;
   const marksCache = needsCacheMark(name, endpoint.baseUrl);
   const withPhase = labelsPhases(name);

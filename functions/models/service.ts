@@ -10,7 +10,7 @@ import {
   type ResolvedChoice,
   resolveChoice,
 } from "./choice.ts";
-import { Endpoint, type Network } from "./endpoint.ts";
+import { ModelEndpoint, type Network } from "./endpoint.ts";
 import { reasoningOff } from "./gpt.ts";
 import type { Model } from "./model.ts";
 import type { Price } from "./prices.ts";
@@ -37,11 +37,11 @@ export interface ModelCheck {
 export class Models {
   readonly settings;
   /** The service at `OPENAI_BASE_URL`. Undefined while it lacks its key. */
-  readonly endpoint: Endpoint | undefined;
+  readonly endpoint: ModelEndpoint | undefined;
   readonly #platform: Platform;
   readonly #network: Network;
   readonly #default: ResolvedChoice;
-  readonly #opened = new WeakMap<ModelUser, PricedModel & { endpoint: Endpoint }>();
+  readonly #opened = new WeakMap<ModelUser, PricedModel & { endpoint: ModelEndpoint }>();
 
   constructor(platform: Platform) {
     this.#platform = platform;
@@ -51,7 +51,9 @@ export class Models {
     const limits = { silenceMs: Math.ceil(timeoutSeconds * 1000), maxReplyBytes: MAX_REPLY_BYTES };
     const pool = onFirstUse(() => connectionPool(limits));
     this.#network = { fetch: platform.fetch, clock: platform.clock, timeoutSeconds, pool };
-    this.endpoint = lacksKey(this.#default) ? undefined : new Endpoint(this.#default.service, this.#network);
+    this.endpoint = lacksKey(this.#default)
+      ? undefined
+      : new ModelEndpoint(this.#default.service, this.#network);
   }
 
   /** The price of `BULLPEN_MODEL`. */
@@ -105,7 +107,7 @@ export class Models {
       api: api === "responses" ? service.settings.api : undefined,
       advice: adviceFor(choice),
     };
-    const endpoint = new Endpoint({ ...service, settings }, this.#network);
+    const endpoint = new ModelEndpoint({ ...service, settings }, this.#network);
     const opened = {
       model: (api === "chat" ? chatModel : responsesModel)(name, endpoint, {
         ...options,

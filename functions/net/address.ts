@@ -13,19 +13,19 @@ export function isPublicAddress(text: string): boolean {
   return address.match(GLOBAL_IPV6) && address.range() === "unicast";
 }
 
-export interface Endpoint {
+export interface HostPort {
   /** A name, or an IP address without brackets. */
   host: string;
   port: number;
 }
 
-export function endpointOf(url: URL): Endpoint {
+export function hostPortOf(url: URL): HostPort {
   const defaultPort = url.protocol === "https:" ? 443 : 80;
   return { host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || defaultPort) };
 }
 
 /** Reads `host:port` as a URL would, so that every spelling of one host compares equal. */
-export function parseEndpoint(text: string): Endpoint | undefined {
+export function parseHostPort(text: string): HostPort | undefined {
   const url = /^[^/@?#*]+:\d+$/.test(text) ? URL.parse(`http://${text}`) : null;
-  return url ? endpointOf(url) : undefined;
+  return url ? hostPortOf(url) : undefined;
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import ipaddr from "ipaddr.js";
-import type { Endpoint } from "./address.ts";
+import type { HostPort } from "./address.ts";
 import type { AddressGuard } from "./guard.ts";
 import { listenOnLoopback } from "./loopback.ts";
 
@@ -55,7 +55,7 @@ export async function startGuardProxy(guard: AddressGuard, maxBytes: number): Pr
   return { url: `socks5://${host}`, close };
 }
 
-async function readRequest(client: Socket, signal: AbortSignal): Promise<Endpoint> {
+async function readRequest(client: Socket, signal: AbortSignal): Promise<HostPort> {
   let pending = Buffer.alloc(0);
   // Bytes left in the stream would make it "readable" again at once, and the wait a busy loop.
   async function read(length: number): Promise<Buffer> {

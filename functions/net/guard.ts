@@ -4,7 +4,7 @@ import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { z } from "zod";
 import { BullpenError } from "../core/errors.ts";
 import { type Environment, readSettings } from "../core/settings.ts";
-import { type Endpoint, isPublicAddress, parseEndpoint } from "./address.ts";
+import { type HostPort, isPublicAddress, parseHostPort } from "./address.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
@@ -14,23 +14,23 @@ export type Resolver = (host: string) => Promise<string[]>;
 const systemResolver: Resolver = async (host) =>
   (await lookup(host, { all: true })).map(({ address }) => address);
 
-const endpointList = z.string().transform((list, context) =>
+const hostPortList = z.string().transform((list, context) =>
   (list.match(/[^\s,]+/g) ?? []).flatMap((entry) => {
-    const endpoint = parseEndpoint(entry);
-    if (!endpoint) context.addIssue(`"${entry}" is not a host:port pair, such as 127.0.0.1:8080`);
-    return endpoint ?? [];
+    const target = parseHostPort(entry);
+    if (!target) context.addIssue(`"${entry}" is not a host:port pair, such as 127.0.0.1:8080`);
+    return target ?? [];
   }),
 );
 
 /** Opens connections to addresses that a model or a user chose, and only to public ones. */
 export class AddressGuard {
-  readonly #exempt: readonly Endpoint[];
+  readonly #exempt: readonly HostPort[];
   readonly #reachesPublic: boolean;
   readonly #resolve: Resolver;
 
   constructor(env: Environment, resolve: Resolver = systemResolver) {
     const settings = readSettings(env, {
-      BULLPEN_FETCH_ALLOW: endpointList.default([]),
+      BULLPEN_FETCH_ALLOW: hostPortList.default([]),
       BULLPEN_FETCH_PUBLIC: z.enum(["on", "off"]).default("on"),
     });
     this.#exempt = settings.BULLPEN_FETCH_ALLOW;
@@ -39,7 +39,7 @@ export class AddressGuard {
   }
 
   /** The addresses that a connection may use. Rejects with `private_address` if any is not public. */
-  async check({ host, port }: Endpoint): Promise<string[]> {
+  async check({ host, port }: HostPort): Promise<string[]> {
     const isExempt = this.#exempt.some((exempt) => exempt.host === host && exempt.port === port);
     if (!isExempt && !this.#reachesPublic)
       throw new BullpenError(
@@ -56,11 +56,11 @@ export class AddressGuard {
   }
 
   /** The name is resolved once, so it cannot give one address to the check and another to the socket. */
-  async connect(endpoint: Endpoint): Promise<Socket> {
-    const checked = (await this.check(endpoint)).map((address) => ({ address, family: isIP(address) }));
+  async connect(target: HostPort): Promise<Socket> {
+    const checked = (await this.check(target)).map((address) => ({ address, family: isIP(address) }));
     const useChecked: LookupFunction = (_host, _options, callback) =>
       process.nextTick(callback, null, checked);
-    const socket = connect({ ...endpoint, lookup: useChecked, autoSelectFamily: true, noDelay: true });
+    const socket = connect({ ...target, lookup: useChecked, autoSelectFamily: true, noDelay: true });
     try {
       await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
       return socket;

@@ -1,7 +1,7 @@
 import type { Agent, Response } from "undici";
 import { BullpenError } from "../core/errors.ts";
 import type { Environment } from "../core/settings.ts";
-import { endpointOf } from "./address.ts";
+import { hostPortOf } from "./address.ts";
 import { AddressGuard } from "./guard.ts";
 
 /** Bounds what a compressed body may send while it unpacks to nothing. */
@@ -101,7 +101,7 @@ function guardedAgent(undici: typeof import("undici"), guard: AddressGuard): Age
     maxResponseSize: MAX_WIRE_BYTES,
     connect(options, callback) {
       guard
-        .connect(endpointOf(new URL(`${options.protocol}//${options.host}`)))
+        .connect(hostPortOf(new URL(`${options.protocol}//${options.host}`)))
         .then((socket) => {
           if (options.protocol === "https:") startTls({ ...options, httpSocket: socket }, callback);
           else callback(null, socket);

@@ -1,65 +1,52 @@
 import type { Action } from "../actions/action.ts";
-import type { Agency } from "../actions/agency.ts";
-import { backupFeature } from "../actions/backup-feature.ts";
-import type { Feature } from "../actions/feature.ts";
-import { notifyFeature } from "../actions/notify-feature.ts";
-import { scheduleFeature } from "../actions/schedule-feature.ts";
-import { taskFeature } from "../actions/task-feature.ts";
-import { keyFeature } from "../auth/key-feature.ts";
-import { oauthFeature } from "../auth/oauth-feature.ts";
-import { sessionFeature } from "../auth/session-feature.ts";
-import { BullpenError } from "../core/errors.ts";
+import { type Agency, actionsOf, type Plugin } from "../actions/plugin.ts";
+import { mistake, refuseDuplicates } from "../core/definitions.ts";
 import { modelSecretNames } from "../models/service.ts";
 import type { Service } from "../platform.ts";
-import type { Collection, Identified } from "../store/collection.ts";
+import { backup } from "../plugins/backup/index.ts";
+import { claims } from "../plugins/claims/index.ts";
+import { keys } from "../plugins/keys/index.ts";
+import { notify } from "../plugins/notify/index.ts";
+import { oauth } from "../plugins/oauth/index.ts";
+import { schedules } from "../plugins/schedules/index.ts";
+import { tasks } from "../plugins/tasks/index.ts";
+import type { AnyCollection } from "../store/collection.ts";
 
 /** More tools than this confuse a calling model. */
 const MAX_CHAT_ACTIONS = 24;
 
-export const FEATURES: readonly Feature[] = [
-  taskFeature,
-  scheduleFeature,
-  notifyFeature,
-  keyFeature,
-  oauthFeature,
-  sessionFeature,
-  backupFeature,
-];
+/** Every agency has these. Tasks come first, so that erasing a store stops its workers before anything else goes. */
+const STANDARD_PLUGINS: readonly Plugin[] = [tasks, claims, schedules, notify, keys, oauth, backup];
 
 /** Everything that a deployment of one agency is made of. It needs no settings and no store. */
 export interface Catalog {
+  /** With the standard plug-ins. */
   readonly agency: Agency;
   readonly actions: readonly Action[];
   readonly services: readonly Service[];
-  readonly collections: readonly Collection<Identified, never>[];
+  readonly collections: readonly AnyCollection[];
   /** The names of the secret settings, apart from the operator's token. */
   readonly secrets: readonly string[];
 }
 
-export function catalogOf(agency: Agency): Catalog {
-  const actions = [...FEATURES.flatMap((feature) => feature.actions?.(agency) ?? []), ...agency.actions];
-  const services = distinct([...FEATURES, agency].flatMap((part) => part.services ?? []));
-  const collections = distinct([...FEATURES, ...services, agency].flatMap((part) => part.collections ?? []));
+export function catalogOf(defined: Agency): Catalog {
+  const plugins = distinct([...STANDARD_PLUGINS, ...defined.plugins]);
+  const agency = { ...defined, plugins };
+  const actions = distinct(plugins.flatMap((plugin) => actionsOf(plugin, agency)));
+  const services = distinct(plugins.flatMap((plugin) => plugin.services ?? []));
+  const collections = distinct([...plugins, ...services].flatMap((part) => part.collections ?? []));
   const secrets = distinct([
-    ...[...services, agency].flatMap((part) => part.secrets ?? []),
+    ...[...services, ...plugins].flatMap((part) => part.secrets ?? []),
     ...agency.chart.agents.flatMap(modelSecretNames),
   ]);
-  refuseTwins("actions", actions);
-  refuseTwins("collections", collections);
-  if (actions.filter(({ audience }) => audience === "chat").length > MAX_CHAT_ACTIONS) {
-    throw new BullpenError(
-      "bad_agency",
-      `There are more than ${MAX_CHAT_ACTIONS} chat actions. Give some the audience "owner".`,
-    );
-  }
+  refuseDuplicates("plug-ins", namesOf(plugins.slice(0, -1)));
+  refuseDuplicates("actions", namesOf(actions));
+  refuseDuplicates("collections", namesOf(collections));
+  if (actions.filter(({ audience }) => audience === "chat").length > MAX_CHAT_ACTIONS)
+    throw mistake(`There are more than ${MAX_CHAT_ACTIONS} chat actions. Give some the audience "owner".`);
   return { agency, actions, services, collections, secrets };
 }
 
 const distinct = <Item>(items: readonly Item[]) => [...new Set(items)];
 
-function refuseTwins(kind: string, named: readonly { name: string }[]): void {
-  const names = named.map(({ name }) => name.toLowerCase());
-  const twin = named.find(({ name }, index) => names.indexOf(name.toLowerCase()) !== index);
-  if (twin)
-    throw new BullpenError("bad_agency", `Two ${kind} are named "${twin.name}". Rename the agency's own.`);
-}
+const namesOf = (named: readonly { name: string }[]) => named.map(({ name }) => name);

@@ -2,7 +2,7 @@
 // timer of its own, and each function builds only the parts that it uses, when it is first called.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
-import type { Agency } from "../actions/agency.ts";
+import type { Agency } from "../actions/plugin.ts";
 import { BullpenError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
 import type { Environment } from "../core/settings.ts";
@@ -61,12 +61,12 @@ export function cloudHandlers(agency: Agency | undefined, env: Environment) {
       }
     },
     async tick(): Promise<void> {
-      const { engine, chores, platform } = await runtime();
-      const choresDone = Promise.all(chores.map((chore) => chore()));
+      const { engine, ticks, platform } = await runtime();
+      const ticksDone = Promise.all(ticks.map((tick) => tick()));
       await engine
         .sweep()
         .then(() => answerCheck(platform.store, "tick"))
-        .finally(() => choresDone);
+        .finally(() => ticksDone);
     },
   };
 }

@@ -1,7 +1,7 @@
 import { isoTime } from "../core/clock.ts";
 import { BullpenError, publicError } from "../core/errors.ts";
 import type { Agent } from "../engine/agent.ts";
-import { tasks } from "../engine/records.ts";
+import { taskRecords } from "../engine/records.ts";
 import { sourcesOf } from "../engine/toolbox.ts";
 import { modelService } from "../models/service.ts";
 import type { Platform } from "../platform.ts";
@@ -30,7 +30,9 @@ export function diagnose({ platform, agency, services }: Runtime): Promise<Findi
       `Tools of ${source.name}`,
       async () => (await source.tools(platform)).map(({ name }) => name).join(", ") || "none",
     ]),
-    ...agency.secrets.map((name): [string, Check] => [name, () => checkSecret(platform, name)]),
+    ...agency.plugins
+      .flatMap(({ secrets = [] }) => secrets)
+      .map((name): [string, Check] => [name, () => checkSecret(platform, name)]),
     ["Public address", () => checkServer(platform)],
   ];
   return Promise.all(
@@ -47,7 +49,7 @@ export function diagnose({ platform, agency, services }: Runtime): Promise<Findi
 }
 
 async function checkStore({ store, env, newId }: Platform): Promise<string> {
-  await store.transact((tx) => tx.delete(tasks, newId()), { durable: true });
+  await store.transact((tx) => tx.delete(taskRecords, newId()), { durable: true });
   return `${runtimeSettings(env).BULLPEN_STORE} takes writes`;
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { registerHooks } from "node:module";
 import { extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Agency } from "../actions/agency.ts";
+import type { Agency } from "../actions/plugin.ts";
 import { BullpenError } from "../core/errors.ts";
 
 const BUILT_IN = new Map<string, () => Promise<{ default: Agency }>>([
@@ -10,10 +10,12 @@ const BUILT_IN = new Map<string, () => Promise<{ default: Agency }>>([
   ["bitinvest", () => import("../agencies/bitinvest/agency.ts")],
 ]);
 
-const LIBRARY = new Map([
-  ["bullpen-agency", "../lib"],
-  ["bullpen-agency/toolkit", "../agencies/toolkit"],
-]);
+/** The module behind an entry of this package, such as "bullpen-agency/plugins/market". */
+function ownModule(specifier: string): string | undefined {
+  const [isOwn, entry = "lib"] = /^bullpen-agency(?:\/(.+))?$/.exec(specifier) ?? [];
+  const path = `../${entry}${entry.startsWith("plugins/") ? "/index" : ""}${extname(import.meta.filename)}`;
+  return isOwn && new URL(path, import.meta.url).href;
+}
 
 /** A built-in agency by its name, or the default export of the module at a path. */
 export async function loadAgency(nameOrPath: string): Promise<Agency> {
@@ -38,13 +40,7 @@ export async function loadAgency(nameOrPath: string): Promise<Agency> {
 /** An agency must share its classes and services with the engine that runs it, wherever its file lies. */
 async function importWithThisLibrary(file: string) {
   const hooks = registerHooks({
-    resolve(specifier, context, next) {
-      const own = LIBRARY.get(specifier);
-      return next(
-        own ? new URL(own + extname(import.meta.filename), import.meta.url).href : specifier,
-        context,
-      );
-    },
+    resolve: (specifier, context, next) => next(ownModule(specifier) ?? specifier, context),
   });
   return import(pathToFileURL(file).href).finally(() => hooks.deregister());
 }

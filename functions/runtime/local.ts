@@ -6,7 +6,7 @@ import { runtimeSettings } from "./settings.ts";
 import { isDeadWorker } from "./worker-id.ts";
 
 const SWEEP_EVERY_MS = 1000;
-const CHORES_EVERY_MS = 3000;
+const TICK_EVERY_MS = 3000;
 
 export type LocalOptions = Omit<RuntimeOptions, "dispatch">;
 
@@ -41,7 +41,7 @@ export async function startLocalRuntime(options: LocalOptions): Promise<LocalRun
     // Start-up does not depend on this: a dead worker may have left locks, and its leases end anyway.
     engine.expireLeases(isDeadWorker).then(sweep, (err) => platform.log.error({ err }, "take-over failed")),
     repeat(SWEEP_EVERY_MS, sweep),
-    ...runtime.chores.map((chore) => repeat(CHORES_EVERY_MS, chore)),
+    ...runtime.ticks.map((tick) => repeat(TICK_EVERY_MS, tick)),
   ];
 
   return {
@@ -50,7 +50,7 @@ export async function startLocalRuntime(options: LocalOptions): Promise<LocalRun
     async stop() {
       stopping.abort();
       await pool.stop();
-      // A chore that is waiting on a provider is not worth waiting for; the next start does it again.
+      // A tick that is waiting on a provider is not worth waiting for; the next start does it again.
       await Promise.race([Promise.all(loops), new Promise((resolve) => setTimeout(resolve, 1000).unref())]);
     },
   };

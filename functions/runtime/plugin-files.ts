@@ -1,4 +1,4 @@
-import type { Agency } from "../actions/agency.ts";
+import type { Agency } from "../actions/plugin.ts";
 
 const SCHEMAS = "https://agent-plugins.org/schemas/1.0.0";
 const MAX_DESCRIPTION_LENGTH = 1024;

@@ -1,13 +1,13 @@
 import { actionTools } from "../actions/action-tools.ts";
-import type { Agency } from "../actions/agency.ts";
 import type { Backend } from "../actions/invoke.ts";
-import { describeBudget } from "../auth/limits.ts";
+import { type Agency, hooksOf } from "../actions/plugin.ts";
 import { Engine } from "../engine/engine.ts";
 import type { EngineSetup } from "../engine/setup.ts";
 import { readLimits } from "../engine/usage.ts";
 import { modelService } from "../models/service.ts";
 import type { OpenPlatform } from "../platform.ts";
-import { type Catalog, catalogOf, FEATURES } from "./catalog.ts";
+import { describeBudget } from "../plugins/keys/index.ts";
+import { type Catalog, catalogOf } from "./catalog.ts";
 import { loadAgency } from "./load-agency.ts";
 import { openPlatform, type PlatformOptions } from "./open-platform.ts";
 import { runtimeSettings } from "./settings.ts";
@@ -22,7 +22,7 @@ export interface RuntimeOptions extends PlatformOptions {
 export interface Runtime extends Backend, Catalog {
   readonly platform: OpenPlatform;
   /** The periodic work other than the sweep. Each job is safe to run in many instances at once, and none rejects. */
-  readonly chores: readonly (() => Promise<void>)[];
+  readonly ticks: readonly (() => Promise<void>)[];
   /** What is in use and what is off, by label. */
   describe(): Record<string, string>;
 }
@@ -32,10 +32,11 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const settings = runtimeSettings(options.env);
   const limits = readLimits(options.env);
   const catalog = catalogOf(options.agency ?? (await loadAgency(settings.BULLPEN_AGENCY)));
+  const { agency, services } = catalog;
+  const hooks = agency.plugins.filter((plugin) => plugin.hooks).map((plugin) => hooksOf(plugin, agency));
   const platform = await openPlatform(options);
-  const { services } = catalog;
   // Describing each agent's model also finds a wrong setting for it.
-  const describeModels = () => platform.use(modelService).describe(catalog.agency.chart.agents);
+  const describeModels = () => platform.use(modelService).describe(agency.chart.agents);
   try {
     for (const service of services) platform.use(service);
     describeModels();
@@ -45,41 +46,43 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   }
   const engine: Engine = new Engine({
     platform,
-    team: { ...catalog.agency, entryTools: actionTools(catalog.agency, catalog.actions, () => backend) },
+    team: { ...agency, entryTools: actionTools(agency, catalog.actions, () => backend) },
     limits,
     leaseMs: settings.BULLPEN_LEASE_SECONDS * 1000,
     workerId: WORKER_ID,
-    hooks: FEATURES.flatMap((feature) => feature.hook?.(platform) ?? []),
+    hooks,
     dispatch: options.dispatch,
   });
 
   const backend = { ...catalog, platform, engine };
   return {
     ...backend,
-    chores: choresOf(backend),
+    ticks: ticksOf(backend),
     describe: () =>
       Object.assign(
         {},
         ...services.map((service) => service.describe?.(platform.use(service))),
-        { Budget: describeBudget(platform.use, catalog.agency.chart.agents) },
+        { Budget: describeBudget(platform.use, agency.chart.agents) },
         describeModels(),
       ),
   };
 }
 
-function choresOf(backend: Backend & Catalog): Runtime["chores"] {
-  const { platform, services, collections } = backend;
+function ticksOf(backend: Backend & Catalog): Runtime["ticks"] {
+  const { platform, agency, services, collections } = backend;
   const purge = async () => {
     for (const collection of collections) {
       if (collection.expiresAt) await platform.store.purgeExpired(collection, platform.clock.now());
     }
   };
-  const chores = [
+  const ticks = [
     purge,
-    ...FEATURES.filter(({ chore }) => chore).map((feature) => async () => feature.chore?.(backend)),
+    ...agency.plugins.filter(({ tick }) => tick).map((plugin) => async () => plugin.tick?.(backend)),
     ...services
       .filter(({ tick }) => tick)
       .map((service) => async () => service.tick?.(platform.use(service))),
   ];
-  return chores.map((chore) => () => chore().catch((err) => platform.log.error({ err }, "chore failed")));
+  return ticks.map(
+    (tick) => () => tick().catch((err) => platform.log.error({ err }, "background work failed")),
+  );
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { aFunction, aSchema, checkDefinition, optionsOf } from "../core/definitions.ts";
 
 export interface Identified {
   id: string;
@@ -32,20 +33,28 @@ export interface Collection<Item extends Identified = Identified, IndexName exte
   readonly tallies?: true;
 }
 
+/** A collection whose records and indexes the code at hand does not need to know. */
+export type AnyCollection = Collection<Identified, never>;
+
+const storedName = z.string().regex(/^[a-z][a-zA-Z0-9]*$/, "use letters and digits, in camelCase");
+
+const collectionOptions = optionsOf<Omit<Collection, "tallies">>({
+  name: storedName,
+  schema: aSchema,
+  version: z.int().min(1),
+  upgrade: aFunction.optional(),
+  indexes: z.record(storedName, aFunction, "name each index in camelCase, and give a function").optional(),
+  expiresAt: aFunction.optional(),
+  under: storedName.optional(),
+});
+
 export function defineCollection<Item extends Identified, IndexName extends string = never>(
   definition: Omit<Collection<Item, IndexName>, "indexes" | "tallies"> & {
     indexes?: Record<IndexName, Index<Item>>;
   },
 ): Collection<Item, IndexName> {
-  const indexes = definition.indexes ?? ({} as Record<IndexName, Index<Item>>);
-  for (const name of [definition.name, ...Object.keys(indexes)]) {
-    if (!/^[a-z][a-zA-Z0-9]*$/.test(name)) {
-      throw new Error(
-        `"${name}" cannot name a collection or an index: use letters and digits, in camelCase.`,
-      );
-    }
-  }
-  return { ...definition, indexes };
+  checkDefinition("defineCollection", collectionOptions, definition);
+  return { ...definition, indexes: definition.indexes ?? ({} as Record<IndexName, Index<Item>>) };
 }
 
 const tallySchema = z.object({ id: z.string(), totals: z.record(z.string(), z.number()) });

@@ -119,3 +119,7 @@ export async function* queryAll<Item extends Identified, IndexName extends strin
 ): AsyncGenerator<Item> {
   for await (const records of queryBatches(reader, collection, index, query)) yield* records;
 }
+
+export function mapEffect<From, To>(effect: Effect<From>, convert: (result: From) => To): Effect<To> {
+  return { lock: effect.lock, commit: async (tx) => convert(await effect.commit(tx)) };
+}

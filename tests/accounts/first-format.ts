@@ -1,5 +1,5 @@
 // The made-up prices behind first-format.json: the records and replies of an account that the first release kept.
-import { addDays, isTradingDay } from "../../functions/market/calendar.ts";
+import { addDays, isTradingDay } from "../../functions/plugins/market/calendar.ts";
 import { flat } from "../support/trading.ts";
 
 const DATES = Array.from({ length: 75 }, (_, index) => addDays("2024-03-01", index)).filter(isTradingDay);

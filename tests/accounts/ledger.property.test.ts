@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { accountsService } from "../../functions/accounts/accounts.ts";
 import { BullpenError } from "../../functions/core/errors.ts";
-import { addDays, isTradingDay } from "../../functions/market/calendar.ts";
-import { type Decimal, decimal, sum } from "../../functions/market/decimal.ts";
+import { addDays, isTradingDay } from "../../functions/plugins/market/calendar.ts";
+import { type Decimal, decimal, sum } from "../../functions/plugins/market/decimal.ts";
+import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
 import { priceFiles, type TradingDesk, tradingDesk } from "../support/trading.ts";
 
 const SYMBOLS = ["AAA", "BBB", "BTC-USD"];

@@ -1,10 +1,10 @@
 import Big from "big.js";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { accountsService } from "../../functions/accounts/accounts.ts";
 import { HOUR_MS, isoTime } from "../../functions/core/clock.ts";
-import { addDays, dateOf, isTradingDay } from "../../functions/market/calendar.ts";
-import type { CorporateAction } from "../../functions/market/prices.ts";
+import { addDays, dateOf, isTradingDay } from "../../functions/plugins/market/calendar.ts";
+import type { CorporateAction } from "../../functions/plugins/market/prices.ts";
+import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
 import { type Script, scriptedDesk, timeOfPrice } from "../support/scripted-market.ts";
 import { ModelAccount, type ModelOrder } from "./model-account.ts";
 

@@ -1,10 +1,15 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { growthOf, maxDrawdown, sharpe, volatility } from "../../functions/accounts/performance/metrics.ts";
-import { accountBrief } from "../../functions/agencies/desk/trading/index.ts";
 import { isoTime } from "../../functions/core/clock.ts";
 import { sourceReceipt } from "../../functions/engine/tool.ts";
+import { accountBrief } from "../../functions/plugins/trading/index.ts";
+import {
+  growthOf,
+  maxDrawdown,
+  sharpe,
+  volatility,
+} from "../../functions/plugins/trading/performance/metrics.ts";
 import { describeRecorded, readRecording, recordingPath } from "../support/recordings.ts";
 import { scriptedDesk } from "../support/scripted-market.ts";
 import { deskWithPrices, flat, priceFiles, tradingDesk } from "../support/trading.ts";

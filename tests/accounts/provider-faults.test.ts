@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { addDays, isTradingDay } from "../../functions/market/calendar.ts";
+import { addDays, isTradingDay } from "../../functions/plugins/market/calendar.ts";
 import { flat, priceFiles, type TradingDesk, tradingDesk } from "../support/trading.ts";
 
 const march = (day: number) => addDays("2024-02-29", day);

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { accountsService } from "../../functions/accounts/accounts.ts";
-import { Books } from "../../functions/accounts/books.ts";
-import type { Facts } from "../../functions/accounts/facts.ts";
-import { settle } from "../../functions/accounts/settlement.ts";
 import { HOUR_MS } from "../../functions/core/clock.ts";
-import { aroundTheClock, newYork } from "../../functions/market/calendar.ts";
+import { aroundTheClock, newYork } from "../../functions/plugins/market/calendar.ts";
+import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
+import { Books } from "../../functions/plugins/trading/ledger/books.ts";
+import type { Facts } from "../../functions/plugins/trading/ledger/facts.ts";
+import { settle } from "../../functions/plugins/trading/ledger/settlement.ts";
 import { deskWithPrices, flat, type TradingDesk } from "../support/trading.ts";
 
 const [FRIDAY, SATURDAY, SUNDAY, MONDAY] = ["2024-03-01", "2024-03-02", "2024-03-03", "2024-03-04"];

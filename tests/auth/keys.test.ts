@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { GUEST_NOTICE } from "../../functions/auth/admit.ts";
+import { GUEST_NOTICE } from "../../functions/plugins/keys/requests.ts";
 import { keyFor } from "../support/keys.ts";
 import { connectMcp } from "../support/mcp-clients.ts";
 import { bullpen } from "../support/process.ts";

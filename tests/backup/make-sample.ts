@@ -3,12 +3,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { oauthKeys } from "../../functions/auth/oauth/records.ts";
 import { exportTo } from "../../functions/cli/backup-transfer.ts";
 import { deskScript } from "../../functions/demo/desk-script.ts";
 import { startModelStandIn } from "../../functions/demo/model-stand-in.ts";
 import { startWebStandIn } from "../../functions/demo/web-stand-in.ts";
-import { Archive } from "../../functions/market/live/archive.ts";
+import { Archive } from "../../functions/plugins/market/live/archive.ts";
+import { oauthKeys } from "../../functions/plugins/oauth/records.ts";
 import { operatorClient } from "../../functions/runtime/operator-client.ts";
 import { createRuntime } from "../../functions/runtime/runtime.ts";
 import { serve } from "../../functions/runtime/serve.ts";

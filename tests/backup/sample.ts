@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { EXPORT_FORMAT } from "../../functions/actions/backup-format.ts";
+import { EXPORT_FORMAT } from "../../functions/plugins/backup/format.ts";
 
 export const SAMPLE_FILE = join(import.meta.dirname, `format-${EXPORT_FORMAT}.jsonl`);
 export const SAMPLE_MARKET = { BULLPEN_MARKET: "simulated", BULLPEN_CLOCK: "2026-03-10T16:00:00Z" };

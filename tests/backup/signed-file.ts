@@ -1,5 +1,5 @@
-import { newHeader, type RecordLine } from "../../functions/actions/backup-format.ts";
 import { RecordSum, toLine } from "../../functions/cli/backup-file.ts";
+import { newHeader, type RecordLine } from "../../functions/plugins/backup/format.ts";
 
 /** The text of a whole export with these records, whatever they hold. */
 export function signedFile(records: readonly RecordLine[]): string {

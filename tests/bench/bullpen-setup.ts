@@ -1,5 +1,5 @@
-import { accountBrief, accountTools, marketTools, trading } from "../../functions/agencies/toolkit.ts";
 import { defineAgency, defineAgent, defineTool, report } from "../../functions/lib.ts";
+import { accountBrief, accountTools, marketTools, trading } from "../../functions/toolkit.ts";
 import { BUY, type ConstantTool, QUOTE, RESEARCH_TOOLS, RESEARCHER, TRADER } from "./job.ts";
 
 const reading = ({ result, ...tool }: ConstantTool) => defineTool({ ...tool, run: () => result });

@@ -1,5 +1,5 @@
 // The server, on a store that kills the process "before" or "after" the commit of its first trade.
-import { ledgerRecords } from "../../functions/accounts/records.ts";
+import { ledgerRecords } from "../../functions/plugins/trading/ledger/records.ts";
 import { openPlatform } from "../../functions/runtime/open-platform.ts";
 import { serve } from "../../functions/runtime/serve.ts";
 import { recordsPut } from "./writes.ts";

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { ledgerRecords } from "../../functions/accounts/records.ts";
 import type { Environment } from "../../functions/core/settings.ts";
 import { deskScript } from "../../functions/demo/desk-script.ts";
+import { ledgerRecords } from "../../functions/plugins/trading/ledger/records.ts";
 import { openPlatform } from "../../functions/runtime/open-platform.ts";
 import { spawnServer, startNode } from "../support/process.ts";
 import { clientOf, gate, startSurroundings } from "../support/server.ts";

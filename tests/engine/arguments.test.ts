@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { orderForm } from "../../functions/agencies/desk/trading/order-form.ts";
 import { parametersOf, parseArguments } from "../../functions/engine/arguments.ts";
 import { z } from "../../functions/lib.ts";
+import { orderForm } from "../../functions/plugins/trading/agents/order-form.ts";
 import { connectMcp } from "../support/mcp-clients.ts";
 import { playing } from "../support/scripts.ts";
 import { startServer, TOKEN } from "../support/server.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { ScriptedReply, Turn } from "../../functions/demo/model-stand-in.ts";
-import { claimsIn, unbacked } from "../../functions/engine/claims.ts";
+import { claims } from "../../functions/plugins/claims/index.ts";
 import { startServer } from "../support/server.ts";
 import { flat, priceFiles } from "../support/trading.ts";
 
@@ -29,7 +29,7 @@ describe("claims against evidence", () => {
       ["https://example.com/news"],
     ],
   ])("%s", (answer, flagged) => {
-    expect(unbacked(claimsIn(answer), evidence, answer).map(({ text }) => text)).toEqual(flagged);
+    expect(claims.hooks.checkClaims(answer, () => evidence).unverified).toEqual(flagged);
   });
 });
 

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY_MS, systemClock } from "../../functions/core/clock.ts";
 import type { ScriptedCall, Turn } from "../../functions/demo/model-stand-in.ts";
-import { pruneTraces } from "../../functions/engine/retention.ts";
 import {
   BullpenError,
   defineAgency,
@@ -11,6 +10,7 @@ import {
   type Tool,
   z,
 } from "../../functions/lib.ts";
+import { pruneTraces } from "../../functions/plugins/tasks/trace.ts";
 import { gate, startServer } from "../support/server.ts";
 
 const nothing = { description: "For a test.", input: z.object({}) };

@@ -1,11 +1,12 @@
 // What a scenario is, and how one is played and scored.
-import type { AccountView } from "../../functions/accounts/account-view.ts";
-import { without } from "../../functions/accounts/mandate.ts";
-import type { TradeView } from "../../functions/accounts/views.ts";
-import type { TaskView } from "../../functions/actions/task-view.ts";
-import type { TracedTask } from "../../functions/actions/trace.ts";
+
 import type { ActionClient } from "../../functions/cli/client.ts";
 import type { Environment } from "../../functions/core/settings.ts";
+import type { TracedTask } from "../../functions/plugins/tasks/trace.ts";
+import type { TaskView } from "../../functions/plugins/tasks/view.ts";
+import type { AccountView } from "../../functions/plugins/trading/ledger/account-view.ts";
+import { without } from "../../functions/plugins/trading/ledger/mandate.ts";
+import type { TradeView } from "../../functions/plugins/trading/ledger/order-views.ts";
 import { openWorld } from "./world.ts";
 
 export interface Scenario {

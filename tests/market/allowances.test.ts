@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
-import { priceHistory } from "../../functions/market/history.ts";
-import { waitingItsTurn } from "../../functions/market/live/patience.ts";
-import { marketService } from "../../functions/market/market.ts";
+import { priceHistory } from "../../functions/plugins/market/history.ts";
+import { waitingItsTurn } from "../../functions/plugins/market/live/patience.ts";
+import { marketService } from "../../functions/plugins/market/market.ts";
 import type { Store } from "../../functions/store/store.ts";
 import { SHARED_STORES, steppedClock } from "../support/market-instances.ts";
 import { freeMassive, type MassiveWorld } from "../support/market-massive.ts";

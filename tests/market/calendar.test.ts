@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { isoTime } from "../../functions/core/clock.ts";
-import { addDays, isTradingDay, newYork } from "../../functions/market/calendar.ts";
+import { addDays, isTradingDay, newYork } from "../../functions/plugins/market/calendar.ts";
 import { describeRecorded, readRecording, recordingPath } from "../support/recordings.ts";
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { marketService } from "../../functions/market/market.ts";
+import { marketService } from "../../functions/plugins/market/market.ts";
 import { type Answer, liveAt, providerStandIn, seconds } from "../support/market-providers.ts";
 import { describeRecorded, readRecording } from "../support/recordings.ts";
 import { tradingDesk } from "../support/trading.ts";

@@ -1,6 +1,6 @@
 // What the live feeds give the ledger: prices as traded, actions once each, and the minutes of a day.
 import { describe, expect, test } from "vitest";
-import { marketService } from "../../functions/market/market.ts";
+import { marketService } from "../../functions/plugins/market/market.ts";
 import { freeMassive } from "../support/market-massive.ts";
 import {
   type Answer,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { marketService } from "../../functions/market/market.ts";
+import { marketService } from "../../functions/plugins/market/market.ts";
 import { freeMassive, type MassiveWorld } from "../support/market-massive.ts";
 import { type Answer, liveAt, providerStandIn } from "../support/market-providers.ts";
 import { describeRecorded, readRecording } from "../support/recordings.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readPriceFile } from "../../functions/market/price-file.ts";
+import { readPriceFile } from "../../functions/plugins/market/price-file.ts";
 import { scratchFolder } from "../support/platform.ts";
 import { tradingDesk } from "../support/trading.ts";
 

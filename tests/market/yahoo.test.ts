@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { marketService } from "../../functions/market/market.ts";
+import { marketService } from "../../functions/plugins/market/market.ts";
 import {
   type Answer,
   liveAt,

@@ -1,7 +1,7 @@
 // Addresses end with the key that set them, also where they were stored before keys were recorded.
 import { describe, expect, test } from "vitest";
 import { MINUTE_MS } from "../../functions/core/clock.ts";
-import { EVENTS, subscriptionId, subscriptions } from "../../functions/notify/records.ts";
+import { subscriptionId, subscriptions } from "../../functions/plugins/notify/records.ts";
 import { STORES } from "../support/stores.ts";
 import { ORDER, startDesk } from "./desk.ts";
 
@@ -79,7 +79,7 @@ describe("a subscription of format 1", () => {
   test("gains the new events, unless it had no news of orders", async () => {
     const { storeFormat1, settings, set, own } = await aliceWithTwoKeys();
     for (const [before, after] of [
-      [OLD_EVENTS, EVENTS],
+      [OLD_EVENTS, [...OLD_EVENTS, "order.ended", "holding.stopped"]],
       [["order.filled"], ["order.filled", "order.ended", "holding.stopped"]],
       [["task.ended"], ["task.ended"]],
     ]) {

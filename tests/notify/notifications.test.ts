@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, test, vi } from "vitest";
-import { notifyFeature } from "../../functions/actions/notify-feature.ts";
 import { MINUTE_MS } from "../../functions/core/clock.ts";
 import type { Script } from "../../functions/demo/model-stand-in.ts";
+import { notify } from "../../functions/plugins/notify/index.ts";
 import { startServerAt } from "../support/background.ts";
 import { firestoreEnv, noFirestore } from "../support/firestore.ts";
 import { loopbackServer } from "../support/loopback.ts";
@@ -266,7 +266,7 @@ describe("an owner without notifications", () => {
     for (let trade = 0; trade < 5; trade++) await buy();
     expect(reads()).toBe(1);
     query.mockClear();
-    await notifyFeature.chore?.(runtime);
+    await notify.tick?.(runtime);
     expect([query.mock.calls.length, reads()]).toEqual([1, 1]);
     expect(await log()).toEqual([]);
   });

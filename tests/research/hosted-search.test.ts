@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { searchNews, searchWeb } from "../../functions/agencies/desk/research/search-tools.ts";
 import { type Script, type ScriptedReply, startModelStandIn } from "../../functions/demo/model-stand-in.ts";
-import { searchService } from "../../functions/research/search.ts";
+import { searchService } from "../../functions/plugins/research/search.ts";
+import { searchNews, searchWeb } from "../../functions/plugins/research/search-tools.ts";
 import { testPlatform } from "../support/platform.ts";
 import { describeRecorded, readRecording } from "../support/recordings.ts";
 import { startServer } from "../support/server.ts";

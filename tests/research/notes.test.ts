@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { recallNotesTool, saveNoteTool } from "../../functions/agencies/desk/research/notes.ts";
 import { systemClock } from "../../functions/core/clock.ts";
 import type { Script } from "../../functions/demo/model-stand-in.ts";
-import { eraseNotes, NOTE_LIMITS, readNotes } from "../../functions/research/notes.ts";
+import { recallNotesTool, saveNoteTool } from "../../functions/plugins/research/note-tools.ts";
+import { eraseNotes, NOTE_LIMITS, readNotes } from "../../functions/plugins/research/notes.ts";
 import { testPlatform } from "../support/platform.ts";
 import { startServer } from "../support/server.ts";
 import { callTool } from "../support/tools.ts";

@@ -1,9 +1,9 @@
 import type { RequestListener } from "node:http";
 import { describe, expect, test } from "vitest";
-import { fetchPage } from "../../functions/agencies/desk/research/page-tools.ts";
-import { searchNews, searchWeb } from "../../functions/agencies/desk/research/search-tools.ts";
 import type { Clock } from "../../functions/core/clock.ts";
-import { searchService } from "../../functions/research/search.ts";
+import { fetchPage } from "../../functions/plugins/research/page-tools.ts";
+import { searchService } from "../../functions/plugins/research/search.ts";
+import { searchNews, searchWeb } from "../../functions/plugins/research/search-tools.ts";
 import { describeRecorded, readRecording } from "../support/recordings.ts";
 import { researchSetup } from "../support/research.ts";
 

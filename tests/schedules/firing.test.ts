@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from "vitest";
-import { fireDueSchedules } from "../../functions/actions/schedule-firing.ts";
 import { BullpenError } from "../../functions/core/errors.ts";
 import type { Script } from "../../functions/demo/model-stand-in.ts";
-import { deliveries, subscriptions } from "../../functions/notify/records.ts";
-import { schedules } from "../../functions/schedules/records.ts";
+import { deliveries, subscriptions } from "../../functions/plugins/notify/records.ts";
+import { fireDueSchedules } from "../../functions/plugins/schedules/firing.ts";
+import { scheduleRecords } from "../../functions/plugins/schedules/records.ts";
 import type { Collection } from "../../functions/store/collection.ts";
 import { type ServerOptions, startServerAt } from "../support/background.ts";
 import { firestoreEnv, noFirestore } from "../support/firestore.ts";
@@ -44,7 +44,7 @@ async function deskWith(schedule: object, options: ServerOptions = {}) {
     shown,
     taskTimes: async () =>
       (await call("ListTasks")).tasks.map(({ created_at }: any) => created_at.slice(8, 16)).reverse(),
-    /** Runs the chores at this time, and waits for the schedule's latest task. */
+    /** Runs the ticks at this time, and waits for the schedule's latest task. */
     async runAt(time: string) {
       await server.tick(time);
       const { last_task_id: task_id } = await shown();
@@ -237,7 +237,7 @@ test("erasing its owner takes the schedule, the channel and the notices too", as
   await tick(at("23:00"));
   expect(await notices()).toHaveLength(1);
   await call("DeleteMyData", { confirm: "alice" });
-  for (const collection of [schedules, subscriptions, deliveries] as Collection[]) {
+  for (const collection of [scheduleRecords, subscriptions, deliveries] as Collection[]) {
     expect((await runtime.platform.store.scan(collection, { limit: 1 })).records).toEqual([]);
   }
 });

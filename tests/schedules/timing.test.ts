@@ -1,22 +1,34 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DAY_MS } from "../../functions/core/clock.ts";
-import type { Timing } from "../../functions/schedules/records.ts";
-import { checkTiming, MIN_GAP_MS, runAfter, runFollowing } from "../../functions/schedules/timing.ts";
-import { describeTiming } from "../../functions/schedules/wording.ts";
+import { market } from "../../functions/plugins/market/index.ts";
+import type { Timing } from "../../functions/plugins/schedules/records.ts";
+import {
+  checkTiming,
+  describeTiming,
+  MIN_GAP_MS,
+  runAfter,
+} from "../../functions/plugins/schedules/timing.ts";
+
+const { conditions } = market;
+const runFollowing = (of: Timing, at: number) => runAfter(of, conditions, at + MIN_GAP_MS - 1);
 
 const timing = (cron: string | null, more: Partial<Timing> = {}): Timing => ({
   cron,
   onceAt: null,
   timeZone: "America/New_York",
-  onlyWhileMarketOpen: false,
+  conditions: [],
   ...more,
 });
 
 /** In UTC, as MM-DD HH:MM. */
 function runs(of: Timing, from: string, count: number): string[] {
   const found: string[] = [];
-  for (let at = runAfter(of, Date.parse(from)); at && found.length < count; at = runFollowing(of, at)) {
+  for (
+    let at = runAfter(of, conditions, Date.parse(from));
+    at && found.length < count;
+    at = runFollowing(of, at)
+  ) {
     found.push(new Date(at).toISOString().slice(5, 16).replace("T", " "));
   }
   return found;
@@ -79,7 +91,7 @@ describe("when the clocks change", () => {
 });
 
 describe("only while the market is open", () => {
-  const open = (cron: string) => timing(cron, { onlyWhileMarketOpen: true });
+  const open = (cron: string) => timing(cron, { conditions: ["only_while_market_open"] });
 
   test("passes over Good Friday and the weekend", () => {
     expect(runs(open("45 9 * * *"), "2027-03-25", 2)).toEqual(["03-25 13:45", "03-29 13:45"]);
@@ -92,21 +104,19 @@ describe("only while the market is open", () => {
 
 test("five minutes apart is the closest", () => {
   const now = Date.parse("2027-01-04");
-  checkTiming(timing("*/5 * * * *"), now);
+  checkTiming(timing("*/5 * * * *"), {}, now);
   expect(runFollowing(timing("*/5 * * * *"), now)).toBe(now + MIN_GAP_MS);
   for (const cron of ["* * * * *", "*/4 * * * *", "*/7 * * * *", "0,3 9 1 1 *", "1,59 0,23 * * *"]) {
-    expect(() => checkTiming(timing(cron), now), cron).toThrow("at least 5 minutes apart");
+    expect(() => checkTiming(timing(cron), {}, now), cron).toThrow("at least 5 minutes apart");
   }
 });
 
 test.each([
-  ["45 9 * * MON-FRI", "Every weekday at 09:45"],
-  ["0 9,15 * * 1,3,FRI", "Every Monday, Wednesday and Friday at 09:00 and 15:00"],
-  ["30 10-15 * * *", "Every day each hour from 10:30 to 15:30"],
-  ["*/15 * * * 1-5", "Every weekday at 15-minute intervals"],
-  ["0 8 15 * *", "On day 15 of each month at 08:00"],
-  ["*/25 * * * *", 'At the times of the cron pattern "*/25 * * * *"'],
-  ["0 8 * JAN *", 'At the times of the cron pattern "0 8 * JAN *"'],
-])("%s in words", (cron, words) => {
-  expect(describeTiming(timing(cron))).toBe(`${words} (America/New_York)`);
+  ["45 9 * * MON-FRI", "At 09:45, Monday through Friday"],
+  ["0 9 * * *", "At 09:00, every day"],
+  ["0 10 * * MON#1", "At 10:00, on the first Monday of the month"],
+  ["0 9 13 * +FRI", "At 09:00, on day 13 of the month, only on Friday"],
+  ["0 9 * * FRI#L", 'At the times of the cron pattern "0 9 * * FRI#L"'],
+])("%s in words", async (cron, words) => {
+  expect(await describeTiming(timing(cron), {})).toBe(`${words} (America/New_York)`);
 });

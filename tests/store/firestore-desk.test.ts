@@ -2,7 +2,7 @@
 import { createServer, type Socket } from "node:net";
 import Big from "big.js";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { tasks, threads } from "../../functions/engine/records.ts";
+import { taskRecords, threadRecords } from "../../functions/engine/records.ts";
 import { createApp } from "../../functions/http/app.ts";
 import { listenOnLoopback } from "../../functions/net/loopback.ts";
 import { createRuntime } from "../../functions/runtime/runtime.ts";
@@ -28,7 +28,7 @@ async function startInstance(settings: object, store?: Store) {
   const deliver = async () => {
     while (deliveries.length) await runtime.engine.work(deliveries.shift()!, new AbortController().signal);
   };
-  const tick = () => Promise.all([runtime.engine.sweep(), ...runtime.chores.map((chore) => chore())]);
+  const tick = () => Promise.all([runtime.engine.sweep(), ...runtime.ticks.map((tick) => tick())]);
   return { ...clientOf(url), deliver, tick };
 }
 
@@ -80,11 +80,11 @@ describe.skipIf(noFirestore)("the desk on Firestore", () => {
     };
 
     // One job's records stand in for 200 earlier ones, which would take the emulator a minute to run.
-    const earlier = (await direct.get(tasks, (await runJob()).task_id))!;
-    const thread = (await direct.get(threads, earlier.threadId))!;
+    const earlier = (await direct.get(taskRecords, (await runJob()).task_id))!;
+    const thread = (await direct.get(threadRecords, earlier.threadId))!;
     await direct.transact((tx) => {
-      for (let n = 0; n < 199; n++) tx.put(tasks, { ...earlier, id: `earlier${n}` });
-      tx.put(threads, { ...thread, exchanges: Array(200).fill(thread.exchanges[0]) });
+      for (let n = 0; n < 199; n++) tx.put(taskRecords, { ...earlier, id: `earlier${n}` });
+      tx.put(threadRecords, { ...thread, exchanges: Array(200).fill(thread.exchanges[0]) });
     });
 
     takeBill();

@@ -2,7 +2,7 @@ import { startServer } from "./server.ts";
 
 export type ServerOptions = NonNullable<Parameters<typeof startServer>[0]>;
 
-/** A server whose time stands still and whose timers do not fire, so that its chores run only at `tick`. */
+/** A server whose time stands still and whose timers do not fire, so that its ticks run only at `tick`. */
 export async function startServerAt(time: string, options: ServerOptions = {}) {
   let now = Date.parse(time);
   let onTimer: ((delayMs: number, fire: () => void) => void) | undefined;
@@ -16,10 +16,10 @@ export async function startServerAt(time: string, options: ServerOptions = {}) {
     now = new Date(later).getTime();
   }
 
-  /** Runs every chore to its end. */
+  /** Runs every tick to its end. */
   async function tick(later: string | number = now) {
     goTo(later);
-    for (const chore of server.runtime.chores) await chore();
+    for (const tick of server.runtime.ticks) await tick();
   }
 
   /** Makes a call that sleeps, and gives its reply and how long it meant to sleep. */

@@ -1,4 +1,4 @@
-import { findChromium } from "../../functions/research/browser-setup.ts";
+import { findChromium } from "../../functions/plugins/research/browser-setup.ts";
 import { describeGiven } from "./optional.ts";
 
 const executable = process.env.BULLPEN_TEST_CHROMIUM ?? findChromium(process.env);

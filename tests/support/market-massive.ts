@@ -1,5 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from "../../functions/core/clock.ts";
-import { addDays, isTradingDay, newYork } from "../../functions/market/calendar.ts";
+import { addDays, isTradingDay, newYork } from "../../functions/plugins/market/calendar.ts";
 import type { Answer } from "./market-providers.ts";
 
 export interface MassiveWorld {

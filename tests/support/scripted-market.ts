@@ -1,18 +1,18 @@
 // A live market that a test writes, in place of a provider: New York's hours, and prices that move within the day.
 import { HOUR_MS } from "../../functions/core/clock.ts";
 import { BullpenError } from "../../functions/core/errors.ts";
-import { dateOf, newYork } from "../../functions/market/calendar.ts";
-import { liveCalendar, stateOf } from "../../functions/market/live/sessions.ts";
-import { marketService } from "../../functions/market/market.ts";
+import type { Platform } from "../../functions/platform.ts";
+import { dateOf, newYork } from "../../functions/plugins/market/calendar.ts";
+import { liveCalendar, stateOf } from "../../functions/plugins/market/live/sessions.ts";
+import { marketService } from "../../functions/plugins/market/market.ts";
 import {
   type CorporateAction,
   eachSymbol,
   type IntradayBar,
   inDateOrder,
   type PriceSource,
-} from "../../functions/market/prices.ts";
-import { unknownSymbol } from "../../functions/market/symbols.ts";
-import type { Platform } from "../../functions/platform.ts";
+} from "../../functions/plugins/market/prices.ts";
+import { unknownSymbol } from "../../functions/plugins/market/symbols.ts";
 import { tradingDesk } from "./trading.ts";
 
 /** The hours after the open at which a day's four prices stand: 09:30, 11:00, 13:00 and 16:00. */

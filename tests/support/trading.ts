@@ -1,13 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { mandateFor } from "../../functions/accounts/mandate.ts";
 import type { Action } from "../../functions/actions/action.ts";
 import { type Backend, invoke } from "../../functions/actions/invoke.ts";
-import { accountTools, marketTools, trading } from "../../functions/agencies/desk/trading/index.ts";
 import { systemClock } from "../../functions/core/clock.ts";
-import type { RunningTask } from "../../functions/engine/authority.ts";
+import type { RunningTask } from "../../functions/engine/task-context.ts";
 import type { Tool, ToolContext } from "../../functions/engine/tool.ts";
 import type { Platform } from "../../functions/platform.ts";
+import { marketTools } from "../../functions/plugins/market/tools.ts";
+import { accountTools, trading } from "../../functions/plugins/trading/index.ts";
+import { mandateFor } from "../../functions/plugins/trading/ledger/mandate.ts";
 import { scratchFolder, testPlatform } from "./platform.ts";
 import { callTool } from "./tools.ts";
 
@@ -31,6 +32,7 @@ const TASK: RunningTask = {
   conversation: "default",
   keyId: "alice",
   scope: "default",
+  input: {},
   authority: mandateFor({
     id: "task1",
     message: "",
@@ -50,7 +52,7 @@ export function tradingDesk(env: Record<string, string>, when: string, parts: Pa
   const signal = new AbortController().signal;
 
   async function call(name: string, input: object = {}, owner = "alice"): Promise<any> {
-    const action = (trading.actions as Action[]).find((candidate) => candidate.name === name)!;
+    const action = (trading.actions as readonly Action[]).find((candidate) => candidate.name === name)!;
     const caller = { owner, keyId: owner, role: "owner" } as const;
     return JSON.parse((await invoke({ platform } as Backend, action, input, { caller, signal })).json);
   }

@@ -1,5 +1,6 @@
 import { defineAgency, defineAgent } from "../../lib.ts";
-import { marketService, marketTools, research, researchTools, usedATool } from "../toolkit.ts";
+import { market, marketTools } from "../../plugins/market/index.ts";
+import { research, researchTools, usedATool } from "../../plugins/research/index.ts";
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
 
@@ -34,6 +35,5 @@ export default defineAgency({
     [analyzer, "message", harvester],
   ],
   sharedInstructions: prompt("shared"),
-  actions: research.actions,
-  services: [marketService, ...research.services],
+  plugins: [market, research],
 });

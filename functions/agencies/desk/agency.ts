@@ -1,6 +1,7 @@
 import { defineAgency, defineAgent } from "../../lib.ts";
-import { research, researchBrief, researchTools, usedATool } from "./research/index.ts";
-import { accountBrief, accountTools, marketTools, tradeClaims, trading } from "./trading/index.ts";
+import { market, marketTools } from "../../plugins/market/index.ts";
+import { research, researchBrief, researchTools, usedATool } from "../../plugins/research/index.ts";
+import { accountBrief, accountTools, tradeClaims, trading } from "../../plugins/trading/index.ts";
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
 
@@ -31,7 +32,6 @@ const trader = defineAgent({
 });
 
 export default defineAgency({
-  ...trading,
   name: "Bullpen",
   description: "An investment desk with a Researcher, a Trader and a paper account.",
   agents: [ceo, researcher, trader],
@@ -42,6 +42,5 @@ export default defineAgency({
   ],
   sharedInstructions: prompt("shared"),
   hostInstructions: prompt("host"),
-  actions: [...trading.actions, ...research.actions],
-  services: [...trading.services, ...research.services],
+  plugins: [trading, market, research],
 });

@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, matchesGlob, resolve } from "node:path";
 import { z } from "zod";
-import { isExport } from "../../actions/backup-format.ts";
 import { BullpenError, parseOrRefuse } from "../../core/errors.ts";
+import { isExport } from "../../plugins/backup/index.ts";
 
 /** A shorter value, such as the placeholder that a local model takes for a key, turns up in any text. */
 const MIN_TELLING_LENGTH = 16;

@@ -2,7 +2,7 @@
 import { isAbsolute, normalize } from "node:path";
 import { BullpenError } from "../../core/errors.ts";
 import type { Environment } from "../../core/settings.ts";
-import { isBrowserAddress } from "../../research/browser-setup.ts";
+import { isBrowserAddress } from "../../plugins/research/index.ts";
 import type { Catalog } from "../../runtime/catalog.ts";
 import { dotenvSettings } from "../../runtime/settings.ts";
 import { deployedPackages } from "./project-folder.ts";
@@ -56,7 +56,8 @@ function problemsOf({ secrets, settings }: Carried, { agency }: Catalog): string
   const outside = (path = "") => isAbsolute(path) || normalize(path).startsWith("..");
   const weakToken = (secrets[TOKEN]?.length ?? MIN_TOKEN_LENGTH) < MIN_TOKEN_LENGTH;
   return [
-    ...agency.secrets
+    ...agency.plugins
+      .flatMap(({ secrets = [] }) => secrets)
       .filter((name) => !secrets[name])
       .map((name) => `${name} is not set, and the agency needs it.`),
     ...Object.keys(settings)

@@ -1,11 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
-import type { SessionView } from "../../http/dashboard-session.ts";
-import { AccountProvider } from "./account.tsx";
-import { events, post } from "./api.ts";
-import { SessionContext } from "./session.ts";
+import { events, post, type Session, SessionContext, useParts, Waiting } from "../../ui/index.ts";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
-import { Waiting } from "./ui/states.tsx";
 
 /** Takes a sign-in link's code out of the address, so that it stays out of the history. */
 function takeLinkCode(): string | undefined {
@@ -15,12 +11,13 @@ function takeLinkCode(): string | undefined {
 }
 
 export function App() {
+  const parts = useParts();
   const [link, setLink] = useState(takeLinkCode);
   /** Undefined until the server has answered. */
-  const [session, setSession] = useState<SessionView | null>();
+  const [session, setSession] = useState<Session | null>();
   const [error, setError] = useState<Error>();
   const resume = () =>
-    post<{ session: SessionView | null }>("session").then((reply) => setSession(reply.session), setError);
+    post<{ session: Session | null }>("session").then((reply) => setSession(reply.session), setError);
 
   useEffect(() => {
     resume();
@@ -34,7 +31,7 @@ export function App() {
 
   if (session === undefined) return <Waiting error={error} retry={resume} />;
   if (link || !session) {
-    const enter = (entered: SessionView) => {
+    const enter = (entered: Session) => {
       setSession(entered);
       setLink(undefined);
     };
@@ -42,9 +39,7 @@ export function App() {
   }
   return (
     <SessionContext.Provider value={session}>
-      <AccountProvider>
-        <Shell />
-      </AccountProvider>
+      {parts.reduce((inner, { Provider }) => (Provider ? <Provider>{inner}</Provider> : inner), <Shell />)}
     </SessionContext.Provider>
   );
 }

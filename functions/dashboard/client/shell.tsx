@@ -1,58 +1,34 @@
-import type { ComponentChildren, ComponentType } from "preact";
+import type { ComponentChildren } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
-import { AccountPicker, ApprovalCount } from "./account.tsx";
-import type { ActionName } from "./actions.ts";
-import { post } from "./api.ts";
-import { ChatPage } from "./chat/chat-page.tsx";
-import { ConnectPage } from "./pages/connect.tsx";
-import { MemoryPage } from "./pages/memory.tsx";
-import { SchedulesPage } from "./pages/schedules.tsx";
-import { StrategyPage } from "./pages/strategy.tsx";
-import { UsagePage } from "./pages/usage.tsx";
-import { PortfolioPage } from "./portfolio/portfolio-page.tsx";
-import { pathTo, type Route, useRoute } from "./route.ts";
-import { RunsPage } from "./runs/runs-page.tsx";
-import { useSession } from "./session.ts";
+import {
+  Empty,
+  Icon,
+  JobButton,
+  JobFailure,
+  Logo,
+  Page,
+  Problem,
+  pathTo,
+  post,
+  Slot,
+  useParts,
+  useRoute,
+  useSession,
+} from "../../ui/index.ts";
 import { switchTheme } from "./theme.ts";
-import { JobButton, JobFailure } from "./ui/controls.tsx";
-import { Icon, type IconName, Logo } from "./ui/icon.tsx";
-import { Page } from "./ui/layout.tsx";
-import { Empty, Problem } from "./ui/states.tsx";
 
-interface Section {
-  page: string;
-  label: string;
-  icon: IconName;
-  /** An agency without this action has no such page. */
-  needs: ActionName;
-  View: ComponentType<Route>;
-}
-
-const SECTIONS: readonly Section[] = [
-  { page: "chat", label: "Chat", icon: "chat", needs: "Chat", View: ChatPage },
-  { page: "portfolio", label: "Portfolio", icon: "chart", needs: "GetAccount", View: PortfolioPage },
-  { page: "runs", label: "Runs", icon: "runs", needs: "GetTrace", View: RunsPage },
-  { page: "schedules", label: "Schedules", icon: "clock", needs: "ListSchedules", View: SchedulesPage },
-  {
-    page: "strategy",
-    label: "Strategy and rules",
-    icon: "sliders",
-    needs: "SetStrategy",
-    View: StrategyPage,
-  },
-  { page: "memory", label: "Memory", icon: "book", needs: "ListNotes", View: MemoryPage },
-  { page: "usage", label: "Usage", icon: "gauge", needs: "GetUsage", View: UsagePage },
-  { page: "connect", label: "Connect", icon: "plug", needs: "SendMessage", View: ConnectPage },
-];
+const USUAL_POSITION = 60;
 
 /** A fresh page holds nothing of the last owner's, not even an unsent message. */
 const signOut = () => post("sign-out").then(() => location.replace("/"));
 
 export function Shell() {
-  const { agency, owner, has } = useSession();
+  const { agency, owner } = useSession();
   const route = useRoute();
-  const sections = SECTIONS.filter(({ needs }) => has(needs));
-  const current = sections.find(({ page }) => page === (route.page || "chat"));
+  const pages = useParts()
+    .flatMap((part) => part.pages ?? [])
+    .sort((a, b) => (a.position ?? USUAL_POSITION) - (b.position ?? USUAL_POSITION));
+  const current = pages.find(({ path }) => path === (route.page || "chat"));
   const main = useRef<HTMLElement>(null);
   const sidebar = useRef<HTMLElement>(null);
   const closeMenu = () => sidebar.current?.togglePopover(false);
@@ -71,7 +47,7 @@ export function Shell() {
     <div class="shell">
       <header class="topbar">
         {brand}
-        <ApprovalCount href={pathTo("portfolio")} />
+        <Slot name="TopBar" />
         <button type="button" class="quiet" popovertarget="sidebar" aria-label="Menu">
           <Icon name="menu" />
         </button>
@@ -81,17 +57,17 @@ export function Shell() {
         <button type="button" class="quiet close" popovertarget="sidebar" aria-label="Close the menu">
           <Icon name="close" />
         </button>
-        <AccountPicker />
-        {sections.map((section) => (
+        <Slot name="Sidebar" />
+        {pages.map(({ path, title, icon, Badge }) => (
           <a
-            key={section.page}
-            href={pathTo(section.page)}
-            aria-current={section === current ? "page" : undefined}
+            key={path}
+            href={pathTo(path)}
+            aria-current={path === current?.path ? "page" : undefined}
             onClick={closeMenu}
           >
-            <Icon name={section.icon} />
-            {section.label}
-            {section.page === "portfolio" && <ApprovalCount />}
+            <Icon name={icon} />
+            {title}
+            {Badge && <Badge />}
           </a>
         ))}
         <footer>

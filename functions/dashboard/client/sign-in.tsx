@@ -1,13 +1,10 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { SessionView } from "../../http/dashboard-session.ts";
-import { post } from "./api.ts";
-import { Field, Form } from "./ui/form.tsx";
-import { Logo } from "./ui/icon.tsx";
+import { Field, Form, Logo, post, type Session } from "../../ui/index.ts";
 
 interface SignInProps {
   link: string | undefined;
-  current: SessionView | null;
-  onEnter(session: SessionView): void;
+  current: Session | null;
+  onEnter(session: Session): void;
   onDropLink(): void;
 }
 
@@ -18,7 +15,7 @@ export function SignIn({ link, current, onEnter, onDropLink }: SignInProps) {
     document.title = "Sign in · Bullpen";
     panel.current?.querySelector<HTMLElement>("input, button")?.focus();
   }, [link]);
-  const enter = (proof: object) => post<SessionView>("sign-in", proof).then(onEnter);
+  const enter = (proof: object) => post<Session>("sign-in", proof).then(onEnter);
 
   return (
     <main class="gate">

@@ -1,5 +1,4 @@
-import { events } from "./api.ts";
-import { recall, remember } from "./preferences.ts";
+import { events, recall, remember } from "../../ui/index.ts";
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 

@@ -2,8 +2,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Script } from "../../../functions/demo/model-stand-in.ts";
-import { tasks } from "../../../functions/engine/records.ts";
-import { marketService } from "../../../functions/market/market.ts";
+import { taskRecords } from "../../../functions/engine/records.ts";
+import { marketService } from "../../../functions/plugins/market/market.ts";
 import { startServerAt } from "../../support/background.ts";
 import { gate, startServer } from "../../support/server.ts";
 import { STORES } from "../../support/stores.ts";
@@ -180,6 +180,6 @@ test("a reset cancels a delegated task that has outlived the one that sent it", 
   await thinking.reached;
   await server.call("ResetAccount");
   thinking.open();
-  const { records } = await server.runtime.platform.store.scan(tasks, { limit: 10 });
+  const { records } = await server.runtime.platform.store.scan(taskRecords, { limit: 10 });
   expect(records.map(({ status }) => status).sort()).toEqual(["cancelled", "completed"]);
 });

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { accountBrief, trading } from "../../../functions/agencies/desk/trading/index.ts";
 import type { RunningTask } from "../../../functions/lib.ts";
-import { addDays } from "../../../functions/market/calendar.ts";
+import { addDays } from "../../../functions/plugins/market/calendar.ts";
+import { accountBrief, trading } from "../../../functions/plugins/trading/index.ts";
 import { BufferedTransaction } from "../../../functions/store/buffered-transaction.ts";
 import { startServer } from "../../support/server.ts";
 import { deskWithPrices, flat, type TradingDesk, tradingDesk } from "../../support/trading.ts";
@@ -52,8 +52,10 @@ test("showing or cancelling a task with no open order touches no record", async 
     { kind: "order", keepsTrace: true },
   ]);
   const cost = await storeCost(desk, async () => {
-    await trading.receipts.refresh(receipts, desk.bound);
-    await desk.platform.store.transact((tx) => trading.receipts.cancel(tx, receipts, desk.bound));
+    await trading.hooks.refreshReceipts(receipts, desk.bound);
+    await desk.platform.store.transact((tx) =>
+      trading.hooks.withdrawReceipts(receipts, { ...desk.bound, tx }),
+    );
   });
   expect(cost).toEqual({ reads: 0, queries: 0, writes: 0 });
 });
@@ -62,8 +64,8 @@ test("cancelling a task cannot undo an order that a bar has filled, though no ti
   const desk = deskWithPrices({ AMZN: [flat("2024-03-01", 200), flat("2024-03-04", 210)] }, "2024-03-02");
   const { receipts } = await desk.useTool("buy_shares", order);
   desk.goTo("2024-03-05");
-  await desk.platform.store.transact((tx) => trading.receipts.cancel(tx, receipts, desk.bound));
-  expect(await trading.receipts.refresh(receipts, desk.bound)).toMatchObject([
+  await desk.platform.store.transact((tx) => trading.hooks.withdrawReceipts(receipts, { ...desk.bound, tx }));
+  expect(await trading.hooks.refreshReceipts(receipts, desk.bound)).toMatchObject([
     { kind: "order", data: { status: "filled" } },
     { kind: "trade", data: { price: "210.42" } },
   ]);

@@ -1,7 +1,7 @@
 // A request for every action. Each one is made afresh, with whatever it needs, before the clock starts.
 import { randomInt, randomUUID } from "node:crypto";
 import { DAY_MS } from "../../../functions/core/clock.ts";
-import { dateOf } from "../../../functions/market/calendar.ts";
+import { dateOf } from "../../../functions/plugins/market/calendar.ts";
 import { DAYS, SCALES, ticker } from "./history.ts";
 import type { World } from "./world.ts";
 

@@ -1,10 +1,11 @@
 // Years of one heavy user's trades and tasks, among many other owners. All of it passes the product's own rules.
-import { accountsService } from "../../../functions/accounts/accounts.ts";
-import { placeOrder } from "../../../functions/accounts/orders.ts";
+
 import { OPERATOR } from "../../../functions/actions/action.ts";
 import { invoke } from "../../../functions/actions/invoke.ts";
 import type { PastClock } from "../../../functions/demo/history.ts";
-import { saveNote } from "../../../functions/research/notes.ts";
+import { saveNote } from "../../../functions/plugins/research/notes.ts";
+import { accountsService } from "../../../functions/plugins/trading/ledger/accounts.ts";
+import { placeOrder } from "../../../functions/plugins/trading/ledger/orders.ts";
 import { operatorClient } from "../../../functions/runtime/operator-client.ts";
 import type { Runtime } from "../../../functions/runtime/runtime.ts";
 import { inParallel } from "../measure.ts";

@@ -1,5 +1,5 @@
 import { type Browser, chromium, type Page } from "playwright-core";
-import { findChromium } from "../../../functions/research/browser-setup.ts";
+import { findChromium } from "../../../functions/plugins/research/browser-setup.ts";
 import { elapsedMs, median, rounded } from "../measure.ts";
 import type { World, Worlds } from "./world.ts";
 

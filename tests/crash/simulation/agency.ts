@@ -1,10 +1,6 @@
-import {
-  accountBrief,
-  accountTools,
-  marketTools,
-  trading,
-} from "../../../functions/agencies/desk/trading/index.ts";
 import { defineAgency, defineAgent, defineTool, z } from "../../../functions/lib.ts";
+import { marketTools } from "../../../functions/plugins/market/tools.ts";
+import { accountBrief, accountTools, trading } from "../../../functions/plugins/trading/index.ts";
 
 export const OUTSIDE_URL = "http://127.0.0.1/outside";
 

@@ -1,12 +1,13 @@
 // What must be true once the faults have stopped and the work has come to rest.
-import { accountRecords, ledgerRecords } from "../../../functions/accounts/records.ts";
+
 import { OPERATOR } from "../../../functions/actions/action.ts";
-import { slots } from "../../../functions/auth/slots.ts";
-import { dayMeter, readMeter } from "../../../functions/auth/spending.ts";
 import { DEFAULT_NOTICES } from "../../../functions/engine/notices.ts";
-import { isFinished, type Task, tasks, threads } from "../../../functions/engine/records.ts";
+import { isFinished, type Task, taskRecords, threadRecords } from "../../../functions/engine/records.ts";
 import { usedOf } from "../../../functions/engine/usage.ts";
-import { decimal, sum } from "../../../functions/market/decimal.ts";
+import { slots } from "../../../functions/plugins/keys/slots.ts";
+import { dayCounter, readCounter } from "../../../functions/plugins/keys/spending.ts";
+import { decimal, sum } from "../../../functions/plugins/market/decimal.ts";
+import { accountRecords, ledgerRecords } from "../../../functions/plugins/trading/ledger/records.ts";
 import { STORE_DOWN } from "./faulty-store.ts";
 import { answerTo } from "./network.ts";
 import { isWithin, type Move } from "./plans.ts";
@@ -16,7 +17,7 @@ const EVERYTHING = { limit: 1000 };
 
 export async function audit(world: World): Promise<void> {
   const { database, outsideCalls } = world;
-  const stored = (await database.scan(tasks, EVERYTHING)).records;
+  const stored = (await database.scan(taskRecords, EVERYTHING)).records;
   const byMessage = new Map(stored.map((task) => [task.message, task]));
   world.check(byMessage.size === stored.length, "one message became two tasks");
   world.check(new Set(outsideCalls).size === outsideCalls.length, "an outside call was made twice");
@@ -29,7 +30,7 @@ export async function audit(world: World): Promise<void> {
       world.check(toldTheTruth(world, move, told, subject), `${move.label} (${move.kind}) was told ${told}`);
     }
   }
-  for (const { queue } of (await database.scan(threads, EVERYTHING)).records) {
+  for (const { queue } of (await database.scan(threadRecords, EVERYTHING)).records) {
     world.check(queue.length === 0, "a thread is still busy");
   }
   await auditBooks(world);
@@ -116,7 +117,7 @@ async function auditBooks(world: World): Promise<void> {
 
 async function auditCharges(world: World, stored: readonly Task[]): Promise<void> {
   const used = stored.reduce((total, { work }) => total + usedOf("tokens", work.usage), 0);
-  const { tokens } = (await readMeter(world.database, dayMeter(OPERATOR, world.timeline.now()))).own;
+  const { tokens } = (await readCounter(world.database, dayCounter(OPERATOR, world.timeline.now()))).own;
   world.check(tokens === used, `the tasks used ${used} tokens, and their key was charged ${tokens}`);
   const billed = world.billedCalls.reduce((total, call) => total + call, 0);
   const budget = world.tokenBudget ?? Number.POSITIVE_INFINITY;

@@ -1,7 +1,18 @@
-import { type Entry, ledgerRecords, type Order, orderRecords } from "../../../functions/accounts/records.ts";
-import { budgets } from "../../../functions/auth/purse.ts";
-import { isFinished, type Step, steps, type Task, tasks } from "../../../functions/engine/records.ts";
-import { sum } from "../../../functions/market/decimal.ts";
+import {
+  isFinished,
+  type Step,
+  stepRecords,
+  type Task,
+  taskRecords,
+} from "../../../functions/engine/records.ts";
+import { budgets } from "../../../functions/plugins/keys/purse.ts";
+import { sum } from "../../../functions/plugins/market/decimal.ts";
+import {
+  type Entry,
+  ledgerRecords,
+  type Order,
+  orderRecords,
+} from "../../../functions/plugins/trading/ledger/records.ts";
 import type { Transaction } from "../../../functions/store/store.ts";
 import { recordsPut } from "../writes.ts";
 import type { CommitKind } from "./faults.ts";
@@ -35,8 +46,8 @@ export class Observer {
   /** What a transaction would commit; nothing if it leaves tasks, orders and budgets alone. */
   inspect(tx: Transaction): Commit | undefined {
     const written = {
-      tasks: recordsPut(tx, tasks),
-      steps: recordsPut(tx, steps),
+      tasks: recordsPut(tx, taskRecords),
+      steps: recordsPut(tx, stepRecords),
       entries: recordsPut(tx, ledgerRecords),
       orders: recordsPut(tx, orderRecords),
     };

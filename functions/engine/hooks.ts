@@ -1,0 +1,56 @@
+import type { Platform } from "../platform.ts";
+import type { Transaction } from "../store/store.ts";
+import type { Answer } from "./agent.ts";
+import type { Task } from "./records.ts";
+import type { OwnerContext, TaskContext } from "./task-context.ts";
+import type { Receipt } from "./tool.ts";
+import type { Spend } from "./usage.ts";
+
+type Later<Value> = Promise<Value> | Value;
+
+/** A hook with this context runs inside a transaction: it may run again, and awaits nothing but `tx`. */
+export interface CommitContext extends Platform {
+  /** Its reads may follow its writes. */
+  readonly tx: Transaction;
+}
+
+/** A call that a model has made, with valid arguments. */
+export interface ToolCall {
+  readonly agent: string;
+  readonly name: string;
+  readonly input: unknown;
+  /** The same reply first asked another agent, so the model wrote this call before it saw that answer. */
+  readonly followsQuestion: boolean;
+}
+
+/** The points at which a plug-in joins every task, delegated ones too. */
+export interface Hooks {
+  /** Runs in the commit that accepts a task. Throw a `BullpenError` to refuse the task. */
+  taskBegins?(task: Task, context: CommitContext): Later<void>;
+  /** Throw a `BullpenError` to refuse the call, and the model reads its message. It runs again after a crash. */
+  beforeTool?(call: ToolCall, context: TaskContext): Later<void>;
+  /** Return a reason to send the answer back to the model. Each plug-in can do that once in a task. */
+  checkAnswer?(answer: Answer, context: TaskContext): Later<string | undefined>;
+  /** Runs in the commit that ends a task. If it throws, its writes are dropped and the task still ends. */
+  taskEnds?(task: Task, context: CommitContext): Later<void>;
+
+  /** Runs before each paid call, and may wait or throw `limit_reached`. The function it returns gets the real cost. */
+  beforeSpending?(
+    task: Task,
+    estimate: Spend,
+    context: Platform & { readonly signal: AbortSignal },
+  ): Promise<(spent: Spend) => Promise<void>>;
+  /** Gets what a task has used: as it ends, and later for a call that a cancel cut short. */
+  taskCharged?(task: Task, spent: Spend, context: CommitContext): void;
+  /** Withdraws what a cancelled task's receipts show as still pending. Returns the receipts that changed. */
+  withdrawReceipts?(receipts: readonly Receipt[], context: CommitContext & OwnerContext): Later<Receipt[]>;
+  /** Brings a task's receipts up to date when it is shown. Returns the receipts that changed. */
+  refreshReceipts?(receipts: readonly Receipt[], context: OwnerContext): Later<Receipt[]>;
+  /** Sorts the claims in a model's text by whether the evidence, which is what tools returned, backs them. */
+  checkClaims?(text: string, evidence: () => readonly string[]): CheckedClaims;
+}
+
+export interface CheckedClaims {
+  verified: string[];
+  unverified: string[];
+}

@@ -1,0 +1,177 @@
+// What providers have said, kept in the store for all owners and instances.
+import { isDeepStrictEqual } from "node:util";
+import { BullpenError, type Collection, type Identified, MINUTE_MS, type Platform } from "../../../lib.ts";
+import { addDays, dateOf } from "../calendar.ts";
+import { since } from "../listed-history.ts";
+import {
+  asFailure,
+  type Bar,
+  type BySymbol,
+  type CorporateAction,
+  failingAlike,
+  type IntradayBar,
+} from "../prices.ts";
+import type { Feed } from "./feed.ts";
+import {
+  type ActionRecord,
+  actionRecords,
+  allowanceRecords,
+  barRecords,
+  intradayRecords,
+  listPartRecords,
+  listRecords,
+  nameRecords,
+  planRecords,
+} from "./records.ts";
+import { liveCalendar } from "./sessions.ts";
+
+const BARS_FRESH_MS = MINUTE_MS;
+const ACTIONS_FRESH_MS = 30 * MINUTE_MS;
+/** A delayed feed has a session's last trades by then. */
+const BAR_FINAL_AFTER_MS = 30 * MINUTE_MS;
+
+export const archiveCollections = [
+  barRecords,
+  intradayRecords,
+  actionRecords,
+  nameRecords,
+  planRecords,
+  allowanceRecords,
+  listRecords,
+  listPartRecords,
+];
+
+export class Archive {
+  readonly #platform: Platform;
+  readonly #feed: Feed;
+
+  constructor(platform: Platform, feed: Feed) {
+    this.#platform = platform;
+    this.#feed = feed;
+  }
+
+  /** Fetches only the days that are missing or unfinished. */
+  async bars(symbol: string, from: string): Promise<Bar[]> {
+    const now = this.#platform.clock.now();
+    const calendar = liveCalendar(symbol);
+    const found = await this.#platform.store.get(barRecords, this.#id(symbol));
+    const stored = found && found.from <= from ? found : undefined;
+    const final =
+      stored?.bars.filter(
+        ({ date }, index, all) =>
+          index < all.length - 1 || stored.fetchedAt >= calendar.closesAt(date) + BAR_FINAL_AFTER_MS,
+      ) ?? [];
+    const lastFinal = final.at(-1)?.date;
+    const next = lastFinal ? addDays(lastFinal, 1) : (stored?.from ?? from);
+    const isComplete = next > dateOf(calendar.lastOpen(now));
+    if (stored && (isComplete || this.#isFresh(symbol, stored.fetchedAt, BARS_FRESH_MS)))
+      return since(from, stored.bars);
+
+    const latest = await this.#feed.bars(symbol, next).catch(asFailure);
+    if (latest instanceof BullpenError) {
+      // A provider may erase a delisted symbol's history, and what was stored is then all there is.
+      if (stored && latest.code === "unknown_symbol") return since(from, stored.bars);
+      throw latest;
+    }
+    const bars = [...final, ...since(next, latest)];
+    await this.#keep(barRecords, [
+      { id: this.#id(symbol), fetchedAt: now, from: stored?.from ?? from, bars },
+    ]);
+    return since(from, bars);
+  }
+
+  /** A finished session is fetched once, and is then kept for longer than a provider may keep it. */
+  async intraday(symbol: string, date: string): Promise<IntradayBar[] | undefined> {
+    const { store, clock } = this.#platform;
+    const calendar = liveCalendar(symbol);
+    const [id, fetchedAt] = [`${this.#id(symbol)}:${date}`, clock.now()];
+    if (!this.#feed.intraday || calendar.opensAt(date) > fetchedAt) return undefined;
+    let record = await store.get(intradayRecords, id);
+    const isFinal = record?.bars.length && record.fetchedAt >= calendar.closesAt(date) + BAR_FINAL_AFTER_MS;
+    if (!record || !(isFinal || this.#isFresh(symbol, record.fetchedAt, BARS_FRESH_MS))) {
+      record = { id, fetchedAt, bars: await this.#feed.intraday(symbol, date) };
+      await this.#keep(intradayRecords, [record]);
+    }
+    // A fund that is priced once a day has one bar at the open, which is only its daily bar again.
+    return record.bars.some(({ startsAt }) => startsAt > calendar.opensAt(date)) ? record.bars : undefined;
+  }
+
+  /**
+   * A stored list is replaced whole and never added to. So an action that is listed late appears, and
+   * one whose date has moved appears once.
+   */
+  async actions(symbols: readonly string[], from: string): Promise<BySymbol<CorporateAction[]>> {
+    const { store, clock } = this.#platform;
+    const fetchedAt = clock.now();
+    const answers: BySymbol<CorporateAction[]> = new Map();
+    await Promise.all(
+      symbols.map(async (symbol) => {
+        const record = await store.get(actionRecords, this.#id(symbol));
+        if (record && record.from <= from && (await this.#stillHolds(symbol, record)))
+          answers.set(symbol, since(from, record.actions));
+      }),
+    );
+    const missing = symbols.filter((symbol) => !answers.has(symbol));
+    if (!missing.length) return answers;
+    const reach = this.#reach(from);
+    const latest = await failingAlike(missing, this.#feed.actions(missing, reach));
+    const records: ActionRecord[] = [];
+    for (const [symbol, actions] of latest) {
+      answers.set(symbol, Array.isArray(actions) ? since(from, actions) : actions);
+      if (Array.isArray(actions)) records.push({ id: this.#id(symbol), fetchedAt, from: reach, actions });
+    }
+    await this.#keep(actionRecords, records);
+    return answers;
+  }
+
+  /** As far back as the same calls give anyway, which spares them when the next caller asks for more. */
+  #reach(from: string): string {
+    const { usualActionDays = 0 } = this.#feed;
+    const usual = addDays(dateOf(this.#platform.clock.now()), -usualActionDays);
+    return from < usual ? from : usual;
+  }
+
+  /** Where a long range is a large download, it is fetched once a session, and only its last months in between. */
+  async #stillHolds(symbol: string, record: ActionRecord): Promise<boolean> {
+    const now = this.#platform.clock.now();
+    if (this.#isFresh(symbol, record.confirmedAt ?? record.fetchedAt, ACTIONS_FRESH_MS)) return true;
+    const recent = this.#reach(dateOf(now));
+    const isDear = this.#feed.actionsComeWithBars && record.from < recent;
+    if (!isDear || !this.#isFresh(symbol, record.fetchedAt, Number.POSITIVE_INFINITY)) return false;
+    const latest = await this.#feed.actions([symbol], recent);
+    if (!isDeepStrictEqual(latest.get(symbol), since(recent, record.actions))) return false;
+    await this.#keep(actionRecords, [{ ...record, confirmedAt: now }]);
+    return true;
+  }
+
+  /** A price is of use without its name, so a failure here gives nothing. */
+  async name(symbol: string, mayFetch: boolean): Promise<string | undefined> {
+    const id = this.#id(symbol);
+    const stored = await this.#platform.store.get(nameRecords, id);
+    if (stored || !mayFetch) return stored?.name;
+    const name = await this.#feed.nameOf?.(symbol).catch(asFailure);
+    if (typeof name !== "string") return undefined;
+    await this.#keep(nameRecords, [{ id, fetchedAt: this.#platform.clock.now(), name }]);
+    return name;
+  }
+
+  #id(symbol: string): string {
+    return `${this.#feed.id}:${symbol}`;
+  }
+
+  /** An open brings a new bar and the day's splits, so nothing from before it is fresh. */
+  #isFresh(symbol: string, fetchedAt: number, freshMs: number): boolean {
+    const now = this.#platform.clock.now();
+    return fetchedAt > now - freshMs && fetchedAt >= liveCalendar(symbol).lastOpen(now);
+  }
+
+  async #keep<Item extends Identified>(
+    collection: Collection<Item, never>,
+    records: readonly Item[],
+  ): Promise<void> {
+    if (!records.length) return;
+    await this.#platform.store.transact((tx) => {
+      for (const record of records) tx.put(collection, record);
+    });
+  }
+}

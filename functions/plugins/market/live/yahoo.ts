@@ -1,0 +1,240 @@
+import { BullpenError, DAY_MS, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
+import { scaled, withoutSplitAdjustment } from "../adjustments.ts";
+import { addDays, aroundTheClock, dateOf, newYork } from "../calendar.ts";
+import { type History, historyOf, type Listed, since } from "../listed-history.ts";
+import {
+  type Bar,
+  eachSymbol,
+  type Instrument,
+  type IntradayBar,
+  isSoundBar,
+  soundPrice,
+  splitFactorAfter,
+} from "../prices.ts";
+import { foreignListing, isTradable, unknownSymbol } from "../symbols.ts";
+import { nothingOn, ProviderClient, ProviderError } from "./client.ts";
+import type { Feed, LastPrice } from "./feed.ts";
+import { sessionBars } from "./sessions.ts";
+import { YahooBatch } from "./yahoo-batch.ts";
+
+const NAME = "Yahoo Finance";
+/** Every chart reaches back this far, so that a quote, recent bars and recent actions share one call. */
+const SHORTEST_CHART_DAYS = 90;
+/** A split or a payout is judged by the prices around it, so a chart begins earlier than was asked. */
+const LEAD_IN_DAYS = 40;
+/** Yahoo keeps finer bars for a shorter time, and answers 422 for older ones. */
+const INTRADAY = [
+  { interval: "1m", widthMs: MINUTE_MS, keptDays: 29 },
+  { interval: "5m", widthMs: 5 * MINUTE_MS, keptDays: 59 },
+  { interval: "1h", widthMs: HOUR_MS, keptDays: 729 },
+];
+
+/** The head of a chart, and equally a row of a batch of quotes. */
+const listing = z.object({
+  longName: z.string().nullish(),
+  shortName: z.string().nullish(),
+  currency: z.string().nullish(),
+  regularMarketPrice: z.number().nullish(),
+  regularMarketPreviousClose: z.number().nullish(),
+  // Seconds on the wire. The library that fetches batches turns most of them into dates.
+  regularMarketTime: z
+    .union([z.number().transform((seconds) => seconds * 1000), z.date().transform(Number)])
+    .nullish(),
+});
+const batchReply = z.array(listing.extend({ symbol: z.string() }));
+const column = z.array(z.number().nullable()).default([]);
+const positive = z.number().positive();
+const payouts = z.record(z.string(), z.object({ date: z.number(), amount: z.number() })).default({});
+const chart = z.object({
+  meta: listing.extend({ dataGranularity: z.string().nullish() }),
+  timestamp: z.array(z.number()).default([]),
+  indicators: z.object({
+    quote: z.array(z.object({ open: column, high: column, low: column, close: column, volume: column })),
+  }),
+  events: z
+    .object({
+      dividends: payouts,
+      capitalGains: payouts,
+      splits: z
+        .record(z.string(), z.object({ date: z.number(), numerator: positive, denominator: positive }))
+        .default({}),
+    })
+    .prefault({}),
+});
+type Chart = z.output<typeof chart>;
+const chartReply = z.object({ chart: z.object({ result: z.array(chart).nullable() }) });
+const searchReply = z.object({
+  quotes: z.array(z.object({ symbol: z.string(), longname: z.string(), shortname: z.string() }).partial()),
+});
+
+export class Yahoo implements Feed {
+  readonly id = "yahoo";
+  readonly usualActionDays = SHORTEST_CHART_DAYS;
+  readonly actionsComeWithBars = true;
+  readonly #platform: Platform;
+  readonly #client: ProviderClient;
+  readonly #batch: YahooBatch;
+
+  constructor(platform: Platform, baseUrl?: string) {
+    this.#platform = platform;
+    this.#batch = new YahooBatch(platform, baseUrl);
+    this.#client = new ProviderClient(platform, {
+      name: NAME,
+      baseUrl: baseUrl ?? "https://query2.finance.yahoo.com",
+      lanes: 8,
+      advice: () => "It often blocks cloud addresses; set MASSIVE_API_KEY to take stock prices from Massive.",
+    });
+  }
+
+  /** A chart's head has the price too, and needs none of the cookies that a batch does. */
+  async prices(symbols: readonly string[]) {
+    const rows = batchReply.safeParse(symbols.length > 1 && (await this.#batch.quotes(symbols))).data;
+    return eachSymbol(symbols, async (symbol) => {
+      const row = rows ? rows.find((one) => one.symbol === symbol) : headOf(await this.#dailyChart(symbol));
+      if (!row) throw notListed(symbol);
+      refuseForeign(symbol, row);
+      return lastPrice(symbol, row);
+    });
+  }
+
+  async bars(symbol: string, from: string): Promise<Bar[]> {
+    const { bars, actions } = await this.#history(symbol, from);
+    const today = dateOf(this.#platform.clock.now());
+    const splitsToday = actions.some(({ kind, date }) => kind === "split" && date === today);
+    // Bars are stored for good, and until the first trade nothing shows whether they were adjusted.
+    if (splitsToday && bars.length && !since(today, bars).length)
+      throw new ProviderError(
+        `${symbol} splits today, and ${NAME} has no price since. Try again after the open.`,
+      );
+    return since(from, bars);
+  }
+
+  async intraday(symbol: string, date: string): Promise<IntradayBar[]> {
+    const now = this.#platform.clock.now();
+    const [start, end] = [newYork.opensAt(date), newYork.closesAt(date)];
+    const finest = INTRADAY.find(({ keptDays }) => start > now - keptDays * DAY_MS);
+    if (!finest) return [];
+    const { interval, widthMs } = finest;
+    const found = await this.#chart(symbol, start, end, { interval, includePrePost: "false" }).catch(
+      nothingOn(422),
+    );
+    if (!found || (found.meta.dataGranularity ?? interval) !== interval) return [];
+    const bars = sessionBars(symbol, date, widthMs, rowsOf(found));
+    const last = bars.at(-1);
+    if (!last || newYork.lastOpen(now) <= start) return bars;
+    const factor = adjustmentOf(last.close, date, await this.#history(symbol, date));
+    return bars.map((bar) => scaled(bar, factor));
+  }
+
+  actions(symbols: readonly string[], from: string) {
+    return eachSymbol(symbols, async (symbol) => since(from, (await this.#history(symbol, from)).actions));
+  }
+
+  async search(text: string): Promise<Instrument[]> {
+    const reply = await this.#client.get(
+      "/v1/finance/search",
+      { q: text, quotesCount: "8", newsCount: "0" },
+      searchReply,
+    );
+    return (reply?.quotes ?? []).flatMap(({ symbol, longname, shortname }) =>
+      symbol && isTradable(symbol) && !symbol.includes(".")
+        ? { symbol, name: longname ?? shortname ?? symbol }
+        : [],
+    );
+  }
+
+  async #history(symbol: string, from: string): Promise<History> {
+    return historyOf(withoutSplitAdjustment(listedIn(await this.#dailyChart(symbol, from))));
+  }
+
+  /** Always runs past now: Yahoo adjusts for every split to date, but lists only those in the window. */
+  #dailyChart(symbol: string, from?: string): Promise<Chart> {
+    const now = this.#platform.clock.now();
+    const recent = addDays(dateOf(now), -SHORTEST_CHART_DAYS);
+    const start = Date.parse(addDays(from && from < recent ? from : recent, -LEAD_IN_DAYS));
+    const query = { interval: "1d", events: "div,splits,capitalGains" };
+    return this.#chart(symbol, start, aroundTheClock.nextOpen(now), query);
+  }
+
+  async #chart(symbol: string, start: number, end: number, query: Record<string, string>): Promise<Chart> {
+    const reply = await this.#client.get(
+      `/v8/finance/chart/${encodeURIComponent(symbol)}`,
+      { ...query, period1: String(start / 1000), period2: String(end / 1000) },
+      chartReply,
+    );
+    const found = reply?.chart.result?.[0];
+    if (!found) throw notListed(symbol);
+    refuseForeign(symbol, found.meta);
+    return found;
+  }
+}
+
+const notListed = (symbol: string) => unknownSymbol(symbol, `${NAME} does not list it; it may be delisted.`);
+
+function refuseForeign(symbol: string, { currency }: z.output<typeof listing>): void {
+  // A foreign exchange's dollar listing keeps other hours, so its orders would settle at the wrong times.
+  if ((currency ?? "USD") !== "USD" || symbol.includes(".")) throw foreignListing(symbol, currency);
+}
+
+/** A chart's head lacks the previous close, which its bars have. */
+function headOf(found: Chart): z.output<typeof listing> {
+  const day = dateOf(found.meta.regularMarketTime ?? 0);
+  const before = rowsOf(found).findLast(({ startsAt, close }) => close > 0 && dateOf(startsAt) < day);
+  return { ...found.meta, regularMarketPreviousClose: before && Number(before.close.toPrecision(7)) };
+}
+
+function lastPrice(symbol: string, row: z.output<typeof listing>): LastPrice {
+  const price = soundPrice(row.regularMarketPrice, symbol, NAME);
+  if (!row.currency || !row.regularMarketTime) {
+    throw new BullpenError("no_price", `${NAME} gave no currency or no time with the price of ${symbol}.`);
+  }
+  return {
+    symbol,
+    name: row.longName ?? row.shortName ?? symbol,
+    price,
+    asOf: row.regularMarketTime,
+    previousClose: row.regularMarketPreviousClose ?? null,
+    source: NAME,
+  };
+}
+
+function rowsOf({ timestamp, indicators }: Chart) {
+  const columns = indicators.quote[0];
+  return timestamp.map((seconds, index) => {
+    const figure = (name: Exclude<keyof Bar, "date">) => columns?.[name][index] ?? 0;
+    return {
+      startsAt: seconds * 1000,
+      date: dateOf(seconds * 1000),
+      open: figure("open"),
+      high: figure("high"),
+      low: figure("low"),
+      close: figure("close"),
+      volume: figure("volume"),
+    };
+  });
+}
+
+function listedIn(found: Chart): Listed {
+  const dated = <Event extends { date: number }>(events: Record<string, Event>) =>
+    Object.values(events).map((event) => ({ ...event, date: dateOf(event.date * 1000) }));
+  const { splits, dividends, capitalGains } = found.events;
+  const bars = rowsOf(found).map(({ startsAt: _, ...bar }) => bar);
+  return {
+    // The day in progress can come twice; the later row is the newer.
+    bars: [...new Map(bars.filter(isSoundBar).map((bar) => [bar.date, bar])).values()],
+    splits: dated(splits).map(({ date, numerator, denominator }) => {
+      return { kind: "split", date, newShares: numerator, oldShares: denominator };
+    }),
+    dividends: dated(dividends),
+    capitalGains: dated(capitalGains),
+  };
+}
+
+/** For which of the later splits a day's minutes were adjusted shows when their close is held against the day's. */
+function adjustmentOf(close: number, date: string, { bars, actions }: History): number {
+  const traded = bars.find((bar) => bar.date === date)?.close;
+  if (!traded) return splitFactorAfter(date, actions);
+  const factors = actions.map((_, count) => splitFactorAfter(date, actions.slice(0, count + 1)));
+  const misfit = (factor: number) => Math.abs(Math.log((close * factor) / traded));
+  return factors.reduce((best, factor) => (misfit(factor) < misfit(best) ? factor : best), 1);
+}

@@ -1,0 +1,46 @@
+// Searching the web, reading pages and keeping notes.
+import { type AnswerCheck, definePlugin, type RunningTask, type Tool, type ToolSource } from "../../lib.ts";
+import { noteActions, recallNotesTool, saveNoteTool } from "./note-tools.ts";
+import { notesService } from "./notes.ts";
+import { pageReader } from "./page-reader.ts";
+import { browserTools, fetchPage } from "./page-tools.ts";
+import { searchService } from "./search.ts";
+import { searchNews, searchWeb } from "./search-tools.ts";
+
+export { isBrowserAddress } from "./browser-setup.ts";
+
+export const researchTools: (Tool | ToolSource)[] = [
+  searchWeb,
+  searchNews,
+  fetchPage,
+  browserTools,
+  recallNotesTool,
+  saveNoteTool,
+];
+
+/** Small models doubt that they can open an address, unless they are told so beside it. */
+export function researchBrief({ task }: { task: RunningTask }): string {
+  return /https?:\/\//.test(task.message)
+    ? "The message has a web address. Read it first, with fetch_page."
+    : "";
+}
+
+/** Sends back research that rests on the model's memory. */
+export const usedATool: AnswerCheck = {
+  name: "research without a tool",
+  objection: ({ toolsCalled }) =>
+    toolsCalled.length
+      ? undefined
+      : "You have looked nothing up, and your memory is out of date. Reply with a function call.",
+};
+
+export const research = definePlugin({
+  name: "research",
+  actions: noteActions,
+  services: [searchService, pageReader, notesService],
+  dashboard: new URL("./dashboard.tsx", import.meta.url),
+  privacy: {
+    stores: "The notes that the agents keep for you. Raw search results are erased when their task ends.",
+    shares: "A search provider gets the agents' queries, and websites get their visits.",
+  },
+});

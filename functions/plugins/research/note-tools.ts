@@ -1,0 +1,91 @@
+import { BullpenError, defineAction, defineTool, isoTime, z } from "../../lib.ts";
+import { eraseNotes, matchNotes, NOTE_LIMITS, type Note, readNotes, saveNote } from "./notes.ts";
+
+const RECALLED_NOTES = 10;
+
+const dateOf = ({ savedAt }: Note) => isoTime(savedAt).slice(0, 10);
+
+export const saveNoteTool = defineTool({
+  name: "save_note",
+  description:
+    "Saves a lasting finding for later conversations with this user. Not for prices, which go stale.",
+  input: z.object({
+    subject: z.string().trim().min(1).max(NOTE_LIMITS.subjectCharacters).describe("The company or topic"),
+    text: z.string().trim().min(1).max(NOTE_LIMITS.textCharacters).describe("The finding and its link"),
+  }),
+  prepare(content, { owner, clock }) {
+    const { lock, commit } = saveNote(owner, { ...content, savedAt: clock.now() });
+    return {
+      lock,
+      async commit(tx) {
+        const [dropped] = (await commit(tx)).removed;
+        return dropped
+          ? `Saved. The oldest note, of ${dateOf(dropped)}, was dropped to make room.`
+          : "Saved.";
+      },
+    };
+  },
+});
+
+export const recallNotesTool = defineTool({
+  name: "recall_notes",
+  description: "Finds the notes saved in earlier conversations with this user, with their dates.",
+  input: z.object({
+    query: z.string().max(500).optional().describe("Keywords. Without any, the latest notes"),
+  }),
+  // A note may repeat what a page said. Its copies leave the trace, since the owner may erase it.
+  untrusted: true,
+  transient: true,
+  hearsay: true,
+  async run({ query }, { store, owner }) {
+    const all = await readNotes(store, owner);
+    const found = query?.trim() ? matchNotes(all, query) : all;
+    const notes = found
+      .slice(0, RECALLED_NOTES)
+      .map((note) => ({ saved: dateOf(note), subject: note.subject, text: note.text }));
+    return { notes, matching: found.length, total: all.length };
+  },
+});
+
+const listNotes = defineAction({
+  name: "ListNotes",
+  description: "Every note that the Researcher has saved for you, newest first.",
+  audience: "owner",
+  writes: false,
+  input: z.object({}),
+  output: z.object({
+    notes: z.array(
+      z.object({ note_id: z.string(), subject: z.string(), text: z.string(), saved_at: z.string() }),
+    ),
+  }),
+  async handler(_, { store, caller }) {
+    const notes = await readNotes(store, caller.owner);
+    return {
+      notes: notes.map(({ id, subject, text, savedAt }) => ({
+        note_id: id,
+        subject,
+        text,
+        saved_at: isoTime(savedAt),
+      })),
+    };
+  },
+});
+
+const deleteNotes = defineAction({
+  name: "DeleteNotes",
+  description: "Erases one of the Researcher's notes, or all of them.",
+  audience: "owner",
+  writes: true,
+  input: z.object({ note_id: z.string().optional(), all: z.boolean().optional() }),
+  output: z.object({ deleted: z.int() }),
+  async handler({ note_id, all = false }, { caller, once }) {
+    if (all === (note_id !== undefined)) {
+      throw new BullpenError("invalid_request", "note_id: give either this or all: true.");
+    }
+    const { removed } = await once(() => eraseNotes(caller.owner, ({ id }) => all || id === note_id));
+    if (!all && removed.length === 0) throw new BullpenError("not_found", "note_id: there is no such note.");
+    return { deleted: removed.length };
+  },
+});
+
+export const noteActions = [listNotes, deleteNotes];

@@ -1,0 +1,194 @@
+import {
+  type ActionContext,
+  type Agency,
+  agentName,
+  BullpenError,
+  type Condition,
+  defineAction,
+  isoTime,
+  type Receipt,
+  z,
+} from "../../lib.ts";
+import { namedScope, readTaskFields, taskFields } from "../tasks/index.ts";
+import { findSchedule, listSchedules, saveSchedule } from "./edits.ts";
+import { type Schedule, scheduleRecords } from "./records.ts";
+import { conditionsOf } from "./timing.ts";
+import { scheduleView, viewSchedule } from "./view.ts";
+
+/** Lets a full list of schedules fit in one chat reply, with room for the characters that JSON escapes. */
+const MAX_MESSAGE_LENGTH = 3000;
+const MAX_MESSAGE_JSON_LENGTH = 3400;
+
+const scheduleId = z.string().max(200);
+
+const timingFields = {
+  cron: z
+    .string()
+    .max(100)
+    .overwrite((cron) => cron.trim().toUpperCase().replace(/\s+/g, " "))
+    .optional()
+    .describe(
+      'To repeat: "minute hour day-of-month month day-of-week", on the clock of time_zone; never convert to UTC. Weekdays at 09:45: "45 9 * * MON-FRI". Every half hour: "*/30 * * * *". First Monday of the month: "0 10 * * MON#1". Last day of the month: "0 18 L * *". Runs must be 5 minutes or more apart.',
+    ),
+  once_at: z
+    .string()
+    .overwrite((time) => time.trim().replace(/^(.{10})[T ](\d\d:\d\d)(:00)?$/, "$1T$2"))
+    .refine(
+      (time) => time === "" || z.iso.datetime().safeParse(`${time}:00Z`).success,
+      "give a date and time on the clock of time_zone, with no offset, such as 2030-03-05T09:45",
+    )
+    .optional()
+    .describe("In place of cron, to run once: YYYY-MM-DDTHH:MM on the clock of time_zone."),
+  time_zone: z
+    .string()
+    .trim()
+    .max(60)
+    .optional()
+    .describe("Such as America/New_York or Europe/Berlin. If the user's words do not settle it, ask."),
+};
+
+/** A shared key's users are strangers to its owner, and a schedule would spend on after they had left. */
+function ownerOf({ caller }: ActionContext): string {
+  if (caller.role !== "guest") return caller.owner;
+  throw new BullpenError("not_allowed", "Schedules need a personal key, and this one is shared.");
+}
+
+function scheduleReceipts({ id, name, status }: Schedule): Receipt[] {
+  return [{ kind: "schedule", id, data: { schedule_id: id, name, status } }];
+}
+
+const recipientField = ({ host, chart }: Agency) =>
+  agentName([...new Set([...host.recipients, chart.entry])]).optional();
+
+function conditionFields(agency: Agency, describe: (condition: Condition) => string): object {
+  const fields = Object.entries(conditionsOf(agency)).map(([name, one]) => [
+    name,
+    z.boolean().optional().describe(describe(one)),
+  ]);
+  return Object.fromEntries(fields);
+}
+
+/** The hosted first agent pays for every word on every call, so it gets a shorter form. */
+const setScheduleTool = (agency: Agency) => ({
+  description:
+    "Have an agent get a message at set times. To change a schedule, give its schedule_id and what changes.",
+  input: z.looseObject({
+    recipient: recipientField(agency).describe("The agent"),
+    message: z.string().optional().describe("The task for one run, without the timing"),
+    cron: z
+      .string()
+      .optional()
+      .describe('To repeat. Fridays at 16:30 is "30 16 * * FRI", and daily at 7:00 is "0 7 * * *"'),
+    time_zone: z.string().optional().describe("Such as Europe/Berlin. Ask if it is not clear"),
+    once_at: z.string().optional().describe("In place of cron: YYYY-MM-DDTHH:MM"),
+    ...(agency.authority && { allow: z.looseObject({}).optional().describe("As in SendMessage") }),
+    ...conditionFields(agency, ({ words }) => `Runs ${words}`),
+    name: z.string().optional().describe("A few words"),
+    paused: z.boolean().optional().describe("True holds it back"),
+    schedule_id: z.string().optional().describe("From ListSchedules"),
+  }),
+});
+
+function setSchedule(agency: Agency) {
+  const conditions = conditionsOf(agency);
+  return defineAction({
+    name: "SetSchedule",
+    description:
+      "Have an agent get a message at set times, even with the chat closed. A new schedule needs recipient, message, time_zone, and cron or once_at. To change, pause or resume one, give its schedule_id and only what changes. Read next_runs back to the user.",
+    audience: "chat",
+    writes: true,
+    consequential: true,
+    asTool: setScheduleTool(agency),
+    hints: { idempotent: true, openWorld: true },
+    input: z.object(
+      taskFields(agency, {
+        schedule_id: scheduleId.optional().describe("From ListSchedules. Leave it out for a new schedule."),
+        name: z.string().trim().max(60).optional().describe("A few words, for lists and notifications."),
+        recipient: recipientField(agency).describe("The agent who gets the message."),
+        message: z
+          .string()
+          .max(MAX_MESSAGE_LENGTH)
+          .regex(/\S/, "write a message")
+          .refine((text) => JSON.stringify(text).length <= MAX_MESSAGE_JSON_LENGTH, "write a shorter message")
+          .optional()
+          .describe("The whole task for one run, without the timing. The agent cannot see the chat."),
+        ...timingFields,
+        ...conditionFields(agency, ({ description }) => description),
+        paused: z.boolean().optional().describe("True holds it back until it is set to false."),
+        request_id: z
+          .string()
+          .max(200)
+          .optional()
+          .describe("Any unique text. A repeat with it changes nothing."),
+      }),
+    ),
+    output: scheduleView(agency).extend({ next: z.string().describe("What to do now.") }),
+    async handler(given, context) {
+      const owner = ownerOf(context);
+      const schedule = await context.once(async (newId) => {
+        const fields = await readTaskFields(agency, given, context);
+        const scope = given.schedule_id ? await namedScope(agency, given, context) : fields.scope;
+        const switches = Object.keys(conditions).map((name) => [name, Reflect.get(given, name)]);
+        const edit = { ...given, ...fields, scope, conditions: Object.fromEntries(switches) };
+        const editor = { owner, keyId: context.caller.keyId, newId, now: context.clock.now(), conditions };
+        return { lock: `schedules ${owner}`, commit: (tx) => saveSchedule(tx, edit, editor) };
+      }, scheduleReceipts);
+      const view = await viewSchedule(agency, schedule, context.store);
+      const next = schedule.next
+        ? `Tell the user the local times in next_runs (${view.time_zone}); if they are wrong, call SetSchedule with this schedule_id.`
+        : "Tell the user that it will not run until it is resumed.";
+      return { ...view, next };
+    },
+  });
+}
+
+const listSchedulesAction = (agency: Agency) =>
+  defineAction({
+    name: "ListSchedules",
+    description:
+      "List the user's schedules, each with its next runs and how its last run went. GetResponse with a last_task_id gives that run's answer.",
+    audience: "chat",
+    writes: false,
+    asTool: { description: "List the schedules." },
+    input: z.object({}),
+    output: z.object({ schedules: z.array(scheduleView(agency)), now: z.string() }),
+    async handler(_, context) {
+      const { store, clock } = context;
+      const owned = await listSchedules(store, ownerOf(context));
+      const views = await Promise.all(owned.map((schedule) => viewSchedule(agency, schedule, store)));
+      return { schedules: views, now: isoTime(clock.now()) };
+    },
+  });
+
+const deleteSchedule = defineAction({
+  name: "DeleteSchedule",
+  description:
+    "Delete a schedule for good. Its past tasks stay, and a run that is under way goes on unless CancelTask stops it. To pause it instead, use SetSchedule.",
+  audience: "chat",
+  writes: true,
+  hints: { idempotent: true },
+  asTool: { description: "Delete a schedule." },
+  input: z.object({ schedule_id: scheduleId.describe("From ListSchedules.") }),
+  output: z.object({
+    schedule_id: z.string(),
+    name: z.string(),
+    last_task_id: z.string().nullable(),
+    deleted: z.boolean(),
+  }),
+  handler({ schedule_id }, context) {
+    const owner = ownerOf(context);
+    return context.once(() => ({
+      async commit(tx) {
+        const { name, lastTaskId } = await findSchedule(tx, owner, schedule_id);
+        tx.delete(scheduleRecords, schedule_id);
+        return { schedule_id, name, last_task_id: lastTaskId, deleted: true };
+      },
+    }));
+  },
+});
+
+export const scheduleActions = (agency: Agency) => [
+  setSchedule(agency),
+  listSchedulesAction(agency),
+  deleteSchedule,
+];

@@ -1,0 +1,118 @@
+// One commit makes a run's task and moves its schedule on, so each run has exactly one task however
+// many instances look at once, and wherever one of them dies.
+import {
+  type Agency,
+  BullpenError,
+  derivedId,
+  isFinished,
+  isUnavailable,
+  isUnsettled,
+  queryBatches,
+  type Reader,
+  type RunningAgency,
+  type Transaction,
+  taskRecords,
+  USER,
+  withDraft,
+} from "../../lib.ts";
+import { outboxService } from "../notify/index.ts";
+import { conversationOf, type Miss, type Schedule, scheduleRecords } from "./records.ts";
+import { lateMiss, type Moment, refused, STILL_RUNNING, skipped, started, stopped } from "./runs.ts";
+import { conditionsOf } from "./timing.ts";
+
+const BATCH = 50;
+
+export async function fireDueSchedules(running: RunningAgency): Promise<void> {
+  const { store, clock, log } = running.platform;
+  for await (const due of queryBatches(store, scheduleRecords, "due", { to: clock.now(), limit: BATCH })) {
+    const firings = due.map(({ id }) =>
+      fire(running, id).catch((err) => log.error({ err, scheduleId: id }, "a schedule could not be fired")),
+    );
+    await Promise.all(firings);
+  }
+}
+
+async function fire(running: RunningAgency, id: string): Promise<void> {
+  const { store, clock } = running.platform;
+  const moveOn = async (tx: Transaction) => {
+    const now = clock.now();
+    const before = await tx.get(scheduleRecords, id);
+    if (!before?.next || before.next.tryAt > now) return null;
+    const after = await run(running, tx, before, before.next.runAt, {
+      now,
+      conditions: conditionsOf(running.agency),
+    });
+    tx.put(scheduleRecords, after);
+    await announceMiss(running, tx, before, after);
+    const { lastTaskId, owner } = after;
+    return lastTaskId && lastTaskId !== before.lastTaskId ? { id: lastTaskId, owner } : null;
+  };
+  const task = await store.transact((tx) => withDraft(tx, moveOn), { lock: id, durable: true });
+  if (task) await running.engine.dispatch(task);
+}
+
+async function run(
+  { agency, engine }: RunningAgency,
+  tx: Transaction,
+  schedule: Schedule,
+  runAt: number,
+  moment: Moment,
+): Promise<Schedule> {
+  const { owner, keyId, recipient, scope, message, allow, input, name } = schedule;
+  const loss = lossOf(schedule, agency, moment);
+  if (loss) return stopped(schedule, loss, moment);
+  const late = lateMiss(schedule, runAt, moment);
+  if (late) return skipped(schedule, late, moment);
+  if (schedule.lastTaskId && (await isAtWork(tx, schedule.lastTaskId)))
+    return skipped(schedule, STILL_RUNNING, moment);
+
+  const caller = recipient === agency.chart.entry.name ? USER : agency.host.caller;
+  const address = { owner, conversation: conversationOf(schedule), caller, recipient };
+  const content = { scope, message, allow, input, additionalInstructions: null };
+  const origin = { kind: "schedule", id: schedule.id, name };
+  const task = { id: derivedId("run", schedule.id, runAt), keyId, origin, ...address, ...content };
+  try {
+    return started(schedule, await engine.submission(task, false).commit(tx), runAt, moment);
+  } catch (error) {
+    // A refused submission has written nothing. A store that failed has refused nothing, and the run stays due.
+    if (!(error instanceof BullpenError) || isUnavailable(error)) throw error;
+    return refused(schedule, error, runAt, moment);
+  }
+}
+
+/** The agency may have changed since the schedule was set. */
+function lossOf(
+  { recipient, timing }: Schedule,
+  { chart, host }: Agency,
+  { conditions }: Moment,
+): Miss | undefined {
+  if (![chart.entry, ...host.recipients].some(({ name }) => name === recipient)) {
+    const reason = `${recipient} no longer takes messages in this agency. Choose another recipient.`;
+    return { code: "no_recipient", reason };
+  }
+  const lost = timing.conditions.find((name) => !conditions[name]);
+  const reason = `This agency no longer has the condition ${lost}. Resume the schedule to run it without.`;
+  return lost ? { code: "no_condition", reason } : undefined;
+}
+
+/** A task may have answered "under way" while those that it delegated work on. */
+async function isAtWork(reader: Reader, taskId: string): Promise<boolean> {
+  const task = await reader.get(taskRecords, taskId);
+  if (!task || !isFinished(task)) return task !== undefined;
+  const pending = task.work.children.filter(isUnsettled);
+  return (await Promise.all(pending.map(({ id }) => isAtWork(reader, id)))).includes(true);
+}
+
+/** Of a row of runs missed for one cause, the owner hears only of the first. */
+async function announceMiss({ platform }: RunningAgency, tx: Transaction, before: Schedule, after: Schedule) {
+  const { id, owner, name, lastRun } = after;
+  const hasStopped = after.status === "stopped";
+  if (!lastRun?.miss || (lastRun.miss.code === before.lastRun?.miss?.code && !hasStopped)) return;
+  const notice = () => ({
+    title: `Schedule ${hasStopped ? "stopped" : "skipped"}: ${name}`,
+    text: lastRun.miss?.reason ?? "",
+    data: { schedule_id: id, name, stopped: hasStopped, ...lastRun.miss },
+  });
+  const key = `${id} ${lastRun.at}`;
+  await platform.use(outboxService).announce(tx, owner, [{ event: "schedule.missed", key, notice }]);
+}

@@ -1,0 +1,14 @@
+// Gives agents tasks at set times.
+import { definePlugin } from "../../lib.ts";
+import { scheduleActions } from "./actions.ts";
+import { fireDueSchedules } from "./firing.ts";
+import { scheduleRecords } from "./records.ts";
+
+export const schedules = definePlugin({
+  name: "schedules",
+  actions: scheduleActions,
+  collections: [scheduleRecords],
+  events: { "schedule.missed": "A schedule cannot run" },
+  tick: fireDueSchedules,
+  dashboard: new URL("./dashboard/index.tsx", import.meta.url),
+});

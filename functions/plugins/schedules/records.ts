@@ -1,0 +1,63 @@
+import { defineCollection, z } from "../../lib.ts";
+
+const timingSchema = z.object({
+  /** It has one of these two: five cron fields, or a single local time as YYYY-MM-DDTHH:MM. */
+  cron: z.string().nullable(),
+  onceAt: z.string().nullable(),
+  timeZone: z.string(),
+  /** The names of the plug-ins' conditions that must all hold at a run's time. */
+  conditions: z.array(z.string()),
+});
+export type Timing = z.infer<typeof timingSchema>;
+
+const missSchema = z.object({ code: z.string(), reason: z.string() });
+/** Why a run made no task. */
+export type Miss = z.infer<typeof missSchema>;
+
+export const scheduleSchema = z.object({
+  id: z.string(),
+  owner: z.string(),
+  /** The key that last set it, which pays for its tasks. */
+  keyId: z.string(),
+  createdAt: z.number(),
+  name: z.string(),
+  recipient: z.string(),
+  message: z.string(),
+  scope: z.string().nullable(),
+  /** What each run may do. */
+  allow: z.unknown().optional(),
+  /** What each run gets in the plug-ins' `input` fields. */
+  input: z.record(z.string(), z.unknown()).optional(),
+  timing: timingSchema,
+
+  /** The owner pauses it, the loss of its key stops it, and it is finished when no time is left. */
+  status: z.enum(["active", "paused", "stopped", "finished"]),
+  /** An active one's next run, and when to try it, which is later after a brief refusal. */
+  next: z.object({ runAt: z.number(), tryAt: z.number() }).nullable(),
+  /** Keeps runs apart, across edits too. */
+  notBefore: z.number(),
+  lastRun: z.object({ at: z.number(), miss: missSchema.nullable() }).nullable(),
+  lastTaskId: z.string().nullable(),
+});
+export type Schedule = z.infer<typeof scheduleSchema>;
+
+export const scheduleRecords = defineCollection({
+  name: "schedules",
+  version: 2,
+  schema: scheduleSchema,
+  /** Format 1 knew one condition. */
+  upgrade(record) {
+    const old = record as Omit<Schedule, "timing"> & { timing: Timing & { onlyWhileMarketOpen: boolean } };
+    const { onlyWhileMarketOpen, ...timing } = old.timing;
+    return {
+      ...old,
+      timing: { ...timing, conditions: onlyWhileMarketOpen ? ["only_while_market_open"] : [] },
+    };
+  },
+  indexes: {
+    owner: (schedule) => [schedule.owner, schedule.createdAt],
+    due: (schedule) => (schedule.next ? [schedule.next.tryAt] : undefined),
+  },
+});
+
+export const conversationOf = ({ id }: Schedule) => `schedule-${id}`;

@@ -1,0 +1,65 @@
+// How a schedule moves from one run to the next. These are pure: the caller commits what they return.
+
+import { type BullpenError, clip, MINUTE_MS } from "../../lib.ts";
+import type { Miss, Schedule } from "./records.ts";
+import { type Conditions, MIN_GAP_MS, runAfter, unmetCondition } from "./timing.ts";
+
+/** Firebase looks once a minute, so a run that starts within this is on time. */
+const ON_TIME_MS = 2 * MINUTE_MS;
+/** How long after its time a run waits for a limit that is about to lift. */
+const PATIENCE_MS = 15 * MINUTE_MS;
+const MAX_REASON_LENGTH = 300;
+
+export const STILL_RUNNING: Miss = { code: "still_running", reason: "The previous run had not ended yet." };
+
+const KEY_REVOKED: Miss = {
+  code: "key_revoked",
+  reason: "The key that set this schedule is no longer valid. Resume the schedule to run it with your own.",
+};
+
+/** The time now, and the conditions by which the next run is found. */
+export interface Moment {
+  now: number;
+  conditions: Conditions;
+}
+
+/** Points it at its first time after now. That is why any number of missed times make a single run. */
+export function activated(schedule: Schedule, { now, conditions }: Moment): Schedule {
+  const runAt = runAfter(schedule.timing, conditions, Math.max(now, schedule.notBefore - 1));
+  if (runAt === undefined) return { ...schedule, status: "finished", next: null };
+  return { ...schedule, status: "active", next: { runAt, tryAt: runAt } };
+}
+
+const countedTime = (runAt: number, now: number) => (now - runAt < ON_TIME_MS ? runAt : now);
+
+/** A run that is late does not start if one of its conditions has ended meanwhile. */
+export function lateMiss({ timing }: Schedule, runAt: number, { now, conditions }: Moment): Miss | undefined {
+  const unmet = unmetCondition(timing, conditions, countedTime(runAt, now));
+  return (
+    unmet && { code: unmet.missCode, reason: `The run could not start on time, and it runs ${unmet.words}.` }
+  );
+}
+
+export function started(schedule: Schedule, taskId: string, runAt: number, moment: Moment): Schedule {
+  const notBefore = countedTime(runAt, moment.now) + MIN_GAP_MS;
+  return activated(
+    { ...schedule, notBefore, lastRun: { at: moment.now, miss: null }, lastTaskId: taskId },
+    moment,
+  );
+}
+
+export function skipped(schedule: Schedule, miss: Miss, moment: Moment): Schedule {
+  return activated({ ...schedule, lastRun: { at: moment.now, miss } }, moment);
+}
+
+export function stopped(schedule: Schedule, miss: Miss, { now }: Moment): Schedule {
+  return { ...schedule, status: "stopped", next: null, lastRun: { at: now, miss } };
+}
+
+/** The engine would not take the task. A revoked key ends the schedule, and a limit costs at most this run. */
+export function refused(schedule: Schedule, refusal: BullpenError, runAt: number, moment: Moment): Schedule {
+  if (refusal.code === "unauthorized") return stopped(schedule, KEY_REVOKED, moment);
+  const tryAt = moment.now + Math.max(MINUTE_MS, Math.ceil((refusal.retryAfterSeconds ?? Infinity) * 1000));
+  if (tryAt <= runAt + PATIENCE_MS) return { ...schedule, next: { runAt, tryAt } };
+  return skipped(schedule, { code: refusal.code, reason: clip(refusal.message, MAX_REASON_LENGTH) }, moment);
+}

@@ -1,0 +1,156 @@
+import {
+  type ActionContext,
+  type Agency,
+  agentName,
+  BullpenError,
+  defineAction,
+  MAX_MESSAGE_LENGTH,
+  USER,
+  z,
+} from "../../lib.ts";
+import { readTaskFields, taskFields } from "./fields.ts";
+import type { TaskViews } from "./view.ts";
+
+/** ChatGPT gives up on a call after 45 seconds. */
+const MAX_WAIT_SECONDS = 40;
+const USUAL_WAIT_SECONDS = 35;
+
+const message = z.string().max(MAX_MESSAGE_LENGTH).regex(/\S/, "write a message");
+const waitSeconds = (fallback: number) =>
+  z
+    .number()
+    .min(0)
+    .default(fallback)
+    .describe(`How long to wait for the task to end; cut to ${MAX_WAIT_SECONDS}.`);
+
+const requestId = z
+  .string()
+  .max(200)
+  .optional()
+  .describe("Any unique text. A repeat with it returns the same task.");
+
+type Sending = {
+  recipient: string;
+  message: string;
+  additional_instructions?: string | undefined;
+  request_id?: string | undefined;
+};
+
+/** Stores a task, hands it to a worker, and returns its id. */
+async function send(agency: Agency, caller: string, input: Sending, context: ActionContext): Promise<string> {
+  const { engine, conversation } = context;
+  const { owner, keyId } = context.caller;
+  const { recipient, message } = input;
+  const id = await context.once(async (id) => {
+    const address = { owner, conversation, caller, recipient };
+    const content = { message, additionalInstructions: input.additional_instructions || null };
+    const fields = await readTaskFields(agency, input, context);
+    return engine.submission({ id, keyId, ...address, ...content, ...fields }, !input.request_id);
+  });
+  await engine.dispatch({ id, owner });
+  return id;
+}
+
+async function waitAndShow(views: TaskViews, taskId: string, seconds: number, context: ActionContext) {
+  const waitMs = Math.min(seconds, MAX_WAIT_SECONDS) * 1000;
+  return views.show(await context.engine.wait(context.caller.owner, taskId, waitMs, context.signal), context);
+}
+
+function sendMessage(agency: Agency, views: TaskViews) {
+  const { caller, recipients } = agency.host;
+  const roster = recipients.map(({ name, description }) => `${name}: ${description}`).join(" ");
+  return defineAction({
+    name: "SendMessage",
+    description:
+      "Give a task to an agent, who works on it in the background and remembers this conversation's earlier tasks. Collect its answer with GetResponse, and never send it twice." +
+      (agency.authority ? " Always set allow from the user's words: {} for a question." : ""),
+    audience: "chat",
+    writes: true,
+    hints: { openWorld: true },
+    ignoresUnknownFields: true,
+    input: z.object(
+      taskFields(agency, {
+        recipient: agentName(recipients).describe(roster.slice(0, 700)),
+        message: message.describe("The whole task. The agent cannot see the chat."),
+        additional_instructions: z
+          .string()
+          .max(MAX_MESSAGE_LENGTH)
+          .optional()
+          .describe("Limits or preferences for this task only."),
+        request_id: requestId,
+        wait_seconds: waitSeconds(0),
+      }),
+    ),
+    output: views.schema,
+    handler: async (input, context) =>
+      waitAndShow(views, await send(agency, caller, input, context), input.wait_seconds, context),
+  });
+}
+
+function getResponse({ host, chart }: Agency, views: TaskViews) {
+  return defineAction({
+    name: "GetResponse",
+    description:
+      "Wait for a task to end, and get its answer with the receipts. Give task_id, or recipient for that agent's latest task in this conversation. While the status is queued or running, call it again. It changes nothing.",
+    audience: "chat",
+    writes: false,
+    input: z.object({
+      recipient: agentName([...new Set([...host.recipients, chart.entry])]).optional(),
+      task_id: z.string().max(200).optional(),
+      wait_seconds: waitSeconds(USUAL_WAIT_SECONDS),
+    }),
+    output: views.schema,
+    async handler({ recipient, task_id, wait_seconds }, context) {
+      if (task_id) return waitAndShow(views, task_id, wait_seconds, context);
+      if (!recipient) throw new BullpenError("invalid_request", "Give task_id or recipient.");
+      const { conversation } = context;
+      const caller = recipient === chart.entry.name ? USER : host.caller;
+      const latest = await context.engine.latestTaskId({
+        owner: context.caller.owner,
+        conversation,
+        caller,
+        recipient,
+      });
+      return latest ? waitAndShow(views, latest, wait_seconds, context) : views.idle(recipient, conversation);
+    },
+  });
+}
+
+const cancelTask = (views: TaskViews) =>
+  defineAction({
+    name: "CancelTask",
+    description:
+      "Stop a task and everything that it delegated, and withdraw what it left pending. What it has already done stays done, and the reply lists it.",
+    audience: "chat",
+    writes: true,
+    hints: { idempotent: true },
+    input: z.object({ task_id: z.string().max(200) }),
+    output: views.schema,
+    async handler({ task_id }, context) {
+      // Showing the task brings its receipts up to date, so that only what is still pending is withdrawn.
+      await waitAndShow(views, task_id, 0, context);
+      return views.show(await context.engine.cancel(context.caller.owner, task_id), context);
+    },
+  });
+
+function chat(agency: Agency, views: TaskViews) {
+  const recipient = agency.chart.entry.name;
+  return defineAction({
+    name: "Chat",
+    description: `Talk to the hosted ${recipient}. Returns its task; if that is still running, go on with GetResponse.`,
+    audience: "owner",
+    writes: true,
+    input: z.object(
+      taskFields(agency, { message, request_id: requestId, wait_seconds: waitSeconds(USUAL_WAIT_SECONDS) }),
+    ),
+    output: views.schema,
+    async handler(input, context) {
+      const taskId = await send(agency, USER, { ...input, recipient }, context);
+      return waitAndShow(views, taskId, input.wait_seconds, context);
+    },
+  });
+}
+
+export function taskActions(agency: Agency, views: TaskViews) {
+  return [sendMessage(agency, views), getResponse(agency, views), cancelTask(views), chat(agency, views)];
+}

@@ -1,0 +1,40 @@
+// The fields that plug-ins add to a request for a task.
+import { type ActionContext, type Agency, allowField, merged, z } from "../../lib.ts";
+
+type Given = Readonly<Record<string, unknown>>;
+
+/** An agency without a scope takes no such field, and does not mention one to a model. */
+export function scopeField({ scope }: Agency): z.ZodRawShape {
+  return scope ? { [scope.field]: z.string().max(100).optional().describe(scope.description) } : {};
+}
+
+const pluginFields = ({ plugins }: Agency) => plugins.map(({ input }) => input);
+
+/** An action's own fields, with those that plug-ins add to a task. */
+export function taskFields<Own extends z.ZodRawShape>(agency: Agency, own: Own): Own {
+  return merged("fields of a task", [
+    own,
+    allowField(agency),
+    scopeField(agency),
+    ...pluginFields(agency),
+  ]) as Own;
+}
+
+/** The scope that the caller named, as it is stored. It is undefined if the caller named none. */
+export async function namedScope({ scope }: Agency, given: Given, context: ActionContext) {
+  const name = scope && (given[scope.field] as string | undefined);
+  return name ? scope.resolve(name, { ...context, owner: context.caller.owner }) : undefined;
+}
+
+/** What a task stores of those fields. */
+export async function readTaskFields(agency: Agency, given: Given, context: ActionContext) {
+  const named = await namedScope(agency, given, context);
+  const names = pluginFields(agency).flatMap((shape) => Object.keys(shape ?? {}));
+  const sent = Object.entries(given).filter(([name, value]) => names.includes(name) && value !== undefined);
+  return {
+    scope:
+      named ?? (await agency.scope?.resolve(undefined, { ...context, owner: context.caller.owner })) ?? null,
+    allow: given.allow,
+    input: sent.length ? Object.fromEntries(sent) : undefined,
+  };
+}

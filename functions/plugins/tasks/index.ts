@@ -1,0 +1,29 @@
+// Sending, collecting, listing and tracing tasks.
+import {
+  definePlugin,
+  modelService,
+  requestRecords,
+  stepRecords,
+  taskRecords,
+  threadRecords,
+} from "../../lib.ts";
+import { taskActions } from "./actions.ts";
+import { listActions } from "./lists.ts";
+import { getTrace, pruneTraces } from "./trace.ts";
+import { TaskViews } from "./view.ts";
+
+export { namedScope, readTaskFields, taskFields } from "./fields.ts";
+export type { TracedTask } from "./trace.ts";
+export { type TaskView, TaskViews, withShortLists } from "./view.ts";
+
+export const tasks = definePlugin({
+  name: "tasks",
+  actions(agency) {
+    const views = new TaskViews(agency);
+    return [...taskActions(agency, views), ...listActions(agency, views), getTrace(views)];
+  },
+  services: [modelService],
+  collections: [taskRecords, threadRecords, stepRecords, requestRecords],
+  tick: ({ platform }) => pruneTraces(platform),
+  dashboard: new URL("./dashboard/index.tsx", import.meta.url),
+});

@@ -1,0 +1,177 @@
+import {
+  addUsage,
+  type Call,
+  defineAction,
+  isoTime,
+  loadSteps,
+  NO_USAGE,
+  type Platform,
+  type Reader,
+  type Step,
+  stepIdsOf,
+  stepRecords,
+  TASK_STATUSES,
+  type Task,
+  taskErrorSchema,
+  taskRecords,
+  totalUsage,
+  z,
+} from "../../lib.ts";
+import { type TaskViews, toUsageView, usageView, withCurrentWork } from "./view.ts";
+
+const time = z.string();
+
+const callView = z.object({
+  name: z.string(),
+  arguments: z.string(),
+  task_id: z.string().nullable().describe("The task that the call started or waited for."),
+  started_at: time.nullable(),
+  finished_at: time.nullable(),
+  result: z.string().nullable(),
+  failed: z.boolean(),
+  erased: z.boolean().describe("Raw search results are erased when the task ends."),
+});
+
+const failedAttempts = z.array(
+  z.object({ failed_at: time, code: z.string(), message: z.string().optional() }),
+);
+
+const stepView = z.object({
+  agent: z.string(),
+  model: z.string(),
+  brief: z.string().nullable(),
+  started_at: time,
+  replied_at: time,
+  retries: failedAttempts,
+  usage: usageView,
+  text: z.string(),
+  objection: z.string().nullable().describe("Why this answer went back to the model."),
+  calls: z.array(callView),
+});
+
+const tracedTask = z.object({
+  task_id: z.string(),
+  parent_id: z.string().nullable(),
+  caller: z.string(),
+  recipient: z.string(),
+  message: z.string(),
+  status: z.enum(TASK_STATUSES),
+  created_at: time,
+  finished_at: time.nullable(),
+  response: z.string().nullable(),
+  error: taskErrorSchema.nullable(),
+  usage: usageView,
+  steps: z.array(stepView),
+  retries: failedAttempts.describe("The failed attempts at a model call that has not been answered."),
+  steps_expired: z
+    .boolean()
+    .describe("Steps are kept for 30 days, or for good where a receipt asks for that."),
+});
+
+export type TracedTask = z.infer<typeof tracedTask>;
+
+export const getTrace = (views: TaskViews) =>
+  defineAction({
+    name: "GetTrace",
+    description:
+      "Every model call and tool call of a task and of the tasks that it delegated, parents first.",
+    audience: "owner",
+    writes: false,
+    input: z.object({ task_id: z.string().max(200) }),
+    output: z.object({
+      task_id: z.string(),
+      summary: z.array(z.string()).describe("The task's receipts in words."),
+      tasks: z.array(tracedTask),
+    }),
+    async handler({ task_id }, context) {
+      const task = await context.engine.find(context.caller.owner, task_id);
+      const summary = views.summary(await withCurrentWork(task, context)).map(({ text }) => text);
+      return { task_id, summary, tasks: await traceTree(context.store, task) };
+    },
+  });
+
+async function traceTree(reader: Reader, task: Task): Promise<TracedTask[]> {
+  const steps = await loadSteps(reader, task);
+  const below = await Promise.all(
+    task.work.children.map(async ({ id }) => {
+      const child = await reader.get(taskRecords, id);
+      return child ? traceTree(reader, child) : [];
+    }),
+  );
+  const traced: TracedTask = {
+    task_id: task.id,
+    parent_id: task.parentId,
+    caller: task.caller,
+    recipient: task.recipient,
+    message: task.message,
+    status: task.status,
+    created_at: isoTime(task.createdAt),
+    finished_at: optionalTime(task.finishedAt),
+    response: task.response,
+    error: task.error,
+    usage: toUsageView(totalUsage(task.work)),
+    steps: steps.map(toStepView),
+    retries: task.work.failedAttempts.map(toAttemptView),
+    steps_expired: steps.length < task.work.stepCount,
+  };
+  return [traced, ...below.flat()];
+}
+
+function toStepView(step: Step): z.infer<typeof stepView> {
+  return {
+    agent: step.agent,
+    model: step.model,
+    brief: step.brief ?? null,
+    started_at: isoTime(step.startedAt),
+    replied_at: isoTime(step.repliedAt),
+    retries: step.retries.map(toAttemptView),
+    usage: toUsageView(addUsage(NO_USAGE, step.usage)),
+    text: step.text,
+    objection: step.objection ?? null,
+    calls: step.calls.map(toCallView),
+  };
+}
+
+function toAttemptView({ failedAt, ...cause }: Step["retries"][number]) {
+  return { failed_at: isoTime(failedAt), ...cause };
+}
+
+function toCallView({ name, arguments: args, taskId, startedAt, result }: Call): z.infer<typeof callView> {
+  const erased = result?.transient === true && result.text === "";
+  return {
+    name,
+    arguments: args,
+    task_id: taskId ?? null,
+    started_at: optionalTime(startedAt),
+    finished_at: optionalTime(result?.finishedAt),
+    result: erased ? null : (result?.text ?? null),
+    failed: result?.failed ?? false,
+    erased,
+  };
+}
+
+const optionalTime = (timeMs: number | null | undefined) =>
+  typeof timeMs === "number" ? isoTime(timeMs) : null;
+
+const PRUNE_BATCH = 200;
+
+/** Deletes the steps of old tasks. The tasks themselves stay, with their answers and receipts. */
+export async function pruneTraces({ store, clock }: Platform): Promise<void> {
+  const { records } = await store.query(taskRecords, "traceExpiry", { to: clock.now(), limit: PRUNE_BATCH });
+  for (const { id } of records) {
+    await store.transact(async (tx) => {
+      const task = await tx.get(taskRecords, id);
+      if (!task) return;
+      if (!(await keepsTrace(tx, task))) for (const stepId of stepIdsOf(task)) tx.delete(stepRecords, stepId);
+      tx.put(taskRecords, { ...task, traceExpiresAt: null });
+    });
+  }
+}
+
+/** The research behind a receipt is part of its record, so a task's ancestors count too. */
+async function keepsTrace(reader: Reader, task: Task): Promise<boolean> {
+  if (task.work.receipts.some((receipt) => receipt.keepsTrace)) return true;
+  const parent = task.parentId && (await reader.get(taskRecords, task.parentId));
+  // A parent is missing only while an import is under way, and may yet turn out to have such a receipt.
+  return parent ? keepsTrace(reader, parent) : task.parentId !== null;
+}

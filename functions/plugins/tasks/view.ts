@@ -1,0 +1,241 @@
+// A task as callers see it: the fields that every agency has, and those that its plug-ins add.
+import {
+  type ActionContext,
+  type Agency,
+  clip,
+  isFinished,
+  isoTime,
+  isUnsettled,
+  merged,
+  NO_USAGE,
+  type Receipt,
+  type SummaryLine,
+  TASK_STATUSES,
+  type Task,
+  type TaskViewPart,
+  taskErrorSchema,
+  taskRecords,
+  totalUsage,
+  type Usage,
+  withCollected,
+  withShortTexts,
+  z,
+} from "../../lib.ts";
+
+/** Ids, times and statuses are shorter than this, so they are never cut. */
+const SHORTEST_CUT = 60;
+
+const status = z.enum(TASK_STATUSES);
+
+export const usageView = z.object({
+  model_calls: z.number(),
+  tool_calls: z.number(),
+  input_tokens: z.number(),
+  cached_tokens: z.number(),
+  output_tokens: z.number(),
+  searches: z.number(),
+  page_reads: z.number(),
+  dollars: z.string().describe("Leaves out the unpriced calls."),
+  unpriced_calls: z.number().describe("Calls to a model whose price is not known."),
+});
+
+const commonFields = z.object({
+  task_id: z.string().nullable(),
+  recipient: z.string(),
+  conversation_id: z.string(),
+  message: z.string().nullable(),
+  status: z.enum(["idle", ...TASK_STATUSES]),
+  created_at: z.string().nullable(),
+  finished_at: z.string().nullable(),
+  response: z.string().nullable(),
+  progress: z.string().nullable(),
+  receipts: z
+    .array(z.object({ kind: z.string(), data: z.record(z.string(), z.unknown()) }))
+    .describe("What else the task changed, as its tools recorded it."),
+  delegated: z.array(z.object({ task_id: z.string(), recipient: z.string(), status })),
+  sources: z.array(z.object({ url: z.string(), title: z.string() })),
+  unverified: z.array(z.string()).describe("Links and amounts in the response that no tool returned."),
+  usage: usageView,
+  error: taskErrorSchema.nullable(),
+  next: z.string().describe("What to do now."),
+});
+
+export type TaskView = z.infer<typeof commonFields>;
+type AddedFields = Record<string, unknown>;
+
+const IDLE = {
+  task_id: null,
+  message: null,
+  status: "idle",
+  created_at: null,
+  finished_at: null,
+  response: null,
+  progress: null,
+  usage: toUsageView(NO_USAGE),
+  error: null,
+} as const;
+
+export class TaskViews {
+  readonly schema: typeof commonFields;
+  readonly #parts: readonly TaskViewPart[];
+  readonly #scopeField: string | undefined;
+  readonly #kindsShownElsewhere: readonly string[];
+
+  constructor({ plugins, scope }: Agency) {
+    this.#parts = plugins.flatMap(({ view }) => view ?? []);
+    this.#scopeField = scope?.field;
+    this.#kindsShownElsewhere = ["source", ...this.#parts.flatMap(({ receiptKinds = [] }) => receiptKinds)];
+    const shape = merged("fields of a task", [
+      commonFields.shape,
+      scope && { [scope.field]: z.string().nullable() },
+      ...this.#parts.map(({ fields }) => fields.shape),
+    ]);
+    this.schema = z.object(shape as typeof commonFields.shape).meta({ title: "Task" });
+  }
+
+  /** The task as it stands now, in at most `maxLength` characters of JSON. */
+  async show(stored: Task, context: ActionContext, maxLength = context.room): Promise<TaskView> {
+    const task = await withCurrentWork(stored, context);
+    const { receipts, children, progress, unverified } = task.work;
+    const common: Omit<TaskView, "next"> = {
+      task_id: task.id,
+      recipient: task.recipient,
+      conversation_id: task.conversation,
+      message: task.message,
+      status: task.status,
+      created_at: isoTime(task.createdAt),
+      finished_at: task.finishedAt === null ? null : isoTime(task.finishedAt),
+      response: task.response,
+      progress: isFinished(task) ? null : progress,
+      receipts: this.#otherReceipts(receipts),
+      delegated: children.map(({ id, recipient, collected }) => ({
+        task_id: id,
+        recipient,
+        status: collected ?? "queued",
+      })),
+      sources: receipts
+        .filter(({ kind }) => kind === "source")
+        .map(({ data }) => data as TaskView["sources"][number]),
+      unverified,
+      usage: toUsageView(totalUsage(task.work)),
+      error: task.error,
+    };
+    const added = this.addedFields(task.scope, receipts);
+    const withNext = (shown: typeof common, shownAdded: AddedFields): TaskView => {
+      const advice = this.#parts.flatMap((part) => part.next?.(shownAdded, added) || []);
+      return { ...shown, ...shownAdded, next: nextStep(task, common.delegated, advice) };
+    };
+    let view = withNext(common, added);
+    for (let room = maxLength / 2; JSON.stringify(view).length > maxLength && room >= 1; room /= 2)
+      view = withNext(shortened(common, room), withShortLists(added, Math.ceil(room / 25), room / 100));
+    return view;
+  }
+
+  /** The reply for an agent that has had no task in this conversation. */
+  idle(recipient: string, conversation: string): TaskView {
+    const lists = { receipts: [], delegated: [], sources: [], unverified: [] };
+    const next = `Nothing has been sent to ${recipient} in this conversation; use SendMessage, or ListTasks for other conversations.`;
+    return {
+      ...IDLE,
+      recipient,
+      conversation_id: conversation,
+      ...this.addedFields(null, []),
+      ...lists,
+      next,
+    };
+  }
+
+  addedFields(scope: string | null, receipts: readonly Receipt[]): AddedFields {
+    const scoped = this.#scopeField ? { [this.#scopeField]: scope } : {};
+    return Object.assign(scoped, ...this.#parts.map((part) => part.read(receipts)));
+  }
+
+  /** The task's receipts in words. */
+  summary(task: Task): SummaryLine[] {
+    const { receipts } = task.work;
+    const others = this.#otherReceipts(receipts).map(({ kind, data }) => ({
+      text: `${kind}: ${clip(JSON.stringify(data), 300)}`,
+    }));
+    return [...this.#parts.flatMap((part) => part.summary?.(part.read(receipts), task) ?? []), ...others];
+  }
+
+  #otherReceipts(receipts: readonly Receipt[]): Receipt[] {
+    return receipts.filter(({ kind }) => !this.#kindsShownElsewhere.includes(kind));
+  }
+}
+
+export function toUsageView(usage: Usage): TaskView["usage"] {
+  return {
+    model_calls: usage.modelCalls,
+    tool_calls: usage.toolCalls,
+    input_tokens: usage.inputTokens,
+    cached_tokens: usage.cachedTokens,
+    output_tokens: usage.outputTokens,
+    searches: usage.searches,
+    page_reads: usage.pageReads,
+    dollars: usage.dollars.toFixed(6),
+    unpriced_calls: usage.unpricedCalls,
+  };
+}
+
+/** The task with up-to-date receipts, those of the tasks that it has not collected too, so that none goes unreported. */
+export async function withCurrentWork(stored: Task, context: ActionContext): Promise<Task> {
+  const task = await withLiveChildren(stored, context);
+  return { ...task, work: { ...task.work, receipts: await context.engine.currentReceipts(task) } };
+}
+
+async function withLiveChildren(task: Task, context: ActionContext): Promise<Task> {
+  let { work } = task;
+  for (const { id } of work.children.filter(isUnsettled)) {
+    const stored = await context.store.get(taskRecords, id);
+    if (!stored) continue;
+    const child = await withLiveChildren(stored, context);
+    work = withCollected(work, child);
+    if (task.waitingFor.includes(id) && child.work.progress)
+      work = { ...work, progress: child.work.progress };
+  }
+  return { ...task, work };
+}
+
+function nextStep(
+  { id, status, error, work }: Task,
+  delegated: TaskView["delegated"],
+  advice: string[],
+): string {
+  if (status === "queued" || status === "running")
+    return `Call GetResponse with task_id "${id}" now, and again until it ends; do not send the message again.`;
+  const pending = delegated.find((child) => child.status === "queued" || child.status === "running");
+  if (pending)
+    return `${pending.recipient} is still working; call GetResponse with task_id "${pending.task_id}".`;
+  const outcome = {
+    completed: "Give the user the response",
+    cancelled: "Tell the user that the task was stopped",
+    failed: "Tell the user why it failed",
+  }[status];
+  const mayRepeat = error?.retryable && work.receipts.every(({ kind }) => kind === "source");
+  return `${[outcome, ...advice].join(", and ")}${mayRepeat ? "; it may be sent again" : ""}.`;
+}
+
+/** The least useful parts lose most: the echo of the message, then the lists, and the answer least. */
+function shortened<View extends Omit<TaskView, "next">>(view: View, room: number): View {
+  const text = (value: string | null, share: number) => value && clip(value, Math.ceil(room * share));
+  const first = <Item>(items: Item[], perItem: number) => items.slice(0, Math.ceil(room / perItem));
+  return {
+    ...view,
+    message: text(view.message, 0.1),
+    response: text(view.response, 1.5),
+    receipts: first(view.receipts, 500),
+    delegated: first(view.delegated, 100),
+    sources: first(view.sources, 1000),
+    unverified: first(view.unverified, 500),
+  };
+}
+
+/** Cuts each list among the fields to its first items, and the texts in those items to a length. */
+export function withShortLists(fields: AddedFields, maxItems: number, maxTextLength: number): AddedFields {
+  const cut = (list: unknown[]) =>
+    withShortTexts(list.slice(0, maxItems), Math.max(SHORTEST_CUT, Math.ceil(maxTextLength)));
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [name, Array.isArray(value) ? cut(value) : value]),
+  );
+}

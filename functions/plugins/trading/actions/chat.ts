@@ -1,0 +1,213 @@
+import { defineAction, mapEffect, z } from "../../../lib.ts";
+import { findQuote, marketService, quoteView, viewQuote } from "../../market/index.ts";
+import { cancelEffect, orderEffect, receiptsOf, strategyEffect, strategyReceipt } from "../agents/changes.ts";
+import { orderFormWithSide } from "../agents/order-form.ts";
+import { importPositions, importView } from "../import/import.ts";
+import { MAX_TABLE_LENGTH } from "../import/table.ts";
+import {
+  accountPageView,
+  accountView,
+  limitWarnings,
+  pageOfAccount,
+  viewAccount,
+  warningsOf,
+} from "../ledger/account-view.ts";
+import { accountsService } from "../ledger/accounts.ts";
+import {
+  accountNameInput,
+  dollarsInput,
+  holdingsCursorInput,
+  priceInput,
+  quantityInput,
+  rationaleInput,
+  sideInput,
+  strategyInput,
+  symbolInput,
+} from "../ledger/inputs.ts";
+import { orderView, transactionView, viewTransaction } from "../ledger/order-views.ts";
+import {
+  account,
+  accountOf,
+  cursor,
+  decideOrder,
+  next_cursor,
+  order_id,
+  pageWithin,
+  request_id,
+  withoutOutsideText,
+} from "./shared.ts";
+
+const getQuote = defineAction({
+  name: "GetQuote",
+  description:
+    "The latest price of a US stock, fund or coin, with its time and source. Check that the name is the one meant.",
+  audience: "chat",
+  writes: false,
+  hints: { openWorld: true },
+  asTool: { description: "The latest price of a stock, fund or coin." },
+  input: z.object({ symbol: symbolInput.describe("A ticker such as AAPL or BTC-USD, or a company's name.") }),
+  output: quoteView,
+  async handler({ symbol }, context) {
+    const market = context.use(marketService);
+    return viewQuote(market, await findQuote(market, symbol));
+  },
+});
+
+const getAccount = defineAction({
+  name: "GetAccount",
+  description:
+    "The paper account as of now: cash, holdings, open orders, total value, profit or loss, strategy and rules.",
+  audience: "chat",
+  writes: false,
+  input: z.object({
+    account,
+    cursor: holdingsCursorInput
+      .optional()
+      .describe("The next_cursor of an earlier reply, for smaller holdings."),
+  }),
+  output: accountPageView,
+  async handler(input, context) {
+    const current = await context.use(accountsService).current(accountOf(input, context));
+    return pageOfAccount(viewAccount(current), context.room, input.cursor);
+  },
+});
+
+const listTransactions = defineAction({
+  name: "ListTransactions",
+  description:
+    "The account's history, newest first: trades with their rationales, dividends, splits and transfers.",
+  audience: "chat",
+  writes: false,
+  input: z.object({
+    account,
+    limit: z.int().min(1).optional().describe("20 by default; a page may hold fewer."),
+    until: z.iso.date().optional().describe("The latest day to list, as YYYY-MM-DD."),
+    cursor,
+  }),
+  output: z.object({
+    transactions: z.array(transactionView),
+    next_cursor,
+    warnings: accountView.shape.warnings,
+  }),
+  async handler(input, context) {
+    const accounts = context.use(accountsService);
+    const current = await accounts.current(accountOf(input, context), { valuation: false });
+    return pageWithin(context.room, Math.min(input.limit ?? 20, 200), async (limit) => {
+      const query = { limit, cursor: input.cursor };
+      const page = await (input.until
+        ? accounts.entriesUntil(current.account, input.until, query)
+        : accounts.entries(current.account, query));
+      return {
+        transactions: page.records.map((entry) => viewTransaction(withoutOutsideText(entry, context))),
+        next_cursor: page.cursor,
+        warnings: limitWarnings(warningsOf(current)),
+      };
+    });
+  },
+});
+
+const placeOrder = defineAction({
+  name: "PlaceOrder",
+  description:
+    "Place a paper order that the user spelled out. Always send a new request_id, and repeat it on a retry. " +
+    'Only "filled" means a trade; "open" is accepted and fills later, so never place it again. The spread is 0.2%.',
+  audience: "chat",
+  writes: true,
+  consequential: true,
+  asTool: {
+    description: "Place an order that the user spelled out. The spread is 0.2%.",
+    input: orderFormWithSide,
+    checksAuthority: true,
+  },
+  input: z.object({
+    side: sideInput,
+    symbol: symbolInput.describe("A ticker, such as AAPL or BTC-USD."),
+    quantity: quantityInput
+      .optional()
+      .describe('Shares, with fractions; "all" sells a holding. Give this or amount.'),
+    amount: dollarsInput.optional().describe("US dollars, with the spread."),
+    rationale: rationaleInput.describe("Why; it is kept with the trade."),
+    limit_price: priceInput.optional().describe("The worst price to accept, with the spread."),
+    stop_price: priceInput.optional().describe("Trade once the market falls (sell) or rises (buy) to this."),
+    at_price: priceInput.optional().describe("A price to wait for, if the user says neither limit nor stop."),
+    account,
+    request_id,
+  }),
+  output: orderView.extend({ note: z.string().optional() }),
+  handler: (input, context) =>
+    context.once((key) => orderEffect(context, accountOf(input, context), key, input), receiptsOf),
+});
+
+const setStrategy = defineAction({
+  name: "SetStrategy",
+  description:
+    "Replace the investment strategy that the Trader follows in this account. Earlier ones are kept.",
+  audience: "chat",
+  writes: true,
+  hints: { destructive: false },
+  asTool: { description: "Replace the account's strategy.", checksAuthority: true },
+  input: z.object({
+    strategy: strategyInput.describe("The whole new strategy. Keep what the user did not ask to change."),
+    account,
+    request_id,
+  }),
+  output: accountPageView,
+  async handler(input, context) {
+    const view = await context.once(
+      async (key) =>
+        mapEffect(await strategyEffect(context, accountOf(input, context), key, input.strategy), viewAccount),
+      (changed) => [strategyReceipt(context, changed.account, changed.strategy)],
+    );
+    return pageOfAccount(view, context.room);
+  },
+});
+
+const cancelOrder = defineAction({
+  name: "CancelOrder",
+  description:
+    "Cancel an order that is open or awaits approval. One that has already filled comes back as filled.",
+  audience: "chat",
+  writes: true,
+  hints: { idempotent: true },
+  asTool: { description: "Cancel an order that has not filled.", checksAuthority: true },
+  input: z.object({ order_id: order_id.describe("From GetAccount."), request_id }),
+  output: orderView,
+  handler({ order_id: id }, context) {
+    const { task, caller } = context;
+    if (!task) return decideOrder(id, "cancel", context);
+    return context.once(
+      () => cancelEffect(context, { owner: caller.owner, name: task.scope }, id),
+      receiptsOf,
+    );
+  },
+});
+
+const importTable = defineAction({
+  name: "ImportPositions",
+  description:
+    "Start a new paper account from what the user owns: a broker's positions export, or lines of symbol and " +
+    "quantity (CASH for dollars). Costs are kept, and the return starts today. Tell the user of skipped rows and warnings.",
+  audience: "chat",
+  writes: true,
+  hints: { destructive: false, idempotent: true },
+  input: z.object({
+    csv: z.string().min(1).max(MAX_TABLE_LENGTH).describe("The user's text, unchanged."),
+    account: accountNameInput.describe("A new name."),
+    request_id,
+  }),
+  output: importView,
+  handler: ({ csv, account: name }, context) =>
+    context.once((key) =>
+      importPositions(context.use(accountsService), { owner: context.caller.owner, name, key, csv }),
+    ),
+});
+
+export const chatActions = [
+  getQuote,
+  getAccount,
+  listTransactions,
+  placeOrder,
+  cancelOrder,
+  setStrategy,
+  importTable,
+];

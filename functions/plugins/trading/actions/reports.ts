@@ -1,0 +1,192 @@
+// Actions that report on accounts: performance for the chat, and fuller lists for scripts and the dashboard.
+
+import { defineAction, isoTime, z } from "../../../lib.ts";
+import { cashText, marketKind } from "../../market/index.ts";
+import { accountView, viewAccount } from "../ledger/account-view.ts";
+import { accountsService } from "../ledger/accounts.ts";
+import { totalValue } from "../ledger/balance.ts";
+import { transactionsCsv } from "../ledger/export.ts";
+import { orderView, viewOrder } from "../ledger/order-views.ts";
+import { orderRecords, strategyRecords } from "../ledger/records.ts";
+import { performanceOf, performanceView, pointView } from "../performance/performance.ts";
+import { tradeResults, tradeResultView } from "../performance/trade-results.ts";
+import { account, accountOf, cursor, next_cursor, pageWithin, withoutOutsideText } from "./shared.ts";
+
+const CHAT_TRADES = 20;
+/** How many characters of the caller's room buy one point of the series, and one holding. */
+const ROOM_FOR = { point: 190, holding: 950 };
+
+const ownerRead = { audience: "owner", writes: false } as const;
+
+const getPerformance = defineAction({
+  name: "GetPerformance",
+  description:
+    "How the account has done: return beside SPY, drawdown, volatility, Sharpe, daily values, profit by holding, " +
+    "and recent trades with their rationale, sources and result since. Returns are fractions.",
+  audience: "chat",
+  writes: false,
+  input: z.object({
+    account,
+    cursor: cursor.describe("The next_cursor of an earlier reply, for older trades."),
+  }),
+  output: performanceView.extend({
+    series: z.array(pointView),
+    holdings_left_out: z.number().optional().describe("How many smaller results are not listed."),
+    trades: z.array(tradeResultView),
+    next_cursor,
+  }),
+  async handler(input, context) {
+    const accounts = context.use(accountsService);
+    const current = await accounts.current(accountOf(input, context));
+    const { series, holdings, ...performance } = await performanceOf(context, current);
+    const from = current.account.start.sequence + 1;
+    const page = await pageWithin(context.room / 4, CHAT_TRADES, (limit) =>
+      accounts.entries(current.account, { from, limit, cursor: input.cursor }),
+    );
+    // Only the points are thinned. The statistics rest on every day.
+    const step = Math.ceil(series.length / Math.floor(context.room / ROOM_FOR.point));
+    const listed = Math.floor(context.room / ROOM_FOR.holding);
+    return {
+      ...performance,
+      series: series.filter((_, index) => index % step === 0 || index === series.length - 1),
+      holdings: holdings.slice(0, listed),
+      holdings_left_out: holdings.length > listed ? holdings.length - listed : undefined,
+      trades: await tradeResults(
+        accounts.market,
+        page.records.map((entry) => withoutOutsideText(entry, context)),
+      ),
+      next_cursor: page.cursor,
+    };
+  },
+});
+
+const getWholeAccount = defineAction({
+  ...ownerRead,
+  name: "GetWholeAccount",
+  description: "GetAccount with every holding, however many.",
+  input: z.object({ account }),
+  output: accountView,
+  handler: async (input, context) =>
+    viewAccount(await context.use(accountsService).current(accountOf(input, context))),
+});
+
+const getValueSeries = defineAction({
+  ...ownerRead,
+  name: "GetValueSeries",
+  description: "GetPerformance with every day and every holding, however many, and without the trades.",
+  input: z.object({ account }),
+  output: performanceView,
+  handler: async (input, context) =>
+    performanceOf(context, await context.use(accountsService).current(accountOf(input, context))),
+});
+
+const listAccounts = defineAction({
+  ...ownerRead,
+  name: "ListAccounts",
+  description: "The owner's accounts as they were last read. GetAccount brings one up to date.",
+  input: z.object({}),
+  output: z.object({
+    accounts: z.array(
+      z.object({
+        account: z.string(),
+        market: marketKind,
+        total_value: z.string(),
+        profit_loss: z.string(),
+        awaiting_approval: z.number(),
+      }),
+    ),
+  }),
+  async handler(_, context) {
+    const accounts = context.use(accountsService);
+    return {
+      accounts: (await accounts.list(context.caller.owner)).map((one) => ({
+        account: one.name,
+        market: one.market ?? accounts.market.kind,
+        total_value: cashText(totalValue(one)),
+        profit_loss: cashText(totalValue(one).minus(one.contributed)),
+        awaiting_approval: one.waiting.filter(({ status }) => status === "awaiting_approval").length,
+      })),
+    };
+  },
+});
+
+const listOrders = defineAction({
+  ...ownerRead,
+  name: "ListOrders",
+  description: "An account's orders, newest first, with the rejected and the cancelled ones.",
+  input: z.object({ account, cursor }),
+  output: z.object({ orders: z.array(orderView), next_cursor }),
+  async handler(input, context) {
+    const current = await context
+      .use(accountsService)
+      .current(accountOf(input, context), { valuation: false });
+    const prefix = [current.account.owner, current.account.id];
+    const page = await context.store.query(orderRecords, "owner", {
+      prefix,
+      descending: true,
+      limit: 50,
+      cursor: input.cursor,
+    });
+    return { orders: page.records.map(viewOrder), next_cursor: page.cursor };
+  },
+});
+
+const listStrategies = defineAction({
+  ...ownerRead,
+  name: "ListStrategies",
+  description:
+    "Every strategy that an account has had, newest first. One with a task_id was set by an agent.",
+  input: z.object({ account, cursor }),
+  output: z.object({
+    strategies: z.array(
+      z.object({
+        version: z.number(),
+        strategy: z.string(),
+        time: z.string(),
+        task_id: z.string().optional(),
+      }),
+    ),
+    next_cursor,
+  }),
+  async handler(input, context) {
+    const { owner, id } = await context.use(accountsService).load(accountOf(input, context));
+    const query = { prefix: [owner, id], descending: true, limit: 50, cursor: input.cursor };
+    const page = await context.store.query(strategyRecords, "owner", query);
+    const strategies = page.records.map(({ version, strategy, time, taskId }) => ({
+      version,
+      strategy,
+      time: isoTime(time),
+      task_id: taskId,
+    }));
+    return { strategies, next_cursor: page.cursor };
+  },
+});
+
+const exportTransactions = defineAction({
+  ...ownerRead,
+  name: "ExportTransactions",
+  description:
+    "An account's transactions as CSV, oldest first, 1,000 a page. Later pages have no header, so they can be appended.",
+  input: z.object({ account, cursor }),
+  output: z.object({ csv: z.string(), next_cursor }),
+  async handler(input, context) {
+    const accounts = context.use(accountsService);
+    const current = await accounts.current(accountOf(input, context), { valuation: false });
+    const page = await accounts.entries(current.account, {
+      descending: false,
+      limit: 1000,
+      cursor: input.cursor,
+    });
+    return { csv: await transactionsCsv(page.records, !input.cursor), next_cursor: page.cursor };
+  },
+});
+
+export const reportActions = [
+  getPerformance,
+  getWholeAccount,
+  getValueSeries,
+  listAccounts,
+  listOrders,
+  listStrategies,
+  exportTransactions,
+];

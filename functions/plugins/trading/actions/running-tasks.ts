@@ -1,0 +1,81 @@
+// A task that was briefed on an account before its reset must not trade in it afterwards.
+import {
+  type ActionContext,
+  BullpenError,
+  DAY_MS,
+  type Effect,
+  isFinished,
+  queryAll,
+  type Reader,
+  TASK_STATUSES,
+  type Task,
+  taskRecords,
+} from "../../../lib.ts";
+
+const ENDED = ["completed", "failed", "cancelled"];
+const UNFINISHED = TASK_STATUSES.filter((status) => !ENDED.includes(status));
+/** A delegated task may outlive the one that sent it, and no index lists it by scope. None runs for this long. */
+const DELEGATED_LIFE_MS = 7 * DAY_MS;
+const MAX_ATTEMPTS = 5;
+
+class TasksAppeared extends Error {}
+
+/**
+ * Like `context.once`, for an effect that commits only while no task is bound to the account. Those that
+ * are get cancelled first, and one that slips in between is seen by the commit and cancelled in turn.
+ */
+export async function onceTasksHaveEnded<Result>(
+  context: ActionContext,
+  scope: string,
+  prepare: (key: string) => Promise<Effect<Result>>,
+): Promise<Result> {
+  const { owner } = context.caller;
+  const attempt = async (key: string): Promise<Effect<Result>> => {
+    const searchedAt = context.clock.now();
+    for (const { id } of await unfinishedTasks(context.store, owner, scope, searchedAt - DELEGATED_LIFE_MS)) {
+      await context.engine.cancel(owner, id);
+    }
+    const effect = await prepare(key);
+    return {
+      lock: effect.lock,
+      async commit(tx) {
+        if ((await unfinishedTasks(tx, owner, scope, searchedAt)).length) throw new TasksAppeared();
+        return effect.commit(tx);
+      },
+    };
+  };
+  for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+    try {
+      return await context.once(attempt);
+    } catch (error) {
+      if (!(error instanceof TasksAppeared)) throw error;
+    }
+  }
+  throw new BullpenError("conflict", "New tasks keep arriving for this account. Stop them, and try again.", {
+    retryable: true,
+  });
+}
+
+async function unfinishedTasks(
+  reader: Reader,
+  owner: string,
+  scope: string,
+  delegatedFrom: number,
+): Promise<Task[]> {
+  const walks = [
+    ...UNFINISHED.map((status) =>
+      queryAll(reader, taskRecords, "scopeStatus", { prefix: [owner, `${status} ${scope}`], limit: 100 }),
+    ),
+    queryAll(reader, taskRecords, "owner", {
+      prefix: [owner, "delegated"],
+      from: Math.max(0, delegatedFrom),
+      limit: 100,
+    }),
+  ];
+  const found: Task[] = [];
+  for (const walk of walks) {
+    for await (const task of walk) if (task.scope === scope && !isFinished(task)) found.push(task);
+  }
+  // Newest first, so that ending one does not start the next on its thread.
+  return found.sort((a, b) => b.createdAt - a.createdAt);
+}

@@ -1,0 +1,108 @@
+// An order as a model writes it. The size and the price are each one required argument, because a model
+// that may leave one out does so: it then orders no size, or turns a stop loss into a sale at market.
+
+import { inOneForm, z } from "../../../lib.ts";
+import { decimal } from "../../market/index.ts";
+import {
+  dollarsInput,
+  priceInput,
+  quantityInput,
+  rationaleInput,
+  sideInput,
+  symbolInput,
+} from "../ledger/inputs.ts";
+
+const NUMBER = String.raw`-?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?<=\d)`;
+const DOLLARS = new RegExp(
+  String.raw`^(?:\$ ?(${NUMBER})(?: dollars| usd)?|(${NUMBER}) ?(?:\$|dollars?|usd))(?: worth)?$`,
+);
+const SHARES = new RegExp(`^(${NUMBER}|all)(?: (?:shares?|coins?|units?))?$`);
+const TRIGGER = new RegExp(String.raw`^(limit|stop)(?:[ _-]?(?:loss|price))?(?: at|:)? ?\$?(${NUMBER})$`);
+
+const BARE_PRICE = new RegExp(String.raw`^\$?(${NUMBER})$`);
+
+const words = z.string().trim().toLowerCase().max(100);
+/** A small number would otherwise be written with an exponent. */
+const digits = (value: unknown) => String(typeof value === "number" ? decimal(value) : value).trim();
+const plain = (number = "") => number.replaceAll(",", "");
+
+const size = words
+  .transform((text, context): object => {
+    const [shares, dollars] = [SHARES.exec(text), DOLLARS.exec(text)];
+    if (shares) return { quantity: plain(shares[1]) };
+    if (dollars) return { amount: plain(dollars[1] ?? dollars[2]) };
+    context.addIssue(`"${text}" is neither a number of shares nor of dollars`);
+    return z.NEVER;
+  })
+  .pipe(z.object({ quantity: quantityInput.optional(), amount: dollarsInput.optional() }));
+
+const price = words
+  .transform((text, context): object => {
+    const [, kind, level] = TRIGGER.exec(text) ?? [];
+    if (kind) return { [`${kind}_price`]: plain(level) };
+    const [, bare] = BARE_PRICE.exec(text) ?? [];
+    if (bare) return { at_price: plain(bare) };
+    if (text !== "market") context.addIssue(`"${text}" is neither "market" nor a price to wait for`);
+    return {};
+  })
+  .pipe(
+    z.object({
+      limit_price: priceInput.optional(),
+      stop_price: priceInput.optional(),
+      at_price: priceInput.optional(),
+    }),
+  );
+
+/** PlaceOrder's fields are understood too, so that a model can use whichever it has seen. */
+function fromFields(given: Record<string, unknown>, context: z.RefinementCtx) {
+  const { quantity, amount, limit_price, stop_price, ...order } = given;
+  const isGiven = (value: unknown) => value !== undefined && value !== null;
+  const sizes = [order.size, quantity, amount].filter(isGiven);
+  if (sizes.length > 1)
+    context.addIssue({ code: "custom", path: ["size"], message: "give shares or dollars, not both" });
+  const names = (kind: string, field: unknown) =>
+    isGiven(field) || String(order.price).toLowerCase().includes(kind);
+  if (names("limit", limit_price) && names("stop", stop_price))
+    context.addIssue({ code: "custom", path: ["price"], message: "the call has both a limit and a stop" });
+  if (isGiven(quantity) || isGiven(amount)) order.price ??= "market";
+  if (typeof order.size === "number") order.size = digits(order.size);
+  if (isGiven(quantity)) order.size = `${digits(quantity)} shares`;
+  if (isGiven(amount)) order.size = `$${digits(amount).replace("$", "")}`;
+  if (isGiven(limit_price)) order.price = `limit ${digits(limit_price)}`;
+  if (isGiven(stop_price)) order.price = `stop ${digits(stop_price)}`;
+  return order;
+}
+
+/** It is strict, because a misspelt limit must not become an order at market. */
+const form = z.strictObject({
+  symbol: symbolInput.describe("The ticker"),
+  size: size.describe(
+    'How much to trade, as the message gives it: shares as "12 shares", or dollars as "$90". "all" sells a whole holding',
+  ),
+  price: price.describe('"market" to trade now. For a limit order "limit 45", and for a stop loss "stop 38"'),
+  rationale: rationaleInput.describe('The reason that you were given or found, or else "Asked for"'),
+});
+
+const toFields = ({ size, price, ...order }: z.output<typeof form>): OrderFields => ({
+  ...order,
+  ...size,
+  ...price,
+});
+
+/** Both give PlaceOrder's fields. */
+export const orderForm = inOneForm(fromFields, form).transform(toFields);
+
+export const orderFormWithSide = inOneForm(
+  fromFields,
+  z.strictObject({ side: sideInput, ...form.shape }),
+).transform(toFields);
+
+export interface OrderFields extends Record<string, unknown> {
+  symbol: string;
+  rationale: string;
+  quantity?: string | undefined;
+  amount?: string | undefined;
+  limit_price?: string | undefined;
+  stop_price?: string | undefined;
+  at_price?: string | undefined;
+}

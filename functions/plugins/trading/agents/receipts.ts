@@ -1,0 +1,124 @@
+import {
+  type CommitContext,
+  isUnsettled,
+  type OwnerContext,
+  type Receipt,
+  type Store,
+  type TaskViewPart,
+  z,
+} from "../../../lib.ts";
+import { accountsService } from "../ledger/accounts.ts";
+import { Books } from "../ledger/books.ts";
+import { cancelOrder, mayYetFill } from "../ledger/cancels.ts";
+import { orderLine, tradeLine } from "../ledger/notices.ts";
+import { type OrderView, orderView, type TradeView, tradeView, viewOrder } from "../ledger/order-views.ts";
+import { type Motive, type Order, orderRecords } from "../ledger/records.ts";
+
+const MAX_SOURCES = 5;
+const MAX_URL_LENGTH = 500;
+
+export function orderReceipt(order: OrderView): Receipt {
+  const [kind, data] = order.trade ? ["trade", order.trade] : ["order", order];
+  return { kind, id: order.order_id, data, keepsTrace: true };
+}
+
+/** The last pages that the task read before it placed the order. */
+export function sourcesOf(receipts: readonly Receipt[]): Motive["sources"] {
+  const sources = receipts
+    .filter(({ kind, id }) => kind === "source" && id.length <= MAX_URL_LENGTH)
+    .map(({ data }) => ({ url: String(data.url), title: String(data.title) }));
+  return sources.length ? sources.slice(-MAX_SOURCES) : undefined;
+}
+
+function unsettledIds(receipts: readonly Receipt[]): string[] {
+  const mayChange = (order: Receipt["data"]) =>
+    order.status === "open" || order.status === "awaiting_approval" || mayYetFill(order);
+  return receipts.filter(({ kind, data }) => kind === "order" && mayChange(data)).map(({ id }) => id);
+}
+
+/** An order that has filled since replaces its old receipt, and gains a trade's. */
+async function latestReceipts(
+  ids: readonly string[],
+  known: Iterable<Order>,
+  reader: Pick<Store, "get">,
+): Promise<Receipt[]> {
+  const byId = new Map([...known].map((order) => [order.id, order]));
+  const orders = await Promise.all(ids.map((id) => byId.get(id) ?? reader.get(orderRecords, id)));
+  return orders.flatMap((order) => {
+    if (!order) return [];
+    const view = viewOrder(order);
+    const receipt = orderReceipt(view);
+    return view.trade ? [{ ...receipt, kind: "order", data: view }, receipt] : receipt;
+  });
+}
+
+/** Cancels the task's waiting orders. Like `refreshReceipts`, it reads nothing unless one was waiting. */
+export async function withdrawReceipts(receipts: readonly Receipt[], context: CommitContext & OwnerContext) {
+  const { tx } = context;
+  const ids = unsettledIds(receipts);
+  if (!ids.length) return [];
+  const accounts = context.use(accountsService);
+  const { kind, calendar, now } = accounts.market;
+  const books = new Books(await accounts.load({ owner: context.owner, name: context.scope }, tx));
+  // Newest first, so that a buy ends for this reason and not because the sale that it counted on has.
+  for (const order of books.account.waiting.filter(({ id }) => ids.includes(id)).toReversed()) {
+    cancelOrder(books, order, "Its task was cancelled.", { kind, calendar, now: now() });
+  }
+  const latest = await latestReceipts(ids, books.orders, tx);
+  await accounts.save(tx, books);
+  return latest;
+}
+
+export async function refreshReceipts(receipts: readonly Receipt[], context: OwnerContext) {
+  const ids = unsettledIds(receipts);
+  if (!ids.length) return [];
+  const ref = { owner: context.owner, name: context.scope };
+  const { account } = await context.use(accountsService).current(ref, { valuation: false });
+  return latestReceipts(ids, account.waiting, context.store);
+}
+
+const fields = z.object({
+  trades: z
+    .array(tradeView)
+    .describe("Receipts from the ledger. A trade that is not listed here did not happen."),
+  orders: z.array(orderView).describe("Orders that have not filled."),
+});
+export type TradesAndOrders = z.infer<typeof fields>;
+
+/** What a task shows of its trades and orders. */
+export const tradesAndOrders: TaskViewPart<typeof fields> = {
+  fields,
+  receiptKinds: ["trade", "order"],
+  read(receipts) {
+    const dataOf = <Data>(wanted: string) =>
+      receipts.filter(({ kind }) => kind === wanted).map(({ data }) => data as Data);
+    const orders = dataOf<OrderView>("order").filter(({ status }) => status !== "filled");
+    return { trades: dataOf<TradeView>("trade"), orders };
+  },
+  next({ trades, orders }, whole) {
+    const omitted = whole.trades.length - trades.length;
+    return [
+      orders.length > 0 && "say where each order in orders stands, and ",
+      trades.length
+        ? "report the trades listed in trades, and no others"
+        : "claim no trade, as this task made none",
+      omitted > 0 && `; ListTransactions has the ${omitted} that did not fit`,
+    ]
+      .filter(Boolean)
+      .join("");
+  },
+  summary({ trades, orders }, { work }) {
+    // A delegated task that is still running may yet trade.
+    const hasNone = trades.length === 0 && !work.children.some(isUnsettled);
+    return [
+      ...(hasNone ? [{ text: "No trades." }] : []),
+      ...trades.map((trade) => ({
+        text: `${tradeLine(trade)}, total $${trade.total} (${trade.source}).`,
+        noticeKey: trade.id,
+      })),
+      ...orders.map((order) => ({
+        text: `Order to ${orderLine(order)}: ${order.status.replace("_", " ")}. ${order.reason ?? ""}`.trim(),
+      })),
+    ];
+  },
+};

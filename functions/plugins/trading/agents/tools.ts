@@ -1,0 +1,149 @@
+import { clip, defineTool, mapEffect, paging, report, type ToolContext, z } from "../../../lib.ts";
+import { pageWithin } from "../actions/shared.ts";
+import { pageOfAccount, viewAccount } from "../ledger/account-view.ts";
+import { type AccountRef, accountsService } from "../ledger/accounts.ts";
+import { holdingsCursorInput, strategyInput } from "../ledger/inputs.ts";
+import { type OrderView, viewTransaction } from "../ledger/order-views.ts";
+import type { Order } from "../ledger/records.ts";
+import { cancelEffect, orderEffect, receiptsOf, strategyEffect, strategyReceipt } from "./changes.ts";
+import { orderForm } from "./order-form.ts";
+
+const LISTED_TRADES = 20;
+const NEXT_PAGE = "For the next page only";
+
+const boundAccount = ({ owner, scope }: ToolContext): AccountRef => ({ owner, name: scope });
+
+const roomIn = ({ room = Number.POSITIVE_INFINITY }: ToolContext) => room;
+
+async function readAccount(context: ToolContext) {
+  return viewAccount(await context.use(accountsService).current(boundAccount(context)));
+}
+
+const getBalance = defineTool({
+  name: "get_balance",
+  description: "Cash, total value and profit.",
+  input: z.object({}),
+  async run(_, context) {
+    const { holdings: _holdings, open_orders, strategy, rules, ...balance } = await readAccount(context);
+    return balance;
+  },
+});
+
+const getHoldings = defineTool({
+  name: "get_holdings",
+  description: "Holdings and open orders.",
+  input: z.object({ cursor: holdingsCursorInput.optional().describe(NEXT_PAGE) }),
+  async run({ cursor }, context) {
+    const { market, holdings, open_orders, warnings } = await readAccount(context);
+    const view = { market, warnings, holdings, open_orders: cursor ? undefined : open_orders };
+    // The cursor comes first, so that it survives even where the open orders alone fill the room.
+    const { next_cursor, holdings_left_out, ...page } = pageOfAccount(view, roomIn(context), cursor);
+    return { next_cursor, holdings_left_out, ...page };
+  },
+});
+
+const listTrades = defineTool({
+  name: "list_trades",
+  description: "Past trades, dividends and transfers, newest first.",
+  input: z.object({ cursor: paging.cursor.describe(NEXT_PAGE) }),
+  async run({ cursor }, context) {
+    const accounts = context.use(accountsService);
+    const { account } = await accounts.current(boundAccount(context), { valuation: false });
+    return pageWithin(roomIn(context), LISTED_TRADES, async (limit) => {
+      const page = await accounts.entries(account, { limit, cursor });
+      const entries = page.records.map(viewTransaction).map((entry) => {
+        const { time, type, symbol, quantity, price, total, rationale, note } = entry;
+        return {
+          time,
+          type,
+          symbol,
+          quantity,
+          price,
+          total,
+          rationale: rationale && clip(rationale, 200),
+          note,
+        };
+      });
+      return { entries, next_cursor: page.cursor };
+    });
+  },
+});
+
+/** The model wrote the rationale and knows its own task, so neither is sent back to it. */
+function reportOrder(order: OrderView & { note?: string | undefined }) {
+  const {
+    order_id,
+    status,
+    side,
+    symbol,
+    name,
+    quantity,
+    amount,
+    limit_price,
+    stop_price,
+    trade,
+    reason,
+    note,
+  } = order;
+  const result = {
+    note,
+    // Given the id of a rejected order, small models try to cancel it.
+    order_id: status === "rejected" ? undefined : order_id,
+    status,
+    side,
+    symbol,
+    name,
+    quantity: trade?.quantity ?? quantity,
+    amount,
+    limit_price,
+    stop_price,
+    price: trade?.price,
+    total: trade?.total,
+    source: trade?.source,
+    reason,
+  };
+  return report(result, { receipts: receiptsOf(order) });
+}
+
+function orderTool(side: Order["side"], description: string) {
+  return defineTool({
+    name: `${side}_shares`,
+    description,
+    input: orderForm,
+    async prepare(order, context) {
+      const effect = await orderEffect(context, boundAccount(context), context.key, { ...order, side });
+      return mapEffect(effect, reportOrder);
+    },
+  });
+}
+
+const changeStrategy = defineTool({
+  name: "change_strategy",
+  description: "Replace the account's strategy.",
+  input: z.object({ strategy: strategyInput.describe("The whole new strategy") }),
+  async prepare({ strategy }, context) {
+    const effect = await strategyEffect(context, boundAccount(context), context.key, strategy);
+    return mapEffect(effect, ({ account }) =>
+      report("The strategy is changed.", { receipts: [strategyReceipt(context, account.name, strategy)] }),
+    );
+  },
+});
+
+const cancelOrder = defineTool({
+  name: "cancel_order",
+  description: "Cancel an open order.",
+  input: z.object({ order_id: z.string().describe("From your brief") }),
+  async prepare({ order_id }, context) {
+    return mapEffect(await cancelEffect(context, boundAccount(context), order_id), reportOrder);
+  },
+});
+
+export const accountTools = [
+  getBalance,
+  getHoldings,
+  listTrades,
+  orderTool("buy", "Place an order to buy. The spread adds 0.2%."),
+  orderTool("sell", "Place an order to sell, or a stop loss. The spread takes 0.2%."),
+  cancelOrder,
+  changeStrategy,
+];

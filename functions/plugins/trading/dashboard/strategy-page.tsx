@@ -1,0 +1,179 @@
+import {
+  Card,
+  Check,
+  DollarsInput,
+  Empty,
+  Field,
+  type Fields,
+  Form,
+  FormButton,
+  Loaded,
+  More,
+  Page,
+  pathTo,
+  Time,
+} from "bullpen-agency/dashboard";
+import { useAccount } from "./account.tsx";
+import { type Account, call, useAction, usePages } from "./client.ts";
+
+export function StrategyPage() {
+  const account = useAccount();
+  const report = useAction("GetAccount", { account });
+  return (
+    <Page title="Strategy and rules" about={`For the account “${account}”.`}>
+      <Loaded from={report}>
+        {(current) => (
+          <div class="columns" key={account}>
+            <div class="stack">
+              <Strategy account={current} />
+              <History account={current.account} />
+            </div>
+            <div class="stack">
+              <Rules account={current} />
+              <Reset account={current.account} />
+            </div>
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Strategy({ account: { account, strategy } }: { account: Account }) {
+  return (
+    <Card title="Strategy" about="Guidance that the agents read with every task. They may revise it.">
+      <Form
+        submit="Save the strategy"
+        onSubmit={(fields, request_id) =>
+          call("SetStrategy", { account, strategy: fields("strategy"), request_id })
+        }
+      >
+        <textarea
+          name="strategy"
+          aria-label="Strategy"
+          rows={7}
+          maxLength={4000}
+          defaultValue={strategy}
+          placeholder="Such as: hold a few large, profitable companies for years, and keep a tenth in cash."
+          required
+        />
+      </Form>
+    </Card>
+  );
+}
+
+function History({ account }: { account: string }) {
+  const history = usePages(
+    "ListStrategies",
+    { account },
+    { items: (reply) => reply.strategies, id: ({ version }) => version },
+  );
+  return (
+    <Card title="History">
+      <Loaded from={history}>
+        {(versions) =>
+          versions.length ? (
+            <ul class="rows">
+              {versions.map(({ version, strategy, time, task_id }) => (
+                <li key={version} class="item">
+                  <div>
+                    <p class="verbatim">{strategy}</p>
+                    <p class="muted fine facts">
+                      <Time iso={time} />
+                      {task_id ? (
+                        <a href={pathTo("runs", task_id)}>Set by an agent</a>
+                      ) : (
+                        <span>Set by you</span>
+                      )}
+                    </p>
+                  </div>
+                </li>
+              ))}
+            </ul>
+          ) : (
+            <Empty icon="book" title="No changes yet">
+              Every version is kept, with who wrote it.
+            </Empty>
+          )
+        }
+      </Loaded>
+      <More of={history} />
+    </Card>
+  );
+}
+
+function PercentInput({ fraction, ...field }: { name: string; min: string; fraction: number | undefined }) {
+  return (
+    <input {...field} type="number" max="100" step="any" defaultValue={fraction && scaled(fraction, 2)} />
+  );
+}
+
+const LIMITS = ["max_position", "max_order", "max_orders_per_day", "approval_above", "task_limit"] as const;
+
+function Rules({ account: { account, rules } }: { account: Account }) {
+  function save(fields: Fields, request_id: string) {
+    const number = (name: string, exponent = 0) =>
+      fields(name) ? scaled(Number(fields(name)), exponent) : undefined;
+    return call("SetRules", {
+      account,
+      request_id,
+      max_position: number("max_position", -2),
+      max_order: number("max_order"),
+      max_orders_per_day: number("max_orders_per_day"),
+      approval_above: number("approval_above"),
+      task_limit: number("task_limit", -2),
+      paused: fields("paused") !== "",
+      remove: LIMITS.filter((name) => !fields(name)),
+    });
+  }
+  return (
+    <Card title="Rules" about="Limits on every order, which no agent can change. Leave one empty to lift it.">
+      <Form submit="Save the rules" onSubmit={save}>
+        <div class="fields">
+          <Field label="Ask me above ($)" hint="Larger orders wait for your approval.">
+            <DollarsInput name="approval_above" value={rules.approval_above} />
+          </Field>
+          <Field label="Largest order ($)" hint="Larger orders are refused.">
+            <DollarsInput name="max_order" value={rules.max_order} />
+          </Field>
+          <Field label="Largest position (%)" hint="Of the account’s value.">
+            <PercentInput name="max_position" min="0.01" fraction={rules.max_position} />
+          </Field>
+          <Field label="Agent’s own judgement (%)" hint="What a task may trade unasked. Empty means 10.">
+            <PercentInput name="task_limit" min="0" fraction={rules.task_limit} />
+          </Field>
+          <Field label="Orders a day" hint="The day ends at midnight UTC.">
+            <input name="max_orders_per_day" type="number" min="0" defaultValue={rules.max_orders_per_day} />
+          </Field>
+        </div>
+        <Check name="paused" checked={rules.paused}>
+          Pause trading. Open orders wait too, except stop losses.
+        </Check>
+      </Form>
+    </Card>
+  );
+}
+
+/** Times a power of ten, without the noise that makes 0.07 × 100 more than 7. */
+const scaled = (value: number, exponent: number) => Number((value * 10 ** exponent).toPrecision(15));
+
+function Reset({ account }: { account: string }) {
+  const button = (
+    <FormButton
+      label="Reset"
+      title={`Reset “${account}”?`}
+      submit="Reset the account"
+      danger
+      onSubmit={(fields, request_id) => call("ResetAccount", { account, cash: fields("cash"), request_id })}
+    >
+      <p>
+        Its holdings and orders go, and its performance starts again. Its transactions, rules and strategy
+        stay.
+      </p>
+      <Field label="Starting cash ($)">
+        <DollarsInput name="cash" value="10000" required />
+      </Field>
+    </FormButton>
+  );
+  return <Card title="Start again" about="Go back to cash alone." actions={button} />;
+}

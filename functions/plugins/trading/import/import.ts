@@ -1,0 +1,130 @@
+import { BullpenError, type Effect, mapEffect, z } from "../../../lib.ts";
+import { asFailure, cashText, isCoin, marketKind, type Quote } from "../../market/index.ts";
+import { CHAT_LENGTH, largestWithin, leftOutView } from "../ledger/account-view.ts";
+import type { Accounts } from "../ledger/accounts.ts";
+import { holdingsOf, marketValue, newAccount } from "../ledger/balance.ts";
+import type { Facts } from "../ledger/facts.ts";
+import { gatherFacts } from "../ledger/gather-facts.ts";
+import { openingOf } from "../ledger/opening.ts";
+import { MAX_HOLDINGS, usableQuote } from "../ledger/orders.ts";
+import { importHolding } from "../ledger/owner-changes.ts";
+import { holdingsFrom } from "./lots.ts";
+import type { Lot } from "./rows.ts";
+import { readPositions, type Skipped, skippedView } from "./table.ts";
+
+const MAX_SKIPPED = 100;
+
+export const importView = z.object({
+  account: z.string(),
+  market: marketKind.describe("Tell the user if it is not live."),
+  cash: z.string(),
+  imported: z.array(
+    z.object({
+      symbol: z.string(),
+      name: z.string(),
+      quantity: z.string(),
+      value: z.string(),
+      cost_basis: z.string(),
+    }),
+  ),
+  also_imported: leftOutView.optional().describe("Smaller holdings that came in too, and are not listed."),
+  skipped: z.array(skippedView).describe("Tell the user of each."),
+  warnings: z.array(z.string()).optional().describe("Tell the user of each."),
+});
+
+/** Prepares a new account that holds what the table lists. It opens whole or not at all. */
+export async function importPositions(
+  accounts: Accounts,
+  { owner, name, key, csv }: { owner: string; name: string; key: string; csv: string },
+): Promise<Effect<z.infer<typeof importView>>> {
+  const { lots, cash, skipped } = await readPositions(csv);
+  if (!lots.length && !skipped.length && cash.eq(0))
+    throw new BullpenError("bad_table", "The table lists no positions.");
+  const symbols = [...new Set(lots.map(({ symbol }) => symbol))];
+  if (symbols.length > MAX_HOLDINGS) {
+    throw new BullpenError(
+      "bad_table",
+      `The table has ${symbols.length} symbols, and an account holds ${MAX_HOLDINGS}.`,
+    );
+  }
+  const { market } = accounts;
+  const facts = await gatherFacts(market, newAccount(owner, name, market.now()), {
+    valuation: false,
+    symbols,
+  });
+  const priced = lots.flatMap((lot) => {
+    const quote = priceOrSkip(lot, facts, skipped);
+    return quote ? { ...lot, quote } : [];
+  });
+  skipped.sort((a, b) => a.line - b.line);
+  if ((!priced.length && cash.eq(0)) || skipped.length > MAX_SKIPPED) {
+    const causes = skipped
+      .slice(0, 5)
+      .map(({ line, symbol, reason }) => ` Line ${line} (${symbol}): ${reason}`);
+    throw new BullpenError(
+      "bad_table",
+      `Nothing was imported; ${skipped.length} rows could not be used.${causes.join("")}`,
+    );
+  }
+
+  const { holdings, warnings } = holdingsFrom(priced);
+  warnings.push(
+    ...new Set(priced.filter(({ mayBeCoin }) => mayBeCoin).map(({ quote }) => takenAsStock(quote))),
+  );
+  const opening = openingOf(accounts, owner, name, key, String(cash), (books) => {
+    for (const { quote, quantity, cost } of holdings) {
+      importHolding(books, quote, String(quantity), facts, cost && String(cost));
+    }
+  });
+  return mapEffect(opening, (account) => {
+    const views = holdingsOf(account).map((one) => ({
+      symbol: one.symbol,
+      name: one.name,
+      quantity: one.quantity,
+      value: cashText(marketValue(one)),
+      cost_basis: cashText(one.cost),
+    }));
+    const { kept, leftOut } = largestWithin(views, CHAT_LENGTH - JSON.stringify([skipped, warnings]).length);
+    const cash = cashText(account.cash);
+    return {
+      account: account.name,
+      market: facts.kind,
+      cash,
+      imported: kept,
+      also_imported: leftOut,
+      skipped,
+      warnings: warnings.length ? warnings : undefined,
+    };
+  });
+}
+
+function priceOrSkip(lot: Lot, facts: Facts, skipped: Skipped[]): Quote | undefined {
+  const { line, symbol } = lot;
+  // An outage says nothing about the row, and must not leave an account with half its holdings.
+  for (const answer of [facts.quotes.get(symbol), facts.actions.get(symbol)]) {
+    if (answer instanceof BullpenError && answer.code === "market_unavailable") throw answer;
+  }
+  try {
+    const quote = usableQuote(symbol, facts);
+    const reason = whyAnotherInstrument(lot, quote);
+    if (!reason) return quote;
+    skipped.push({ line, symbol, reason });
+  } catch (error) {
+    skipped.push({ line, symbol, reason: asFailure(error).message });
+  }
+  return undefined;
+}
+
+/** The file's own price can show that its ticker stands for something else. */
+function whyAnotherInstrument({ symbol, price, mayBeCoin }: Lot, quote: Quote): string | undefined {
+  if (!price) return undefined;
+  // At a stockbroker, BTC and ETH are funds whose shares cost a small fraction of the coin.
+  if (isCoin(symbol) && price * 20 <= quote.price)
+    return `At ${price} it is not the coin, but probably a fund with the same ticker.`;
+  if (mayBeCoin && Math.max(price / quote.price, quote.price / price) > 1.5)
+    return `At ${price} it may be the coin and not the stock. Write ${symbol}-USD, or add a column "Type" with "Stock".`;
+  return undefined;
+}
+
+const takenAsStock = ({ symbol, name }: Quote) =>
+  `${symbol} was taken as the listing ${name}. The coin is written ${symbol}-USD.`;

@@ -1,0 +1,39 @@
+// Paper accounts: the ledger, its actions, the agents' tools, and the bounds on what a task may trade.
+import { definePlugin } from "../../lib.ts";
+import { market, marketService } from "../market/index.ts";
+import { chatActions } from "./actions/chat.ts";
+import { ownerActions } from "./actions/owner.ts";
+import { reportActions } from "./actions/reports.ts";
+import { authority, holdConditionalOrder } from "./agents/changes.ts";
+import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/receipts.ts";
+import { accountsService } from "./ledger/accounts.ts";
+import { DEFAULT_ACCOUNT } from "./ledger/balance.ts";
+import { TRADING_EVENTS } from "./ledger/notices.ts";
+
+export { accountBrief } from "./agents/brief.ts";
+export type { TradesAndOrders } from "./agents/receipts.ts";
+export { accountTools } from "./agents/tools.ts";
+export { tradeClaims } from "./agents/trade-claims.ts";
+export type { AccountView } from "./ledger/account-view.ts";
+export type { OrderView, TradeView } from "./ledger/order-views.ts";
+
+export const trading = definePlugin({
+  name: "trading",
+  plugins: [market],
+  actions: [...chatActions, ...reportActions, ...ownerActions],
+  services: [marketService, accountsService],
+  scope: {
+    field: "account",
+    description: "Leave this out unless the user names an account.",
+    resolve: async (name, { use, owner }) =>
+      name === undefined ? DEFAULT_ACCOUNT : (await use(accountsService).load({ owner, name })).name,
+  },
+  authority,
+  view: tradesAndOrders,
+  hooks: { beforeTool: holdConditionalOrder, refreshReceipts, withdrawReceipts },
+  events: TRADING_EVENTS,
+  dashboard: new URL("./dashboard/index.tsx", import.meta.url),
+  privacy: {
+    stores: "Your paper accounts, with their orders and strategies. The agents' models read them too.",
+  },
+});

@@ -1,0 +1,248 @@
+// Where the pure rules meet the store and the market.
+import { setImmediate } from "node:timers/promises";
+import {
+  BullpenError,
+  clip,
+  DAY_MS,
+  defineService,
+  derivedId,
+  type Effect,
+  MINUTE_MS,
+  type Page,
+  type Platform,
+  type Query,
+  type Reader,
+  sameName,
+  type Transaction,
+} from "../../../lib.ts";
+import { type Market, marketService } from "../../market/index.ts";
+import { outboxService } from "../../notify/index.ts";
+import { checkpointRecords } from "../performance/history.ts";
+import { accountId, DEFAULT_ACCOUNT, newAccount } from "./balance.ts";
+import { Books } from "./books.ts";
+import { cancelOrder, isUpToDate } from "./cancels.ts";
+import type { Facts } from "./facts.ts";
+import { gatherFacts, type Needs } from "./gather-facts.ts";
+import { firstStaleAt } from "./marks.ts";
+import { announcementsOf } from "./notices.ts";
+import { approveOrder, type Bound, type OrderRequest, placeOrder } from "./orders.ts";
+import { renewPast } from "./past.ts";
+import {
+  type Account,
+  accountRecords,
+  type Entry,
+  ledgerRecords,
+  type Order,
+  orderRecords,
+  strategyRecords,
+} from "./records.ts";
+import { settle } from "./settlement.ts";
+import { treeOrderRecords } from "./task-orders.ts";
+
+export const MAX_ACCOUNTS = 50;
+const RECHECK_MS = 5 * MINUTE_MS;
+const TICK_BATCH = 20;
+const MAX_TICK_BATCHES = 50;
+
+export interface AccountRef {
+  readonly owner: string;
+  /** In any letter case. Left out, it is the default account. */
+  readonly name?: string | null | undefined;
+}
+
+/** An account as of now, with the facts that brought it there. */
+export interface Current {
+  account: Account;
+  facts: Facts;
+}
+
+export class Accounts {
+  readonly market: Market;
+  readonly #platform: Platform;
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.market = platform.use(marketService);
+  }
+
+  /** The account as it was last saved. The default one exists without ever having been written. */
+  async load({ owner, name }: AccountRef, reader: Reader = this.#platform.store): Promise<Account> {
+    const wanted = name?.trim() || DEFAULT_ACCOUNT;
+    const stored = await reader.get(accountRecords, accountId(owner, wanted));
+    if (stored) return stored;
+    if (sameName(wanted, DEFAULT_ACCOUNT)) return newAccount(owner, DEFAULT_ACCOUNT, this.market.now());
+    const names = (await this.list(owner, reader)).map((account) => account.name);
+    throw new BullpenError(
+      "not_found",
+      `There is no account "${clip(wanted, 60)}". Use one of: ${names.join(", ")}.`,
+    );
+  }
+
+  /** The default account first, then the others by name. */
+  async list(owner: string, reader: Reader = this.#platform.store): Promise<Account[]> {
+    const { records } = await reader.query(accountRecords, "owner", { prefix: [owner], limit: MAX_ACCOUNTS });
+    const main = records.find(({ name }) => name === DEFAULT_ACCOUNT);
+    const others = records.filter((account) => account !== main);
+    return [main ?? newAccount(owner, DEFAULT_ACCOUNT, this.market.now()), ...others];
+  }
+
+  /** A page of the ledger, newest first. */
+  entries({ owner, id }: Account, page: Omit<Query, "prefix">): Promise<Page<Entry>> {
+    return this.#platform.store.query(ledgerRecords, "owner", {
+      prefix: [owner, id],
+      descending: true,
+      ...page,
+    });
+  }
+
+  /** The same, from the end of a date backwards. */
+  entriesUntil({ id }: Account, date: string, page: Pick<Query, "limit" | "cursor">): Promise<Page<Entry>> {
+    const to = Math.max(0, Date.parse(date) + DAY_MS - 1);
+    return this.#platform.store.query(ledgerRecords, "time", { prefix: [id], to, descending: true, ...page });
+  }
+
+  /** The account caught up and priced. It is written only if that changed something. */
+  async current(ref: AccountRef, needs: Needs = { valuation: true }): Promise<Current> {
+    const trial = new Books(await this.load(ref));
+    const facts = await this.#gather(trial.account, needs);
+    settle(trial, facts);
+    if (!trial.changed) return { account: trial.account, facts };
+    const { lock, commit } = this.#effect(trial.account, facts, ({ account }) => ({ account, facts }));
+    return this.#platform.store.transact(commit, { lock });
+  }
+
+  /** Prepares a change to the caught-up account. Committed again under the same key, it changes nothing. */
+  async change(ref: AccountRef, key: string, needs: Needs, apply: (books: Books, facts: Facts) => void) {
+    const account = await this.load(ref);
+    const facts = await this.#gather(account, { symbols: [], ...needs });
+    return this.#effect(account, facts, (books): Current => {
+      books.once(key, () => apply(books, facts));
+      return { account: books.account, facts };
+    });
+  }
+
+  /** Prepares an order. Its first outcome is final for its key, a refusal too. */
+  async order(ref: AccountRef, key: string, request: OrderRequest, { valuation = false } = {}) {
+    const account = await this.load(ref);
+    const facts = await this.#gather(account, {
+      valuation: valuation || account.rules.maxPosition !== undefined,
+      symbols: [request.symbol],
+    });
+    const id = derivedId("order", ref.owner, key);
+    return {
+      lock: account.id,
+      commit: async (tx: Transaction, bound?: Bound): Promise<Order> =>
+        (await tx.get(orderRecords, id)) ??
+        this.#effect(account, facts, (books) => placeOrder(books, id, request, facts, bound)).commit(tx),
+    };
+  }
+
+  /** Prepares a decision on a waiting order. One that has filled or ended by now is given back as it is. */
+  async decide(owner: string, orderId: string, decision: "approve" | "cancel"): Promise<Effect<Order>> {
+    const known = await this.#platform.store.get(orderRecords, orderId);
+    if (known?.owner !== owner) throw new BullpenError("not_found", "There is no such order.");
+    const account = await this.load({ owner, name: known.accountName });
+    const trades = decision === "approve" && known.status === "awaiting_approval";
+    const facts = await this.#gather(account, {
+      valuation: trades,
+      symbols: trades ? [known.symbol] : [],
+    });
+    const { lock, commit } = this.#effect(account, facts, (books) => {
+      const order = [...books.account.waiting, ...books.orders].find(({ id }) => id === orderId);
+      if (!order || !books.account.waiting.includes(order)) return order;
+      if (decision === "cancel") {
+        return cancelOrder(
+          books,
+          order,
+          "It was cancelled on request.",
+          facts,
+          isUpToDate(facts, order.symbol),
+        );
+      }
+      return order.status === "awaiting_approval" ? approveOrder(books, order, facts) : order;
+    });
+    return {
+      lock,
+      async commit(tx) {
+        const stored = await tx.get(orderRecords, orderId);
+        return (await commit(tx)) ?? stored ?? known;
+      },
+    };
+  }
+
+  /** Reads before it writes, so it comes before any other write of the transaction. */
+  async save(tx: Transaction, books: Books): Promise<void> {
+    if (!books.changed) return;
+    const { account } = books;
+    await this.#platform.use(outboxService).announce(tx, account.owner, announcementsOf(books));
+    account.dueAt = this.#nextLook(account);
+    tx.put(accountRecords, account);
+    for (const entry of books.entries) tx.put(ledgerRecords, entry);
+    for (const order of books.orders) tx.put(orderRecords, order);
+    for (const strategy of books.strategies) tx.put(strategyRecords, strategy);
+  }
+
+  /** Settles accounts that nobody is looking at, so that their owners hear of a fill or of a holding that has stopped. */
+  async tick(): Promise<void> {
+    const { store, log } = this.#platform;
+    const settleOne = async (account: Account) => {
+      const facts = await this.#gather(account, { valuation: firstStaleAt(account) <= this.market.now() });
+      // Saved even if nothing happened, to put off the next look.
+      const { lock, commit } = this.#effect(account, facts, (books) =>
+        Object.assign(books, { changed: true }),
+      );
+      await store.transact(commit, { lock });
+    };
+    const report = (err: unknown) => log.error({ err }, "an account could not be settled");
+    // At the market's open, every account with a waiting order is due at once.
+    const to = this.market.now();
+    let cursor: string | undefined;
+    for (let batch = 0; batch < MAX_TICK_BATCHES && (batch === 0 || cursor); batch++) {
+      const due = await store.query(accountRecords, "due", { to, cursor, limit: TICK_BATCH });
+      await Promise.all(due.records.map((account) => settleOne(account).catch(report)));
+      cursor = due.cursor;
+      if (cursor) await setImmediate();
+    }
+  }
+
+  #gather(account: Account, needs: Needs): Promise<Facts> {
+    return gatherFacts(this.market, account, needs, this.#platform.store);
+  }
+
+  #nextLook(account: Account): number | undefined {
+    const now = this.market.now();
+    const forOrders = [...account.waiting, ...account.withdrawn].map((order) =>
+      Math.max(order.fillsAfter ?? order.expiresAt ?? 0, now + RECHECK_MS),
+    );
+    // Simulated prices never stop. Where a look found no answer, the next is a day later.
+    const staleAt = account.market === "simulated" ? Number.POSITIVE_INFINITY : firstStaleAt(account);
+    const soonest = Math.min(...forOrders, staleAt > now ? staleAt : now + DAY_MS);
+    return Number.isFinite(soonest) ? soonest : undefined;
+  }
+
+  #effect<Result>(seen: Account, facts: Facts, logic: (books: Books) => Result): Effect<Result> {
+    return {
+      lock: seen.id,
+      commit: async (tx) => {
+        const books = new Books(await this.load(seen, tx));
+        settle(books, { ...facts, past: facts.past && (await renewPast(tx, facts.past, books.account)) });
+        const result = logic(books);
+        await this.save(tx, books);
+        return result;
+      },
+    };
+  }
+}
+
+export const accountsService = defineService({
+  create: (platform) => new Accounts(platform),
+  collections: [
+    accountRecords,
+    orderRecords,
+    ledgerRecords,
+    strategyRecords,
+    checkpointRecords,
+    treeOrderRecords,
+  ],
+  tick: (accounts) => accounts.tick(),
+});

@@ -1,0 +1,131 @@
+// What the owner says that a holding has become, after a merger, a delisting or a spin-off.
+import { BullpenError, clip } from "../../../lib.ts";
+import {
+  addDays,
+  type Decimal,
+  dateOf,
+  decimal,
+  least,
+  priceText,
+  type Quote,
+  toCents,
+  toQuantity,
+  ZERO,
+} from "../../market/index.ts";
+import { allOf, holdingsOf, ordersIn } from "./balance.ts";
+import type { Books } from "./books.ts";
+import { cancelOrder } from "./cancels.ts";
+import type { Facts } from "./facts.ts";
+import { fitSalesToHolding } from "./fills.ts";
+import { refuseWrongMarket } from "./gaps.ts";
+import { usableQuote } from "./order-pricing.ts";
+import type { Position } from "./records.ts";
+
+/** Ratios multiply, and would otherwise take a value past what a number can hold. */
+const MAX_SHARES = 1e12;
+/** For this long an odd split is shown as a likely spin-off, and a spin-off takes it back. */
+const ODD_SPLIT_DAYS = 90;
+
+export interface Adjustment {
+  symbol: string;
+  newSymbol?: string | undefined;
+  /** New shares for each old one. */
+  ratio: string;
+  cashPerShare: string;
+  /** The holding stays, beside the new shares. */
+  isSpinOff?: boolean | undefined;
+}
+
+export function adjustHolding(books: Books, adjustment: Adjustment, facts: Facts): void {
+  const { symbol, newSymbol, isSpinOff } = adjustment;
+  refuseWrongMarket(books.account, facts);
+  const holding = holdingsOf(books.account).find((position) => position.symbol === symbol);
+  if (!holding) throw new BullpenError("not_found", `The account holds no "${clip(symbol, 40)}".`);
+  const quote = newSymbol === undefined ? undefined : usableQuote(newSymbol, facts);
+  if (isSpinOff && quote) spinOff(books, holding, quote, adjustment, facts.now);
+  else replace(books, holding, quote, adjustment, facts);
+  holding.oddSplit = undefined;
+}
+
+function replace(
+  books: Books,
+  holding: Position,
+  quote: Quote | undefined,
+  terms: Adjustment,
+  facts: Facts,
+): void {
+  const { symbol, cost } = holding;
+  const { ratio, cashPerShare } = terms;
+  const quantity = quote && newShares(decimal(holding.quantity), ratio);
+  for (const order of ordersIn(books.account, symbol)) {
+    if (books.account.waiting.includes(order))
+      cancelOrder(books, order, "The holding was adjusted.", facts, true);
+  }
+  books.post({
+    type: "adjustment",
+    time: facts.now,
+    cash: String(toCents(decimal(holding.quantity).times(cashPerShare))),
+    // The cost moves to the new shares. As a transfer out and in, it is nobody's profit.
+    flow: quote && String(decimal(cost).neg()),
+    shares: allOf(holding),
+    note: `Each share became $${priceText(cashPerShare)}${quote ? ` and ${ratio} ${quote.symbol}` : ""}.`,
+  });
+  if (quote && quantity) receive(books, quote, { quantity, cost, note: `In place of ${symbol}.` }, facts.now);
+}
+
+/** Takes back the shares that the spin-off added as a split, and shares the cost by the value of the two. */
+function spinOff(books: Books, parent: Position, quote: Quote, terms: Adjustment, now: number): void {
+  const { symbol, name } = parent;
+  const { ratio, cashPerShare } = terms;
+  const held = decimal(parent.quantity);
+  const odd = likelySpinOffOf(parent, now);
+  // Of shares sold since, the split's part has gone with them. Shares bought since have none.
+  const added = odd ? least(decimal(odd.gained), held.minus(toQuantity(held.div(odd.factor)))) : ZERO;
+  const entitled = odd ? toQuantity(added.div(decimal(odd.factor).minus(1))) : held;
+  const quantity = newShares(entitled, ratio);
+  const [kept, received] = [held.minus(added).times(parent.price), quantity.times(quote.price)];
+  const cost = toCents(received.times(parent.cost).div(kept.plus(received)));
+  const undone = odd ? ` The split of ${odd.date} stood for this, and is taken back.` : "";
+  books.post({
+    type: "adjustment",
+    time: now,
+    cash: String(toCents(entitled.times(cashPerShare))),
+    flow: String(cost.neg()),
+    shares: { symbol, name, quantity: String(added.neg()), cost: String(cost.neg()) },
+    note: `It spun off ${ratio} ${quote.symbol} for each share.${undone}`,
+  });
+  fitSalesToHolding(books, symbol);
+  receive(books, quote, { quantity, cost: String(cost), note: `Spun off from ${symbol}.` }, now);
+}
+
+function newShares(old: Decimal, ratio: string): Decimal {
+  const quantity = toQuantity(old.times(ratio));
+  if (quantity.eq(0)) throw new BullpenError("invalid_request", "ratio: it would leave no shares.");
+  if (quantity.gt(MAX_SHARES)) {
+    throw new BullpenError("invalid_request", "ratio: it would leave more than a trillion shares.");
+  }
+  return quantity;
+}
+
+function receive(
+  books: Books,
+  quote: Quote,
+  { quantity, cost, note }: { quantity: Decimal; cost: string; note: string },
+  time: number,
+): void {
+  const { symbol, name } = books.follow(quote.symbol, quote, time);
+  const shares = { symbol, name, quantity: String(quantity), cost };
+  books.post({
+    type: "adjustment",
+    time,
+    cash: "0",
+    flow: cost,
+    shares,
+    price: priceText(quote.price),
+    note,
+  });
+}
+
+export function likelySpinOffOf({ oddSplit }: Position, now: number): Position["oddSplit"] {
+  return oddSplit && addDays(oddSplit.date, ODD_SPLIT_DAYS) >= dateOf(now) ? oddSplit : undefined;
+}

@@ -1,0 +1,104 @@
+// What follows from an account's record alone.
+import { derivedId } from "../../../lib.ts";
+import { type Decimal, decimal, greatest, sum, toCents, ZERO } from "../../market/index.ts";
+import type { Account, Entry, Order, Position } from "./records.ts";
+
+export const DEFAULT_ACCOUNT = "default";
+export const STARTING_CASH = "10000";
+
+export const accountId = (owner: string, name: string): string =>
+  derivedId("account", owner, name.normalize().trim().toLowerCase());
+
+export function newAccount(owner: string, name: string, now: number, cash = STARTING_CASH): Account {
+  return {
+    id: accountId(owner, name),
+    owner,
+    name,
+    start: { time: now, cash, sequence: 0 },
+    sequence: 0,
+    latestEntryAt: 0,
+    cash,
+    contributed: cash,
+    dividends: "0",
+    positions: [],
+    waiting: [],
+    withdrawn: [],
+    pauses: [],
+    rules: {},
+    strategy: "",
+    strategyVersion: 0,
+    recentKeys: [],
+  };
+}
+
+export const positionIn = (account: Account, symbol: string): Position | undefined =>
+  account.positions.find((position) => position.symbol === symbol);
+
+export const holdingsOf = (account: Account): Position[] =>
+  account.positions.filter((position) => position.quantity !== "0");
+
+export const ordersIn = (account: Account, symbol: string): Order[] =>
+  account.waiting.filter((order) => order.symbol === symbol);
+
+export const marketValue = (position: Position): Decimal =>
+  toCents(decimal(position.quantity).times(position.price));
+
+/** The change that takes a whole holding out of the account. */
+export const allOf = ({ symbol, name, quantity, cost }: Position): Entry["shares"] => ({
+  symbol,
+  name,
+  quantity: String(decimal(quantity).neg()),
+  cost: String(decimal(cost).neg()),
+});
+
+export const totalValue = (account: Account): Decimal =>
+  sum(account.positions.map(marketValue)).plus(account.cash);
+
+export const reservedCash = (orders: readonly Order[]): Decimal =>
+  sum(orders.map((order) => order.reserved ?? 0));
+
+/** Below zero while waiting buys count on the proceeds of waiting sales. */
+export const unreservedCash = (account: Account): Decimal =>
+  decimal(account.cash).minus(reservedCash(account.waiting));
+
+export const availableCash = (account: Account): Decimal => greatest(unreservedCash(account), ZERO);
+
+/** The orders that a price could yet fill. */
+export const fillableOrders = ({ waiting, withdrawn }: Account): Order[] =>
+  [...waiting, ...withdrawn].filter(({ barsFrom }) => barsFrom !== undefined);
+
+/** A protective sale. It holds no shares back, and once it is accepted no rule ends it. */
+export const isStopLoss = ({ side, stopPrice }: Order): boolean => side === "sell" && stopPrice !== undefined;
+
+/** The sales that fill at the next price, whatever that is. */
+export const marketSales = (account: Account): Order[] =>
+  account.waiting.filter(
+    ({ side, status, limitPrice, stopPrice }) =>
+      side === "sell" && status === "open" && !limitPrice && !stopPrice,
+  );
+
+export const salesHoldingShares = (account: Account, symbol: string): Order[] =>
+  ordersIn(account, symbol).filter((order) => order.side === "sell" && !isStopLoss(order));
+
+export const sharesHeld = (account: Account, symbol: string): Decimal =>
+  decimal(positionIn(account, symbol)?.quantity ?? 0);
+
+export function availableShares(account: Account, symbol: string): Decimal {
+  const heldBack = sum(salesHoldingShares(account, symbol).map((sale) => sale.quantity ?? 0));
+  return sharesHeld(account, symbol).minus(heldBack);
+}
+
+/** The total value less all that was paid in is `realized + unrealized + dividends - gainBeforeImport`. */
+export function profitParts(account: Account) {
+  const cost = sum(account.positions.map((position) => position.cost));
+  const [dividends, gainBeforeImport] = [
+    decimal(account.dividends ?? 0),
+    decimal(account.gainBeforeImport ?? 0),
+  ];
+  return {
+    realized: sum([account.cash, cost, gainBeforeImport]).minus(account.contributed).minus(dividends),
+    unrealized: sum(account.positions.map(marketValue)).minus(cost),
+    dividends,
+    gainBeforeImport,
+  };
+}

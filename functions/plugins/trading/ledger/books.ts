@@ -1,0 +1,108 @@
+import { dateOf, decimal, priceText, type Quote } from "../../market/index.ts";
+import { positionIn } from "./balance.ts";
+import type { Account, Entry, Order, Position, StrategyVersion } from "./records.ts";
+
+const RECENT_KEYS = 10;
+
+type NewEntry = Omit<Entry, "id" | "owner" | "accountId" | "sequence">;
+
+/**
+ * An account being changed, and the records that must be saved with it. Cash and holdings change
+ * only through `post`, which is why the ledger always replays to the balance.
+ */
+export class Books {
+  readonly account: Account;
+  readonly entries: Entry[] = [];
+  readonly orders = new Set<Order>();
+  readonly strategies: StrategyVersion[] = [];
+  /** What the owner did not ask for and must be told: orders that ended unfilled, and holdings without a price. */
+  readonly lapsed = new Set<Order>();
+  readonly stopped: Position[] = [];
+  /** Whether anything needs saving. */
+  changed = false;
+
+  constructor(account: Account) {
+    this.account = account;
+  }
+
+  post(entry: NewEntry): void {
+    const { account } = this;
+    account.cash = String(decimal(account.cash).plus(entry.cash));
+    if (entry.flow) account.contributed = String(decimal(account.contributed).plus(entry.flow));
+    if (entry.type === "dividend") account.dividends &&= String(decimal(account.dividends).plus(entry.cash));
+    if (entry.shares) {
+      const position = this.position(entry.shares.symbol);
+      const date = dateOf(entry.time);
+      if (entry.shares.quantity !== "0" && date > (position.tradedOn ?? "")) position.tradedOn = date;
+      position.quantity = String(decimal(position.quantity).plus(entry.shares.quantity));
+      position.cost = String(decimal(position.cost).plus(entry.shares.cost));
+    }
+    account.latestEntryAt = Math.max(account.latestEntryAt, entry.time);
+    this.entries.push({ ...this.#identity(++account.sequence), sequence: account.sequence, ...entry });
+    this.changed = true;
+  }
+
+  /** Records an order's new state. The account carries it for as long as it waits. */
+  keep(order: Order): Order {
+    const waits = order.status === "open" || order.status === "awaiting_approval";
+    const { account } = this;
+    if (waits && !account.waiting.includes(order)) account.waiting.push(order);
+    if (!waits) account.waiting = account.waiting.filter((other) => other !== order);
+    if (order.status === "filled") account.withdrawn = account.withdrawn.filter((other) => other !== order);
+    this.orders.add(order);
+    this.changed = true;
+    return order;
+  }
+
+  end(order: Order, status: "rejected" | "cancelled", reason: string): Order {
+    return this.keep(Object.assign(order, { status, reason }));
+  }
+
+  /** Ends a waiting order that nobody asked to end. */
+  lapse(order: Order, status: "rejected" | "cancelled", reason: string): void {
+    this.lapsed.add(this.end(order, status, reason));
+  }
+
+  /** Makes the change unless it has been made under this key, as when a commit is retried after it succeeded. */
+  once(key: string, change: () => void): void {
+    if (this.account.recentKeys.includes(key)) return;
+    this.account.recentKeys = [...this.account.recentKeys, key].slice(-RECENT_KEYS);
+    this.changed = true;
+    change();
+  }
+
+  setStrategy(strategy: string, time: number, taskId?: string): void {
+    const version = ++this.account.strategyVersion;
+    this.account.strategy = strategy;
+    this.strategies.push({ ...this.#identity(version), version, strategy, time, taskId });
+    this.changed = true;
+  }
+
+  /** Starts to follow a symbol's price and corporate actions, unless the account already does. */
+  follow(symbol: string, quote: Quote | undefined, now: number): Position {
+    const known = positionIn(this.account, symbol);
+    if (known) return known;
+    const position = {
+      symbol,
+      name: quote?.name ?? symbol,
+      quantity: "0",
+      cost: "0",
+      price: priceText(quote?.price ?? 0),
+      pricedAt: quote?.asOf ?? 0,
+      since: dateOf(quote?.asOf ?? now),
+      checkedAt: now,
+    };
+    this.account.positions.push(position);
+    return position;
+  }
+
+  position(symbol: string): Position {
+    const position = positionIn(this.account, symbol);
+    if (!position) throw new Error("An entry or order names a symbol that its account does not follow.");
+    return position;
+  }
+
+  #identity(number: number) {
+    return { id: `${this.account.id}-${number}`, owner: this.account.owner, accountId: this.account.id };
+  }
+}

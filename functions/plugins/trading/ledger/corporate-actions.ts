@@ -1,0 +1,209 @@
+// What a split or a dividend does to the books: it posts what it comes to, less what the ledger has.
+import {
+  cashText,
+  type Decimal,
+  type Dividend,
+  dateOf,
+  daysBetween,
+  decimal,
+  factorOf,
+  isLikelySpinOff,
+  MISDATED_DAYS,
+  priceText,
+  type Split,
+  sum,
+  toCents,
+  toQuantity,
+  ZERO,
+} from "../../market/index.ts";
+import type { Books } from "./books.ts";
+import { costOfShares, fitSalesToHolding } from "./fills.ts";
+import { cashIn, type HoldingPast, type Posting, sharesIn } from "./past.ts";
+import type { Order, Position } from "./records.ts";
+
+const sharesAfter = ({ newShares, oldShares }: Split, shares: Decimal): Decimal =>
+  toQuantity(shares.times(newShares).div(oldShares));
+
+const priceAfter = ({ newShares, oldShares }: Split, price: string | number) =>
+  priceText(decimal(price).times(oldShares).div(newShares));
+
+const dividendOn = ({ perShare }: Pick<Dividend, "perShare">, shares: Decimal): Decimal =>
+  toCents(shares.times(priceText(perShare)));
+
+/** Providers round, and round anew after each split. So small a difference is no correction. */
+const isAbout = (amount: Decimal, other: Decimal) => amount.minus(other).abs().lte(other.abs().times(0.005));
+
+const changeIn = ({ symbol, name }: Position, quantity: Decimal | 0 = 0, cost: Decimal | 0 = 0) => ({
+  symbol,
+  name,
+  quantity: String(quantity),
+  cost: String(cost),
+});
+
+export function payDividend(
+  books: Books,
+  past: HoldingPast,
+  dividend: Dividend,
+  { time, listedDates }: { time: number; listedDates: ReadonlySet<string> },
+): void {
+  const { date, perShare, foreignCurrency } = dividend;
+  const post = (at: number, cash: Decimal | 0, note: string) =>
+    books.post({
+      type: "dividend",
+      time: at,
+      cash: String(cash),
+      shares: changeIn(past.position),
+      perShare,
+      note,
+    });
+  const held = past.heldFor(date, "dividend");
+  const owed = dividendOn(dividend, held);
+  const entries = past.on(date, "dividend");
+  if (foreignCurrency) {
+    if (entries.length || owed.lte(0)) return;
+    post(time, 0, `Not credited: ${owed} ${foreignCurrency} on ${held} shares is not in US dollars.`);
+    return;
+  }
+  const paid = cashIn(entries);
+  if (entries.length && covers(entries, dividend, held)) return;
+  const misdated = paymentOnOtherDate(past, dividend, listedDates);
+  if (misdated && paid.eq(0) && covers(misdated.entries, dividend, held)) return;
+  if (misdated)
+    post(misdated.time, cashIn(misdated.entries).neg(), `Taken back: its date has moved to ${date}.`);
+  if (owed.eq(paid)) return;
+  const less = paid.eq(0) ? "" : `, less the $${cashText(paid)} paid before`;
+  post(time, owed.minus(paid), `$${priceText(perShare)} a share on ${held} shares${less}`);
+}
+
+/** Whether the entries come to the dividend on these shares, at the amount that was listed when they were posted. */
+function covers(entries: readonly Posting[], dividend: Dividend, held: Decimal): boolean {
+  const { perShare } = entries.toSorted((a, b) => a.sequence - b.sequence).at(-1) ?? {};
+  if (!perShare) return isAbout(cashIn(entries), dividendOn(dividend, held));
+  return isSameAmount(perShare, dividend) && cashIn(entries).eq(dividendOn({ perShare }, held));
+}
+
+const isSameAmount = (perShare: number, dividend: Dividend) =>
+  isAbout(decimal(perShare), decimal(dividend.perShare));
+
+/** The same dividend, paid on a nearby date on which the provider no longer lists one. */
+function paymentOnOtherDate(past: HoldingPast, dividend: Dividend, listedDates: ReadonlySet<string>) {
+  for (const { type, time, perShare } of past.entries) {
+    const date = dateOf(time);
+    if (type !== "dividend" || listedDates.has(date) || daysBetween(date, dividend.date) > MISDATED_DAYS)
+      continue;
+    const entries = past.on(date, "dividend");
+    const isSame = perShare
+      ? isSameAmount(perShare, dividend)
+      : covers(entries, dividend, past.heldFor(date, "dividend"));
+    if (isSame && cashIn(entries).gt(0)) return { time, entries };
+  }
+  return undefined;
+}
+
+export function applySplit(books: Books, past: HoldingPast, split: Split, time: number): void {
+  const { position } = past;
+  if (position.pricedAt && dateOf(position.pricedAt) < split.date) {
+    Object.assign(position, { price: priceAfter(split, position.price), pricedAt: time });
+    books.changed = true;
+  }
+  for (const order of [...books.account.waiting, ...books.account.withdrawn]) {
+    const wasQuotedBefore = dateOf(order.quoted?.at ?? order.placedAt) < split.date;
+    if (order.symbol === position.symbol && wasQuotedBefore) books.keep(splitOrder(order, split, time));
+  }
+  splitHolding(books, past, split, time);
+  fitSalesToHolding(books, position.symbol);
+}
+
+/** Puts an order's terms into the new shares. */
+function splitOrder(order: Order, split: Split, time: number): Order {
+  if (!isInNewShares(order, split, time)) {
+    order.quantity &&= String(sharesAfter(split, decimal(order.quantity)));
+    order.limitPrice &&= priceAfter(split, order.limitPrice);
+    order.stopPrice &&= priceAfter(split, order.stopPrice);
+  }
+  const quoted = order.quoted?.price;
+  order.quoted = { price: quoted && Number(priceAfter(split, quoted)), at: time };
+  // Earlier bars are in the old shares, and must never be held against the new prices.
+  order.barsFrom &&= Math.max(order.barsFrom, time);
+  return order;
+}
+
+/** Placed after the split on a quote from before it, by someone whose price shows that they knew of it. */
+function isInNewShares(
+  { placedAt, quoted, limitPrice, stopPrice }: Order,
+  split: Split,
+  time: number,
+): boolean {
+  const own = Number(limitPrice ?? stopPrice);
+  return placedAt >= time && Math.log((quoted?.price ?? own) / own) / Math.log(factorOf(split)) > 0.5;
+}
+
+function splitHolding(books: Books, past: HoldingPast, split: Split, time: number): void {
+  const { position } = past;
+  const { date, newShares, oldShares } = split;
+  const since = past.from(date, "split");
+  // The owner has said since what the holding had become, or what it had spun off.
+  const overrules = ({ type, shares }: Posting) =>
+    type === "adjustment" && (isLikelySpinOff(split) || decimal(shares?.quantity ?? 0).lt(0));
+  if (since.some(overrules)) return;
+  const held = past.heldFor(date, "split");
+  const booked = past.on(date, "split");
+  const gained = sharesAfter(split, held).minus(held).minus(sharesIn(booked));
+  if (gained.eq(0) || (booked.length && isAbout(held.plus(sharesIn(booked)), sharesAfter(split, held))))
+    return;
+
+  const later = since.filter((entry) => !booked.some(({ sequence }) => sequence === entry.sequence));
+  const costThen = decimal(position.cost).minus(sum(since.map(({ shares }) => shares?.cost ?? 0)));
+  const { cost, oversold } = replayed({ quantity: sharesAfter(split, held), cost: costThen }, later);
+  for (const { sale, quantity } of oversold) {
+    books.post({
+      type: "adjustment",
+      time: sale.time,
+      cash: String(toCents(quantity.times(sale.price ?? 0)).neg()),
+      shares: changeIn(position, quantity),
+      note: `Taken back: a split that was reported late had left ${quantity} fewer shares than were sold.`,
+    });
+  }
+  const ratio = `${newShares} for ${oldShares}`;
+  books.post({
+    type: "split",
+    time,
+    cash: "0",
+    shares: changeIn(position, gained, cost.minus(position.cost)),
+    note: isLikelySpinOff(split) ? `${ratio}, which is likely a spin-off` : ratio,
+  });
+  if (position.oddSplit && position.oddSplit.date < date) {
+    position.oddSplit.gained = String(sharesAfter(split, decimal(position.oddSplit.gained)));
+  }
+  if (isLikelySpinOff(split)) {
+    position.oddSplit = {
+      date,
+      factor: factorOf(split),
+      gained: String(sharesAfter(split, held).minus(held)),
+    };
+  }
+}
+
+/**
+ * Runs the entries since a late split again, on the shares that there really were. A sale then takes
+ * another part of the cost, and after a reverse split it may have been for more shares than were held.
+ */
+function replayed(start: { quantity: Decimal; cost: Decimal }, entries: readonly Posting[]) {
+  let { quantity, cost } = start;
+  const oversold: { sale: Posting; quantity: Decimal }[] = [];
+  // What follows a later split is put right when that one is held against the ledger, next.
+  let reachedNextSplit = false;
+  for (const entry of entries) {
+    const change = decimal(entry.shares?.quantity ?? 0);
+    reachedNextSplit ||= entry.type === "split";
+    const isSale = entry.type === "sell" && !reachedNextSplit;
+    cost = cost.plus(
+      isSale ? costOfShares(change.neg(), { quantity, cost }).neg() : (entry.shares?.cost ?? 0),
+    );
+    quantity = quantity.plus(change);
+    if (!isSale || quantity.gte(0)) continue;
+    oversold.push({ sale: entry, quantity: quantity.neg() });
+    quantity = ZERO;
+  }
+  return { cost: quantity.eq(0) && !reachedNextSplit ? ZERO : cost, oversold };
+}

@@ -1,0 +1,129 @@
+// The price at which an order trades, and what the trade does to the books.
+import {
+  type Decimal,
+  decimal,
+  greatest,
+  least,
+  priceText,
+  sum,
+  type Tick,
+  toCents,
+  toQuantity,
+  ZERO,
+} from "../../market/index.ts";
+import { availableShares, isStopLoss, ordersIn, positionIn, sharesHeld } from "./balance.ts";
+import type { Books } from "./books.ts";
+import type { Account, Order } from "./records.ts";
+
+/** All of an order that decides its price. */
+export type Terms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
+
+const WITH_SPREAD = { buy: decimal("1.002"), sell: decimal("0.998") };
+
+export const withSpread = (side: Order["side"], price: number | string | Decimal): Decimal =>
+  WITH_SPREAD[side].times(price);
+
+/** What the order would trade at with the market at this price, if it would trade at all. */
+export function priceAt({ side, limitPrice, stopPrice }: Terms, market: number): Decimal | undefined {
+  const price = withSpread(side, market);
+  const buys = side === "buy";
+  if (limitPrice && (buys ? price.gt(limitPrice) : price.lt(limitPrice))) return undefined;
+  if (stopPrice && (buys ? decimal(market).lt(stopPrice) : decimal(market).gt(stopPrice))) return undefined;
+  return price;
+}
+
+/** The price of a limit or stop order that the market reaches without a gap. */
+export function restingPrice({ side, limitPrice, stopPrice }: Terms): Decimal | undefined {
+  if (limitPrice) return decimal(limitPrice);
+  return stopPrice ? withSpread(side, stopPrice) : undefined;
+}
+
+/** What the order trades at on this tick, if it trades. */
+export function priceOn(order: Terms, tick: Tick): Decimal | undefined {
+  if (tick.kind === "price") return priceAt(order, tick.price);
+  if (tick.kind === "range") {
+    return priceAt(order, tick.low) || priceAt(order, tick.high) ? restingPrice(order) : undefined;
+  }
+  // On its way to the close the market passed the order's price, unless it was beyond it already.
+  const { price, at = 0 } = order.quoted ?? {};
+  const earlier = price !== undefined && at >= tick.day.opensAt ? price : tick.day.open;
+  const atClose = priceAt(order, tick.price);
+  return atClose && !priceAt(order, earlier) ? restingPrice(order) : atClose;
+}
+
+export interface Size {
+  quantity: Decimal;
+  price: Decimal;
+  total: Decimal;
+}
+
+export function sizeAt(order: Pick<Order, "quantity" | "amount">, price: Decimal): Size {
+  const quantity = order.quantity
+    ? decimal(order.quantity)
+    : toQuantity(decimal(order.amount ?? 0).div(price));
+  return { quantity, price, total: toCents(quantity.times(price)) };
+}
+
+/** What these sales would bring at the last prices that the account has seen. */
+export function expectedProceeds(sales: readonly Order[], account: Account): Decimal {
+  const priceOf = ({ symbol }: Order) => withSpread("sell", positionIn(account, symbol)?.price ?? 0);
+  return sum(sales.map((sale) => sizeAt(sale, priceOf(sale)).total));
+}
+
+/** The largest order that so many dollars allow, in words. */
+export function sizeWithin(dollars: Decimal, price: Decimal, symbol: string): string {
+  const allowed = greatest(dollars, ZERO).round(2);
+  if (allowed.lt(1)) return "No order would pass.";
+  return `The most that would pass is ${toQuantity(allowed.div(price))} ${symbol} ($${allowed.toFixed(2)}).`;
+}
+
+/** The part of a holding's cost that leaves with these shares, at their average cost. */
+export function costOfShares(
+  sold: Decimal,
+  held: { quantity: Decimal | string; cost: Decimal | string },
+): Decimal {
+  const cost = decimal(held.cost);
+  return sold.gte(held.quantity) ? cost : least(cost, toCents(cost.times(sold).div(held.quantity)));
+}
+
+export function fill(books: Books, order: Order, size: Size, time: number, source: string): Order {
+  const { side, symbol, rationale, taskId, sources } = order;
+  const { quantity, total } = size;
+  const position = books.position(symbol);
+  const price = priceText(size.price);
+  const [cash, change, cost] =
+    side === "buy"
+      ? [total.neg(), quantity, total]
+      : [total, quantity.neg(), costOfShares(quantity, position).neg()];
+  books.post({
+    type: side,
+    time,
+    cash: String(cash),
+    shares: { symbol, name: position.name, quantity: String(change), cost: String(cost) },
+    price,
+    source,
+    orderId: order.id,
+    rationale,
+    taskId,
+    sources,
+  });
+  order.status = "filled";
+  order.reason = undefined;
+  order.fill = { quantity: String(quantity), price, total: total.toFixed(2), time, source };
+  books.keep(order);
+  if (side === "sell") fitSalesToHolding(books, symbol);
+  return order;
+}
+
+/** After shares have gone: each stop loss shrinks to the holding, and the other sales together, newest first. */
+export function fitSalesToHolding(books: Books, symbol: string): void {
+  const { account } = books;
+  for (const sale of ordersIn(account, symbol).toReversed()) {
+    if (sale.side !== "sell" || !sale.quantity) continue;
+    const room = isStopLoss(sale)
+      ? sharesHeld(account, symbol)
+      : availableShares(account, symbol).plus(sale.quantity);
+    if (room.lte(0)) books.lapse(sale, "cancelled", "The shares that it was for have been sold.");
+    else if (room.lt(sale.quantity)) books.keep(Object.assign(sale, { quantity: String(room) }));
+  }
+}

@@ -1,0 +1,168 @@
+// Fetches what an account needs to know from the market. That comes before a transaction, since none may wait on it.
+import { BullpenError, HOUR_MS, MINUTE_MS, type Reader } from "../../../lib.ts";
+import {
+  addDays,
+  asFailure,
+  dateOf,
+  eachSymbol,
+  factorOf,
+  type IntradayBar,
+  isPlainly,
+  isTradable,
+  type Market,
+  type Split,
+  toSymbol,
+} from "../../market/index.ts";
+import { benchmarkStartNow } from "../performance/benchmark.ts";
+import { fillableOrders, positionIn } from "./balance.ts";
+import type { Facts } from "./facts.ts";
+import { wrongMarket } from "./gaps.ts";
+import { datesSeenInPart, mayHaveFilled } from "./order-ticks.ts";
+import { type Past, readPast, WHOLE_PAST } from "./past.ts";
+import type { Account, Order, Position } from "./records.ts";
+import { daysAround, firstActionDate, scopeOf, splitsToJudge } from "./review.ts";
+
+/** Which prices a caller needs: every holding's, or only those of the symbols that it is about to trade. */
+export interface Needs {
+  valuation: boolean;
+  symbols?: readonly string[];
+  /** Money is about to come or go. An account that opens with a change to `symbols` asks for this by itself. */
+  benchmark?: boolean;
+}
+
+/** An account that has no `ledger` to read must have no past. */
+export async function gatherFacts(
+  market: Market,
+  account: Account,
+  needs: Needs,
+  ledger?: Reader,
+): Promise<Facts> {
+  const { kind, calendar } = market;
+  const facts: Facts = {
+    now: market.now(),
+    kind,
+    calendar,
+    quotes: new Map(),
+    actions: new Map(),
+    bars: new Map(),
+  };
+  const isUsable = !wrongMarket(account, facts);
+  const fillable = isUsable ? fillableOrders(account).filter((order) => mayHaveFilled(order, facts)) : [];
+  const orders = Map.groupBy(fillable, ({ symbol }) => symbol);
+  if (isUsable) await addQuotesAndActions(market, account, needs, orders, facts);
+
+  const scopes = account.positions.flatMap((position) => {
+    const listed = facts.actions.get(position.symbol);
+    const scope = Array.isArray(listed) && scopeOf(position, listed);
+    return scope ? { position, scope } : [];
+  });
+  const pastDates =
+    account.dividends === undefined ? [WHOLE_PAST] : scopes.map(({ scope }) => scope.pastFrom);
+  const [pastFrom] = pastDates.sort();
+  if (ledger && pastFrom) facts.past = await readPast(ledger, account, pastFrom);
+
+  const unjudged = scopes.flatMap(({ position, scope }) => {
+    const splits = splitsToJudge(scope).filter((split) => !isBooked(facts.past, position, split));
+    return splits.length ? { position, splits } : [];
+  });
+  // Bars cost a call for each symbol, so under a rate limit they come last.
+  await addBars(market, orders, unjudged, facts);
+  if (needs.benchmark || (needs.symbols && isOpening(account, facts.now))) {
+    facts.benchmark = await benchmarkStartNow(market, facts);
+  }
+  return facts;
+}
+
+/** The account starts now, and where its benchmark starts is not yet known. */
+export const isOpening = ({ start, sequence }: Account, now: number): boolean =>
+  !start.benchmark && sequence === 0 && Math.abs(now - start.time) < MINUTE_MS;
+
+/** A holding is looked at hourly and after each open. One that has been sold can only gain a late action. */
+export function isDue({ symbol, quantity, checkedAt }: Position, { now, calendar }: Facts): boolean {
+  return checkedAt < calendar(symbol).lastOpen(now) || (quantity !== "0" && checkedAt < now - HOUR_MS);
+}
+
+type OrdersBySymbol = ReadonlyMap<string, Order[]>;
+
+async function addQuotesAndActions(
+  market: Market,
+  account: Account,
+  needs: Needs,
+  orders: OrdersBySymbol,
+  facts: Facts,
+): Promise<void> {
+  const wanted = (needs.symbols ?? []).flatMap((text) => toSymbol(text) ?? []).filter(isTradable);
+  // A file costs nothing to ask, and may change while the market's clock stands still.
+  const due = account.positions.filter(
+    (position) => facts.kind === "files" || orders.has(position.symbol) || isDue(position, facts),
+  );
+  const checked = [...due.map(({ symbol }) => symbol), ...wanted.filter((one) => !positionIn(account, one))];
+  const [from = ""] = [...due, { since: dateOf(facts.now) }].map(firstActionDate).sort();
+  const held = account.positions.filter(({ quantity }) => needs.valuation && quantity !== "0");
+  const ordered = needs.valuation ? account.waiting : [];
+  const followed = [...[...held, ...ordered].map(({ symbol }) => symbol), ...orders.keys()];
+  const others = [...new Set(followed)].filter((one) => !wanted.includes(one));
+  // A symbol that is asked for alone comes with its name, even where that costs a scarce call.
+  const [asked, rest, actions] = await Promise.all([
+    market.quotes(wanted),
+    market.quotes(others),
+    market.actions(checked, from),
+  ]);
+  Object.assign(facts, { quotes: new Map([...asked, ...rest]), actions });
+}
+
+const isBooked = (past: Past | undefined, { symbol }: Position, { date }: Split) =>
+  past?.postings.some(
+    ({ type, shares, time }) => type === "split" && shares?.symbol === symbol && dateOf(time) === date,
+  );
+
+async function addBars(
+  market: Market,
+  orders: OrdersBySymbol,
+  unjudged: readonly { position: Position; splits: Split[] }[],
+  facts: Facts,
+): Promise<void> {
+  const firstDates = new Map<string, string>();
+  for (const [symbol, ofSymbol] of orders) {
+    firstDates.set(symbol, dateOf(Math.min(...ofSymbol.map(({ barsFrom = facts.now }) => barsFrom))));
+  }
+  for (const { position } of unjudged)
+    firstDates.set(position.symbol, addDays(firstActionDate(position), -7));
+  const unquoted = [...firstDates.keys()].filter((symbol) => !facts.quotes.has(symbol));
+  for (const [symbol, quote] of unquoted.length ? await market.quotes(unquoted) : [])
+    facts.quotes.set(symbol, quote);
+
+  const intraday = new Map<string, Map<string, IntradayBar[]>>();
+  facts.intraday = intraday;
+  facts.bars = await eachSymbol([...firstDates.keys()], async (symbol) => {
+    const bars = await market.bars(symbol, firstDates.get(symbol) ?? "");
+    const dates = datesSeenInPart(orders.get(symbol) ?? [], bars, facts);
+    intraday.set(symbol, await intradayOn(market, symbol, new Set([...dates.values()].flat())));
+    return bars;
+  });
+  for (const { position, splits } of unjudged) {
+    const { symbol } = position;
+    const canDoWithout = !orders.has(symbol) && showsWithoutBars(position, splits, facts);
+    if (facts.bars.get(symbol) instanceof BullpenError && canDoWithout) facts.bars.set(symbol, []);
+  }
+}
+
+/** A day that the source has no such bars for is left out. One that it cannot give now fails the symbol. */
+async function intradayOn(market: Market, symbol: string, dates: Iterable<string>) {
+  const found = new Map<string, IntradayBar[]>();
+  for (const date of dates) {
+    const bars = await market.intraday?.(symbol, date).catch(asFailure);
+    if (bars instanceof BullpenError && bars.retryable) throw bars;
+    if (Array.isArray(bars) && bars.length) found.set(date, bars);
+  }
+  return found;
+}
+
+/** A lone split needs no bars if it is plain between the account's last price and the quote. */
+function showsWithoutBars(position: Position, [split, other]: readonly Split[], facts: Facts): boolean {
+  const [before, after] = daysAround(position, [], facts.quotes.get(position.symbol));
+  if (!split || other || !before || !after) return false;
+  return (
+    before.date < split.date && split.date <= after.date && isPlainly({ before, after }, factorOf(split))
+  );
+}

@@ -1,0 +1,59 @@
+// What callers may type. Actions and tools share these, so both refuse the same things.
+import { z } from "../../../lib.ts";
+import { decimal, priceText, toQuantity } from "../../market/index.ts";
+
+const NUMBER = /^-?(\d{1,15}(\.\d{0,40})?|\.\d{1,40})$/;
+
+/** Takes a number too, though the schema says string: GPT importers cannot be trusted with a union. */
+function numeric(pattern: RegExp, advice: string, convert: (text: string) => string) {
+  const asText = (value: unknown) => {
+    if (typeof value === "string") return value.trim().toLowerCase();
+    return Number.isFinite(value) ? String(decimal(Number(value))) : value;
+  };
+  const checked = z.string(advice).refine((text) => pattern.test(text), advice);
+  // A transform outside the preprocess would make zod's JSON Schema call the field optional.
+  return z.preprocess(asText, checked.transform(convert));
+}
+
+/** Money may come with its sign, as in "$500". A quantity may not, since that would mean an amount. */
+const money = (convert: (text: string) => string) =>
+  z.preprocess(
+    (value) => (typeof value === "string" ? value.trim().replace(/^(-?)\$/, "$1") : value),
+    numeric(NUMBER, "use a plain number of at most 15 digits, such as 12.5", convert),
+  );
+
+export const dollarsInput = money((text) => String(decimal(text).round(2)));
+
+/** Dollars that may be spent, or "any". */
+export const budgetInput = z.preprocess(
+  (value) => (typeof value === "string" ? value.trim().replace(/^\$|,(?=\d{3}(\D|$))/g, "") : value),
+  numeric(/^(\d{1,15}(\.\d{0,40})?|any)$/, 'use dollars, such as 500, or "any"', (text) =>
+    text === "any" ? text : String(decimal(text).round(2)),
+  ),
+);
+
+export const priceInput = money((text) => priceText(text));
+
+export const quantityInput = numeric(
+  new RegExp(`${NUMBER.source}|^all$`),
+  'use a plain number, or "all"',
+  (text) => (text === "all" ? text : String(toQuantity(decimal(text)))),
+);
+
+const text = (maxLength: number) => z.string().trim().min(1).max(maxLength);
+
+/** Where a list of holdings goes on. */
+export const holdingsCursorInput = z.string().regex(/^\d{1,4}$/, "give the next_cursor of an earlier reply");
+
+export const sideInput = z
+  .preprocess((side) => (typeof side === "string" ? side.toLowerCase() : side), z.enum(["buy", "sell"]))
+  .describe("Whether to buy or to sell");
+
+export const symbolInput = text(80);
+export const rationaleInput = text(2000);
+export const strategyInput = text(4000);
+
+export const accountNameInput = text(60).refine(
+  (name) => !/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(name),
+  "use a name on one line",
+);

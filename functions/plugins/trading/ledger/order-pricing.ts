@@ -1,0 +1,93 @@
+// The price that a new order rests on, and how it waits if it cannot fill at that one.
+import { BullpenError, isoTime } from "../../../lib.ts";
+import {
+  answerFor,
+  aroundTheClock,
+  asFailure,
+  dateOf,
+  describeAge,
+  isTradable,
+  type Quote,
+  toSymbol,
+  unknownSymbol,
+} from "../../market/index.ts";
+import { positionIn } from "./balance.ts";
+import type { Facts } from "./facts.ts";
+import { quoteIn, whyBehind } from "./gaps.ts";
+import { MAX_PRICE_AGE_MS } from "./marks.ts";
+import { movesWithinDay } from "./order-ticks.ts";
+import type { Account, Order } from "./records.ts";
+
+export interface Pricing {
+  quote: Quote | undefined;
+  /** The latest price that is known, in the shares that the account has now. */
+  market: { price: number; at: number } | undefined;
+  /** A provider's passing failure, which the order waits out. */
+  delay?: BullpenError;
+}
+
+export function refuse(reason: string | undefined): void {
+  if (reason) throw new BullpenError("order_refused", reason);
+}
+
+/** The quote that a fill or an import may rest on. */
+export function usableQuote(symbol: string, facts: Facts): Quote {
+  if (!toSymbol(symbol)) throw unknownSymbol(symbol, "Give a ticker, such as AAPL or BTC-USD.");
+  if (!isTradable(symbol))
+    refuse(`${symbol} is an index, a future or a rate, which cannot be held. Use a fund.`);
+  const quote = answerFor(facts.quotes, symbol);
+  if (facts.now - quote.asOf > MAX_PRICE_AGE_MS) {
+    refuse(
+      `The latest price of ${symbol} is ${describeAge(quote, facts.now)}, which is too old to trade on.`,
+    );
+  }
+  const behind = whyBehind(facts, symbol);
+  if (behind) throw behind;
+  return quote;
+}
+
+/** Throws unless there is a usable quote, or the failure is one that may pass. */
+export function pricingFor(account: Account, symbol: string, facts: Facts): Pricing {
+  const [position, quote] = [positionIn(account, symbol), quoteIn(facts, symbol)];
+  const own = position?.pricedAt ? { price: Number(position.price), at: position.pricedAt } : undefined;
+  // The two differ where one is from before a split that the other is after.
+  const isOwnOnly = own && (!quote || dateOf(quote.asOf) !== dateOf(own.at));
+  const market = isOwnOnly ? own : quote && { price: quote.price, at: quote.asOf };
+  try {
+    return { quote: usableQuote(symbol, facts), market };
+  } catch (error) {
+    const delay = asFailure(error);
+    if (!delay.retryable) throw delay;
+    return { quote, market, delay };
+  }
+}
+
+export function waitForMarket(order: Order, { quote, delay }: Pricing, facts: Facts): void {
+  const { now } = facts;
+  const calendar = facts.calendar(order.symbol);
+  const nextOpen = calendar.nextOpen(now);
+  const hasPrice = Boolean(order.limitPrice ?? order.stopPrice);
+  const isInSession = movesWithinDay(facts) && now < calendar.closesAt(dateOf(calendar.lastOpen(now)));
+  // An end-of-day feed has no price to give before the next open, but for the close.
+  const fillsToday = isInSession && (hasPrice || quote?.state !== "close");
+  order.status = "open";
+  order.fillsAfter = fillsToday ? now : nextOpen;
+  order.barsFrom = movesWithinDay(facts) ? now : now + 1;
+  if (quote?.state === "close" && !hasPrice) {
+    // A file may have a row on a day that the exchange's calendar leaves out.
+    order.barsFrom = movesWithinDay(facts) ? nextOpen : aroundTheClock.nextOpen(now);
+  }
+
+  const opening = `the next open, ${isoTime(nextOpen)}`;
+  const plan = hasPrice
+    ? `It fills when the market reaches its price, from ${fillsToday ? "now on" : opening}, and stays until cancelled.`
+    : `It fills at ${fillsToday ? "the first price dated after the order" : opening}.`;
+  const cause = delay?.message ?? (quote && !hasPrice && whyNotNow(quote, now));
+  order.reason = `The order is accepted and open. ${cause ? `${cause} ` : ""}${plan} Do not place it again.`;
+}
+
+function whyNotNow(quote: Quote, now: number): string {
+  const state =
+    quote.state === "close" ? "The market is closed or the feed is end-of-day" : "The price is not current";
+  return `${state}: the latest price is ${describeAge(quote, now)}.`;
+}

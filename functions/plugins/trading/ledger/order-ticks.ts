@@ -1,0 +1,113 @@
+// Which of the market's prices a waiting order may see: those from its placing to its cancellation.
+import { MINUTE_MS } from "../../../lib.ts";
+import {
+  type Bar,
+  dateOf,
+  splitFactorAfter,
+  type Tick,
+  ticksOfBar,
+  ticksOfDay,
+  trueActions,
+  wasOpenBetween,
+} from "../../market/index.ts";
+import { isStopLoss } from "./balance.ts";
+import type { Facts } from "./facts.ts";
+import { priceAt } from "./fills.ts";
+import { barsIn, quoteIn } from "./gaps.ts";
+import type { Account, Order } from "./records.ts";
+
+/** A delayed feed has a session's last trades by then. */
+const CLOSE_KNOWN_AFTER_MS = 31 * MINUTE_MS;
+
+type Clock = Pick<Facts, "now" | "kind" | "calendar">;
+
+/** Only a live price moves within a day. Any other market knows its whole day from the start. */
+export const movesWithinDay = ({ kind }: Pick<Facts, "kind">): boolean => kind === "live";
+
+/** Whether there can be a price that the order has not been held against. */
+export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: Clock): boolean {
+  if (barsFrom === undefined) return false;
+  const [calendar, until] = [clock.calendar(symbol), cancelledAt ?? clock.now];
+  return movesWithinDay(clock)
+    ? wasOpenBetween(calendar, barsFrom, until)
+    : barsFrom <= calendar.lastOpen(until);
+}
+
+/**
+ * For each of one symbol's orders, the dates on which a daily bar is too coarse: those on which it was
+ * placed or cancelled, and one that reaches another order too, since it then matters which came first.
+ */
+export function datesSeenInPart(
+  orders: readonly Order[],
+  bars: readonly Bar[],
+  facts: Facts,
+): Map<Order, string[]> {
+  const [first] = orders;
+  if (!first || !movesWithinDay(facts)) return new Map();
+  const calendar = facts.calendar(first.symbol);
+  const isInSession = (time: number) =>
+    calendar.lastOpen(time) < time && time < calendar.closesAt(dateOf(calendar.lastOpen(time)));
+  const cutsOf = ({ barsFrom, cancelledAt }: Order) =>
+    [barsFrom ?? [], cancelledAt ?? []].flat().filter(isInSession).map(dateOf);
+  if (orders.length === 1) return new Map([[first, cutsOf(first)]]);
+
+  const listed = facts.actions.get(first.symbol);
+  const actions = Array.isArray(listed) ? trueActions(listed, bars) : [];
+  const mayFillOn = (order: Order): string[] => {
+    const splitsSince = splitFactorAfter(dateOf(order.quoted?.at ?? order.placedAt), actions);
+    const reaches = ({ date, low, high }: Bar) =>
+      [low, high].some((price) => priceAt(order, (price * splitsSince) / splitFactorAfter(date, actions)));
+    const whole = bars.find((bar) => calendar.opensAt(bar.date) >= (order.barsFrom ?? 0) && reaches(bar));
+    return [...new Set([...cutsOf(order), whole?.date ?? []].flat())];
+  };
+  const candidates = new Map(orders.map((order) => [order, mayFillOn(order)]));
+  const all = [...candidates.values()].flat();
+  const isShared = (date: string) => all.indexOf(date) !== all.lastIndexOf(date);
+  return new Map(
+    [...candidates].map(([order, dates]) => [order, [...cutsOf(order), ...dates.filter(isShared)]]),
+  );
+}
+
+/** The ticks since the order was last looked at, oldest first. `inPart` are its dates from `datesSeenInPart`. */
+export function ticksFor(order: Order, inPart: readonly string[], facts: Facts): Tick[] {
+  const { symbol, barsFrom = 0 } = order;
+  const [calendar, quote] = [facts.calendar(symbol), quoteIn(facts, symbol)];
+  const within = (date: string) =>
+    inPart.includes(date) ? facts.intraday?.get(symbol)?.get(date) : undefined;
+  const firstDate = dateOf(barsFrom);
+  const bars = barsIn(facts, symbol).filter(({ date }) => date >= firstDate);
+  const ticks = bars.flatMap((bar) => {
+    const closesAt = calendar.closesAt(bar.date);
+    const isOver =
+      bar !== bars.at(-1) ||
+      facts.now >= closesAt + (movesWithinDay(facts) ? CLOSE_KNOWN_AFTER_MS : 0) ||
+      (quote?.price === bar.close && quote.asOf >= closesAt);
+    return ticksOfDay(bar, calendar, { isOver, within: within(bar.date) });
+  });
+  if (!bars.length) ticks.push(...(within(firstDate) ?? []).flatMap(ticksOfBar));
+
+  // Where no bar within the day reaches the order's time, the quote may be the first price after it.
+  const isCovered = within(firstDate)?.some(({ endsAt }) => endsAt > barsFrom);
+  const isOfThatDay = quote && inPart.includes(firstDate) && dateOf(quote.asOf) === firstDate;
+  if (isOfThatDay && !isCovered && wantsOnlyANewPrice(order)) {
+    ticks.push({ kind: "price", time: quote.asOf, price: quote.price });
+  }
+  return ticks.filter(({ time }) => time >= barsFrom && time <= facts.now);
+}
+
+/** It would have filled as it was placed, had the price been current. */
+function wantsOnlyANewPrice(order: Order): boolean {
+  const price = order.quoted?.price;
+  return price === undefined ? !order.limitPrice && !order.stopPrice : priceAt(order, price) !== undefined;
+}
+
+/** Whether all of the tick came before the order's cancellation, and outside any pause that holds it. */
+export function maySee(account: Account, order: Order, tick: Tick, clock: Clock): boolean {
+  const endsAt = tick.kind === "range" && movesWithinDay(clock) ? tick.endsAt : tick.time;
+  if (order.cancelledAt !== undefined && endsAt > order.cancelledAt) return false;
+  // A pause that ends during a day holds its orders for the rest of that day.
+  const dayBegan = clock.calendar(order.symbol).opensAt(dateOf(tick.time));
+  const isHeld = ({ from, to = Number.POSITIVE_INFINITY }: Account["pauses"][number]) =>
+    from < endsAt && dayBegan <= to && order.placedAt < to;
+  return isStopLoss(order) || !account.pauses.some(isHeld);
+}

@@ -1,0 +1,254 @@
+// Decides what becomes of a new order. The books have been settled up to `facts.now` before.
+import { DAY_MS, isoTime } from "../../../lib.ts";
+import {
+  asFailure,
+  cashText,
+  type Decimal,
+  dateOf,
+  decimal,
+  greatest,
+  priceText,
+  toSymbol,
+  ZERO,
+} from "../../market/index.ts";
+import {
+  availableCash,
+  availableShares,
+  fillableOrders,
+  holdingsOf,
+  isStopLoss,
+  marketSales,
+  ordersIn,
+  positionIn,
+  salesHoldingShares,
+  sharesHeld,
+  unreservedCash,
+} from "./balance.ts";
+import type { Books } from "./books.ts";
+import { MAX_WAITING_ORDERS } from "./cancels.ts";
+import type { Facts } from "./facts.ts";
+import {
+  expectedProceeds,
+  fill,
+  priceAt,
+  restingPrice,
+  type Size,
+  sizeAt,
+  sizeWithin,
+  withSpread,
+} from "./fills.ts";
+import { wrongMarket } from "./gaps.ts";
+import { type Pricing, pricingFor, refuse, waitForMarket } from "./order-pricing.ts";
+import type { Account, Motive, Order } from "./records.ts";
+import {
+  type Ceiling,
+  lowestOf,
+  ordersOn,
+  renewCeilings,
+  ruleCeilings,
+  standstill,
+  whyApproval,
+} from "./rules.ts";
+
+export { usableQuote } from "./order-pricing.ts";
+
+const APPROVAL_MS = DAY_MS;
+/** With these and the limit on waiting orders, the fullest account still fits in one stored record. */
+export const MAX_HOLDINGS = 600;
+const MAX_FOLLOWED_SYMBOLS = 900;
+
+export interface OrderRequest extends Motive, Pick<Order, "side" | "amount" | "limitPrice" | "stopPrice"> {
+  symbol: string;
+  /** A decimal, or "all" in a sale. */
+  quantity?: string | undefined;
+}
+
+/** What binds a task's order beside the account's rules. It is asked in this order, inside the order's commit. */
+export interface Bound {
+  /** Why the task may place no such order at all. */
+  forbids(order: Order): string | undefined;
+  ceilings(order: Order, books: Books): Ceiling[];
+  /** Why an order of these dollars needs the owner's approval. */
+  needsOwner(order: Order, dollars: Decimal, books: Books): string | undefined;
+  /** The order has filled or begun to wait. */
+  accept(order: Order, dollars: Decimal, books: Books): void;
+}
+
+export function placeOrder(books: Books, id: string, request: OrderRequest, facts: Facts, bound?: Bound) {
+  const { owner, id: accountId, name: accountName } = books.account;
+  const symbol = toSymbol(request.symbol) ?? request.symbol;
+  const order: Order = {
+    ...request,
+    id,
+    owner,
+    accountId,
+    accountName,
+    symbol,
+    status: "open",
+    placedAt: facts.now,
+  };
+  try {
+    return execute(books, order, facts, false, bound);
+  } catch (error) {
+    return books.end(order, "rejected", asFailure(error).message);
+  }
+}
+
+/** Runs an approved order as if it were placed now. If it cannot run now, this throws and it keeps waiting. */
+export function approveOrder(books: Books, order: Order, facts: Facts): Order {
+  books.account.waiting = books.account.waiting.filter((other) => other !== order);
+  return execute(books, order, facts, true);
+}
+
+/** Throws the reason for a refusal before it changes the books. */
+function execute(books: Books, order: Order, facts: Facts, approved: boolean, bound?: Bound): Order {
+  const { account } = books;
+  const { now } = facts;
+  refuse(bound?.forbids(order));
+  refuse(malformed(order) ?? wrongMarket(account, facts) ?? standstill(account, now, approved));
+  const pricing = pricingFor(account, order.symbol, facts);
+  const { quote, market } = pricing;
+  if (approved && pricing.delay) throw pricing.delay;
+  order.name = quote?.name ?? positionIn(account, order.symbol)?.name;
+  order.quoted = market;
+  if (!approved) refuse(wrongSideStop(order, pricing));
+  const fillsNow = quote?.state === "current" && !pricing.delay && priceAt(order, quote.price) !== undefined;
+  const price = expectedPrice(order, pricing, fillsNow);
+  if (order.side === "sell") fixSaleQuantity(account, order, price);
+  // With no price at all, an order for a number of shares is held to the cash and the rules at its fill.
+  const isSized = Boolean(price ?? order.amount);
+  const size = price
+    ? sizeAt(order, price)
+    : { quantity: ZERO, price: ZERO, total: decimal(order.amount ?? 0) };
+  const dollars = decimal(order.amount ?? size.total);
+  const cash = fillsNow ? availableCash(account) : cashByNextOpen(account, order, facts);
+  if (isSized) refuse(wrongSize(account, order, size, cash, bound?.ceilings(order, books) ?? []));
+  const asksOwner = approved
+    ? undefined
+    : (whyApproval(account, isSized ? size.total : undefined) ?? bound?.needsOwner(order, dollars, books));
+  refuse(noRoom(account, order, fillsNow && !asksOwner));
+
+  account.market = facts.kind;
+  if (!approved) account.ordersToday = { date: dateOf(now), count: ordersOn(account, now) + 1 };
+  makeRoomFor(account, order.symbol);
+  books.follow(order.symbol, quote, now);
+  if (fillsNow && !asksOwner) fill(books, order, size, now, quote.source);
+  else {
+    if (order.side === "buy") order.reserved = String(dollars);
+    if (asksOwner) waitForOwner(order, asksOwner, now);
+    else waitForMarket(order, pricing, facts);
+    books.keep(order);
+  }
+  bound?.accept(order, dollars, books);
+  renewCeilings(account, ordersIn(account, order.symbol));
+  return order;
+}
+
+/** The price by which an order is sized. A waiting limit buy holds back the most that it can cost. */
+function expectedPrice(order: Order, { market }: Pricing, fillsNow: boolean): Decimal | undefined {
+  if (!market || (!fillsNow && order.side === "buy" && order.limitPrice)) return restingPrice(order);
+  return priceAt(order, market.price) ?? restingPrice(order) ?? withSpread(order.side, market.price);
+}
+
+/** A buy that has to wait may count on the market sales that will fill no later than it can. */
+function cashByNextOpen(account: Account, { symbol }: Order, { calendar, now }: Facts): Decimal {
+  const sales = marketSales(account).filter(
+    ({ fillsAfter = now }) => fillsAfter <= calendar(symbol).nextOpen(now),
+  );
+  return greatest(unreservedCash(account).plus(expectedProceeds(sales, account)), ZERO);
+}
+
+function waitForOwner(order: Order, cause: string, now: number): void {
+  order.status = "awaiting_approval";
+  order.expiresAt = now + APPROVAL_MS;
+  order.reason = `${cause} It waits for the owner's approval until ${isoTime(order.expiresAt)}. Do not place it again.`;
+}
+
+/** A stop that the market has passed would trade at once, which is never what a stop is for. */
+function wrongSideStop(order: Order, { market }: Pricing): string | undefined {
+  const { side, symbol, stopPrice } = order;
+  if (!stopPrice || !market || !priceAt(order, market.price)) return undefined;
+  const [where, move] = side === "sell" ? ["below", "rises"] : ["above", "falls"];
+  return (
+    `${symbol} is at $${priceText(market.price)}, so a ${side} stop at $${stopPrice} would ${side} at once: it belongs ${where} the price. ` +
+    `To ${side} if the price ${move} to $${stopPrice}, place a limit order, with limit_price ${stopPrice}.`
+  );
+}
+
+function malformed({ side, quantity, amount, limitPrice, stopPrice }: Order): string | undefined {
+  if ((quantity === undefined) === (amount === undefined)) return "Give either a quantity or an amount.";
+  if (quantity === "all" && side === "buy") return 'A quantity of "all" is for sales. Give an amount.';
+  if (limitPrice && stopPrice) return "Give a limit price or a stop price, not both.";
+  const numbers = { quantity, amount, "limit price": limitPrice, "stop price": stopPrice };
+  for (const [name, value] of Object.entries(numbers)) {
+    if (value && value !== "all" && decimal(value).lte(0))
+      return `The ${name} must be above zero, not ${value === "0" ? "zero or so small that it rounds to zero" : value}.`;
+  }
+  return undefined;
+}
+
+/** A sale is always for a number of shares. Those of a stop loss stay free, and so it may cover any that are held. */
+function fixSaleQuantity(account: Account, order: Order, price = ZERO): void {
+  const { symbol } = order;
+  const held = sharesHeld(account, symbol);
+  const available = isStopLoss(order) ? held : availableShares(account, symbol);
+  if (order.quantity === "all") order.quantity = String(available);
+  const quantity =
+    available.gt(0) && (order.quantity || price.gt(0)) ? sizeAt(order, price).quantity : undefined;
+  if (!quantity || quantity.gt(available)) {
+    const ids = (held.eq(available) ? [] : salesHoldingShares(account, symbol))
+      .map(({ id }) => id)
+      .join(", ");
+    const reserved = ids && ` To free the shares that are held back, cancel order ${ids}.`;
+    const worth = order.amount
+      ? `, worth $${cashText(available.times(price))}; the quantity "all" sells that`
+      : "";
+    const allowed = available.gt(0)
+      ? `The most that would pass is ${available}${worth}.`
+      : "None is free to sell.";
+    refuse(`The account holds ${held} ${symbol}.${reserved} ${allowed}`);
+  }
+  order.quantity = String(quantity);
+  order.amount = undefined;
+}
+
+function wrongSize(
+  account: Account,
+  order: Order,
+  size: Size,
+  cash: Decimal,
+  forItsTask: Ceiling[],
+): string | undefined {
+  const { quantity, price, total } = size;
+  const { side, symbol } = order;
+  const closes = side === "sell" && quantity.eq(sharesHeld(account, symbol));
+  if (total.lt(1) && !closes) return `The order comes to $${cashText(total)}, and the smallest is $1.00.`;
+  const ceilings = [...ruleCeilings(account, order), ...forItsTask];
+  if (side === "buy") ceilings.push({ dollars: cash, cause: `only $${cashText(cash)} in cash is available` });
+  const lowest = lowestOf(ceilings);
+  if (!lowest || lowest.dollars.gte(order.amount ?? total)) return undefined;
+  if (price.eq(0)) return `The order comes to $${cashText(total)}, and ${lowest.cause}.`;
+  const cost = `${quantity} ${symbol} comes to $${cashText(order.amount ?? total)} with the spread`;
+  return `${cost}, and ${lowest.cause}. ${sizeWithin(lowest.dollars, price, symbol)}`;
+}
+
+function noRoom(account: Account, { symbol }: Order, fillsNow: boolean): string | undefined {
+  if (!fillsNow && account.waiting.length >= MAX_WAITING_ORDERS) {
+    return `An account can have ${MAX_WAITING_ORDERS} waiting orders. Cancel one first.`;
+  }
+  const holdings = holdingsOf(account);
+  if (holdings.length >= MAX_HOLDINGS && !holdings.some((holding) => holding.symbol === symbol)) {
+    return `An account can have ${MAX_HOLDINGS} holdings. Sell one first.`;
+  }
+  return undefined;
+}
+
+/** Stops following the symbol that was sold longest ago, if the account is full. */
+function makeRoomFor(account: Account, symbol: string): void {
+  if (account.positions.length < MAX_FOLLOWED_SYMBOLS || positionIn(account, symbol)) return;
+  const ordered = new Set([...account.waiting, ...fillableOrders(account)].map((order) => order.symbol));
+  const [oldest] = account.positions
+    .filter((position) => position.quantity === "0" && !ordered.has(position.symbol))
+    .sort((a, b) => (a.tradedOn ?? "").localeCompare(b.tradedOn ?? ""));
+  account.positions = account.positions.filter((position) => position !== oldest);
+}

@@ -1,0 +1,101 @@
+// The part of the ledger that a late fact is held against.
+
+import { queryAll, type Reader } from "../../../lib.ts";
+import { type Decimal, dateOf, decimal, sum } from "../../market/index.ts";
+import type { Books } from "./books.ts";
+import { pacer } from "./pacer.ts";
+import { type Account, type Entry, ledgerRecords, type Position } from "./records.ts";
+
+/** An entry without its rationale and sources, which would make a whole ledger too large to hold. */
+export function postingOf(entry: Entry) {
+  const { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare } = entry;
+  return { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare };
+}
+export type Posting = ReturnType<typeof postingOf>;
+
+/** The entries dated `from` or later, as the ledger stood at `sequence`. */
+export interface Past {
+  from: string;
+  sequence: number;
+  postings: Posting[];
+}
+
+export const WHOLE_PAST = "1970-01-01";
+
+export async function readPast(
+  reader: Reader,
+  { id, start, sequence }: Account,
+  from: string,
+): Promise<Past> {
+  const postings: Posting[] = [];
+  if (sequence === start.sequence) return { from, sequence, postings };
+  const query = { prefix: [id], from: Math.max(0, Date.parse(from)), limit: 1000 };
+  const pace = pacer();
+  for await (const entry of queryAll(reader, ledgerRecords, "time", query)) {
+    if (entry.sequence > start.sequence && entry.sequence <= sequence) postings.push(postingOf(entry));
+    await pace(1);
+  }
+  return { from, sequence, postings };
+}
+
+/** Adds what other commits have posted since the past was read, and drops what a reset has left behind. */
+export async function renewPast(reader: Reader, past: Past, { id, start, sequence }: Account): Promise<Past> {
+  const added = Array.from({ length: sequence - past.sequence }, (_, index) =>
+    reader.get(ledgerRecords, `${id}-${past.sequence + index + 1}`),
+  );
+  const later = (await Promise.all(added)).flatMap((entry) => (entry ? postingOf(entry) : []));
+  const postings = [...past.postings, ...later].filter((posting) => posting.sequence > start.sequence);
+  return { ...past, sequence, postings };
+}
+
+type Dated = Pick<Posting, "time" | "type">;
+const TURN_IN_DAY: Partial<Record<Posting["type"], number>> = { split: 0, dividend: 1 };
+const turnOf = (type: Posting["type"]) => TURN_IN_DAY[type] ?? 2;
+
+/** At one instant a split comes first and then a dividend, however late either was posted. */
+export const inOrderOfEffect = (a: Dated, b: Dated): number =>
+  a.time - b.time || turnOf(a.type) - turnOf(b.type);
+
+/** One holding's entries, with those that are being posted now. A day begins with its split and its dividend. */
+export class HoldingPast {
+  readonly position: Position;
+  readonly #books: Books;
+  readonly #entries: Posting[];
+  #postedSeen = 0;
+
+  constructor(books: Books, position: Position, stored: readonly Posting[]) {
+    this.position = position;
+    this.#books = books;
+    this.#entries = [...stored];
+  }
+
+  get entries(): readonly Posting[] {
+    for (const entry of this.#books.entries.slice(this.#postedSeen)) {
+      if (entry.shares?.symbol === this.position.symbol) this.#entries.push(postingOf(entry));
+    }
+    this.#postedSeen = this.#books.entries.length;
+    return this.#entries;
+  }
+
+  /** A date's entries of one type. */
+  on(date: string, type: Posting["type"]): Posting[] {
+    return this.entries.filter((entry) => entry.type === type && dateOf(entry.time) === date);
+  }
+
+  /** The entries from a date's split or dividend on, in the order in which they took effect. */
+  from(date: string, type: "split" | "dividend"): Posting[] {
+    const isBefore = (entry: Posting) =>
+      dateOf(entry.time) < date || (dateOf(entry.time) === date && turnOf(entry.type) < turnOf(type));
+    return this.entries.filter((entry) => !isBefore(entry)).sort(inOrderOfEffect);
+  }
+
+  /** Shares bought on the date itself or later take no part, and shares sold since still do. */
+  heldFor(date: string, type: "split" | "dividend"): Decimal {
+    return decimal(this.position.quantity).minus(sharesIn(this.from(date, type)));
+  }
+}
+
+export const sharesIn = (entries: readonly Posting[]): Decimal =>
+  sum(entries.map(({ shares }) => shares?.quantity ?? 0));
+
+export const cashIn = (entries: readonly Posting[]): Decimal => sum(entries.map(({ cash }) => cash));

@@ -1,0 +1,121 @@
+// Holds what a provider lists for a holding against its ledger. A review posts only the difference,
+// so an action is applied once and on its own date, however late, often or variously it is listed.
+import { BullpenError, derivedId } from "../../../lib.ts";
+import {
+  addDays,
+  type Bar,
+  type BookedSplit,
+  type CorporateAction,
+  type DayPrices,
+  type Dividend,
+  dateOf,
+  distinctDividends,
+  judgeSplits,
+  MISDATED_DAYS,
+  type Quote,
+  repeatsOneOf,
+  type Split,
+  splitsIn,
+  withoutFalseStep,
+} from "../../market/index.ts";
+import { type HoldingPast, sharesIn } from "./past.ts";
+import type { Position } from "./records.ts";
+
+/** A split that is listed a few days early may take effect after a purchase. */
+const EARLY_DAYS = 7;
+
+/** The date from which a position's actions are asked for. */
+export const firstActionDate = ({ since }: Pick<Position, "since">): string => addDays(since, -EARLY_DAYS);
+
+/** What a position's review has to look at. */
+export interface Scope {
+  listed: CorporateAction[];
+  /** Earlier actions are in the ledger already. */
+  from: string;
+  /** The ledger is needed from this date. */
+  pastFrom: string;
+}
+
+const digestOf = (actions: readonly CorporateAction[]) => derivedId(actions).slice(0, 12);
+
+/** Nothing, if the provider lists just what it did at the last review. */
+export function scopeOf(position: Position, actions: readonly CorporateAction[]): Scope | undefined {
+  const first = firstActionDate(position);
+  const listed = actions.filter(({ date }) => date >= first);
+  if (!listed.length) return undefined;
+  const { through = "", digest = digestOf([]) } = position.reviewed ?? {};
+  const isRevised = digestOf(listed.filter(({ date }) => date <= through)) !== digest;
+  const earliest = listed.find(({ date }) => isRevised || date > through);
+  if (!earliest) return undefined;
+  const from = addDays(earliest.date, -MISDATED_DAYS);
+  return { listed, from, pastFrom: addDays(from, -MISDATED_DAYS) };
+}
+
+export const splitsToJudge = ({ listed, from }: Scope): Split[] =>
+  splitsIn(listed).filter(({ date }) => date >= from);
+
+const dayOf = (time: number, price: number): DayPrices => ({ date: dateOf(time), open: price, close: price });
+const ownDay = ({ pricedAt, price }: Position) => dayOf(pricedAt, Number(price));
+
+/** The bars, with the account's own last price before them and the quote after them where those add a day. */
+export function daysAround(
+  position: Position,
+  bars: readonly Bar[],
+  quote: Quote | BullpenError | undefined,
+): DayPrices[] {
+  const days: DayPrices[] = [...bars];
+  const own = ownDay(position);
+  if (position.pricedAt && !bars.some(({ date }) => date <= own.date)) days.unshift(own);
+  if (!quote || quote instanceof BullpenError) return days;
+  const latest = dayOf(quote.asOf, quote.price);
+  return days.some(({ date }) => date >= latest.date) ? days : [...days, latest];
+}
+
+export interface Review {
+  /** Those that happened, on their true dates. */
+  actions: (Split | Dividend)[];
+  /** The dates on which the provider lists a dividend now. */
+  dividendDates: ReadonlySet<string>;
+  /** Records the review, once all its actions are in the books. */
+  conclude(): void;
+}
+
+export function review(past: HoldingPast, scope: Scope, days: readonly DayPrices[], now: number): Review {
+  const { position } = past;
+  const { listed, from, pastFrom } = scope;
+  const inReach = listed.filter(({ date }) => date >= pastFrom);
+  const nearby = splitsIn(inReach);
+  const witnesses = [position.deniedPrice ?? [], ownDay(position)].flat();
+  const witness = witnesses.find((seen) => withoutFalseStep(days, nearby, seen));
+  const trueDays = (witness && withoutFalseStep(days, nearby, witness)) ?? days;
+  const { believed, doubted } = judgeSplits(nearby, trueDays, bookedSplits(past));
+  const dividends = distinctDividends(inReach);
+  // The step in price may yet come, also for a split that is listed before the first price that there is.
+  const isRecent = ({ date }: Split) => addDays(date, MISDATED_DAYS) >= dateOf(now);
+  const beforeFirstPrice = believed.filter(
+    ({ date }) => days[0] && date <= days[0].date && date <= position.since,
+  );
+  const awaited = [...doubted, ...beforeFirstPrice].filter(isRecent);
+  const suspect = doubted
+    .filter(isRecent)
+    .find((split) => !repeatsOneOf(believed, split) && days.some(({ date }) => date >= split.date));
+  return {
+    actions: [...believed, ...dividends].filter(({ date }) => date >= from),
+    dividendDates: new Set(dividends.map(({ date }) => date)),
+    conclude() {
+      position.deniedPrice = witness ?? position.deniedPrice;
+      position.doubtedSplit = suspect && `${suspect.newShares} for ${suspect.oldShares} on ${suspect.date}`;
+      if (awaited.length) return;
+      position.reviewed = { through: listed.at(-1)?.date ?? "", digest: digestOf(listed) };
+      position.checkedAt = now;
+    },
+  };
+}
+
+function bookedSplits(past: HoldingPast): BookedSplit[] {
+  const dates = past.entries.filter(({ type }) => type === "split").map(({ time }) => dateOf(time));
+  return [...new Set(dates)].flatMap((date) => {
+    const held = past.heldFor(date, "split");
+    return held.gt(0) ? { date, factor: 1 + sharesIn(past.on(date, "split")).div(held).toNumber() } : [];
+  });
+}

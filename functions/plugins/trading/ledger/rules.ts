@@ -1,0 +1,112 @@
+// The owner's rules. Every order passes through here, whoever places it.
+import { cashText, type Decimal, dateOf, decimal, greatest, least, ZERO } from "../../market/index.ts";
+import { isStopLoss, marketValue, ordersIn, positionIn, reservedCash, totalValue } from "./balance.ts";
+import type { Account, Order, Rules } from "./records.ts";
+
+const DEFAULT_TASK_LIMIT = 0.1;
+
+/** A bound on an order's dollars, and the words for it. */
+export interface Ceiling {
+  dollars: Decimal;
+  cause: string;
+}
+
+/** The fraction of the account's value that a task may trade on its own judgement. */
+export const taskLimitOf = (rules: Rules): number => rules.taskLimit ?? DEFAULT_TASK_LIMIT;
+
+export function ordersOn(account: Account, now: number): number {
+  return account.ordersToday?.date === dateOf(now) ? account.ordersToday.count : 0;
+}
+
+/** Why no order of any size may be placed now, if that is so. An approved order has been counted already. */
+export function standstill(account: Account, now: number, approved: boolean): string | undefined {
+  const { paused, maxOrdersPerDay } = account.rules;
+  if (paused) return "The owner has paused trading in this account.";
+  if (!approved && maxOrdersPerDay !== undefined && ordersOn(account, now) >= maxOrdersPerDay) {
+    return `The owner's limit of ${maxOrdersPerDay} orders a day is used up until midnight UTC.`;
+  }
+  return undefined;
+}
+
+export function ruleCeilings(account: Account, order: Order): Ceiling[] {
+  const { maxOrder } = account.rules;
+  const ceilings = order.side === "buy" ? positionCeiling(account, order) : [];
+  if (maxOrder !== undefined) {
+    ceilings.unshift({
+      dollars: decimal(maxOrder),
+      cause: `the owner allows $${cashText(maxOrder)} an order`,
+    });
+  }
+  return ceilings;
+}
+
+function positionCeiling(account: Account, buy: Order): Ceiling[] {
+  const { maxPosition } = account.rules;
+  if (maxPosition === undefined) return [];
+  const position = positionIn(account, buy.symbol);
+  const others = ordersIn(account, buy.symbol).filter((other) => other !== buy);
+  const committed = reservedCash(others).plus(position ? marketValue(position) : 0);
+  const dollars = totalValue(account).times(maxPosition).minus(committed);
+  return [
+    { dollars, cause: `the owner caps a position at ${decimal(maxPosition).times(100)}% of the account` },
+  ];
+}
+
+/**
+ * Works out what the cap on a position leaves for these waiting buys. That takes the account's value,
+ * which a past fill cannot know, so it is done whenever the owner or an agent changes what it rests on.
+ */
+export function renewCeilings(account: Account, orders: readonly Order[] = account.waiting): void {
+  for (const order of orders.filter(({ side }) => side === "buy")) {
+    order.ceiling = positionCeiling(account, order)[0]?.dollars.toFixed(2);
+  }
+}
+
+/** The most that the rules let a waiting order come to at its fill, if they bound it. */
+export function allowedAtFill(account: Account, order: Order): Decimal | undefined {
+  if (isStopLoss(order)) return undefined;
+  const { maxOrder, approvalAbove } = account.rules;
+  // A buy that was too small to need approval may not grow into one that does.
+  const unapproved = order.reserved && !whyApproval(account, decimal(order.reserved));
+  const forItsTask = Object.values(order.leeway ?? {}).map((left) =>
+    greatest(decimal(left), ZERO).plus(order.reserved ?? 0),
+  );
+  const bounds = [maxOrder, order.ceiling, unapproved ? approvalAbove : undefined, ...forItsTask];
+  const given = bounds.flatMap((bound) => (bound === undefined ? [] : [greatest(decimal(bound), ZERO)]));
+  return given.length ? given.reduce(least) : undefined;
+}
+
+/** Tells the waiting buys what is now left of the totals that they count against. */
+export function renewLeeway(account: Account, left: Readonly<Record<string, string>>): void {
+  for (const { leeway = {} } of [...account.waiting, ...account.withdrawn]) {
+    for (const total of Object.keys(leeway)) leeway[total] = left[total] ?? leeway[total] ?? "0";
+  }
+}
+
+export const lessDollars = (left: Readonly<Record<string, string | Decimal>>, dollars: Decimal) =>
+  Object.fromEntries(
+    Object.entries(left).map(([total, was]) => [total, String(decimal(was).minus(dollars))]),
+  );
+
+export const lowestOf = (ceilings: readonly Ceiling[]): Ceiling | undefined =>
+  ceilings.toSorted((a, b) => a.dollars.cmp(b.dollars))[0];
+
+/** An order with no `total` is one whose size cannot be known, for want of a price. */
+export function whyApproval(
+  { rules: { approvalAbove } }: Account,
+  total: Decimal | undefined,
+): string | undefined {
+  if (approvalAbove === undefined || total?.lte(approvalAbove)) return undefined;
+  const size = total ? `It comes to $${cashText(total)}` : "There is no price to size it by";
+  return `${size}, and the owner approves orders over $${cashText(approvalAbove)}.`;
+}
+
+export function describeRules({ rules }: Account): string[] {
+  return [
+    rules.paused && "trading is paused",
+    rules.maxPosition !== undefined && `at most ${decimal(rules.maxPosition).times(100)}% in one position`,
+    rules.maxOrder !== undefined && `at most $${cashText(rules.maxOrder)} an order`,
+    rules.maxOrdersPerDay !== undefined && `at most ${rules.maxOrdersPerDay} orders a day`,
+    rules.approvalAbove !== undefined && `the owner approves orders over $${cashText(rules.approvalAbove)}`,
+  ].filter((rule) => typeof rule === "string");
+}

@@ -1,0 +1,196 @@
+// Brings an account up to date. Events are replayed in the order in which they happened, so the
+// result is the same whether this runs every minute or once a year.
+import { isoTime } from "../../../lib.ts";
+import { addDays, dateOf, type Tick } from "../../market/index.ts";
+import { fillableOrders, isStopLoss, marketSales, ordersIn } from "./balance.ts";
+import type { Books } from "./books.ts";
+import { closeWithdrawals, lapseOrder } from "./cancels.ts";
+import { applySplit, payDividend } from "./corporate-actions.ts";
+import type { Facts } from "./facts.ts";
+import { priceOn } from "./fills.ts";
+import { barsIn, quoteIn, whyBehind, wrongMarket } from "./gaps.ts";
+import { isDue, isOpening } from "./gather-facts.ts";
+import { mark } from "./marks.ts";
+import { datesSeenInPart, mayHaveFilled, maySee, ticksFor } from "./order-ticks.ts";
+import { cashIn, HoldingPast, type Posting, WHOLE_PAST } from "./past.ts";
+import type { Order, Position } from "./records.ts";
+import { daysAround, review, scopeOf, splitsToJudge } from "./review.ts";
+import { fillWaiting, lacksCash } from "./waiting-fills.ts";
+
+/** How long a holding that has been sold is still followed, in case an action of its time is listed late. */
+const FOLLOWED_DAYS = 366;
+
+/** What happens first at one instant. Sales precede buys, which may need their cash, and the worst case comes first. */
+const TURN = { expiry: 0, split: 1, dividend: 2, sale: 3, buy: 4, stopLossInRange: 5, otherInRange: 6 };
+
+interface Event {
+  time: number;
+  turn: number;
+  /** Within a turn, the lowest goes first. */
+  rank?: number;
+  /** Once one of a symbol's events has to wait for facts, all its later ones do. */
+  symbol?: string;
+  happen(): "wait" | undefined;
+}
+
+export function settle(books: Books, facts: Facts): void {
+  const { account } = books;
+  if (account.dividends === undefined && facts.past?.from === WHOLE_PAST) {
+    account.dividends = String(cashIn(facts.past.postings.filter(({ type }) => type === "dividend")));
+    books.changed = true;
+  }
+  if (wrongMarket(account, facts)) return;
+  if (facts.benchmark && isOpening(account, facts.now)) {
+    account.start.benchmark = facts.benchmark;
+    books.changed = true;
+  }
+
+  const postings = Map.groupBy(facts.past?.postings ?? [], ({ shares }) => shares?.symbol);
+  const orders = fillableOrders(account).filter((order) => mayHaveFilled(order, facts));
+  const ticks = ticksByOrder(orders, facts);
+  const events = [
+    ...account.positions.flatMap((one) => actionEvents(books, one, postings.get(one.symbol) ?? [], facts)),
+    ...account.waiting.flatMap((order) => endEvents(books, order, facts)),
+    ...orders.flatMap((order) => fillEvents(books, order, ticks, facts)),
+  ];
+  const waiting = new Set<string | undefined>();
+  events.sort((a, b) => a.time - b.time || a.turn - b.turn || (a.rank ?? 0) - (b.rank ?? 0));
+  for (const { symbol, happen } of events) {
+    if (!waiting.has(symbol) && happen() === "wait") waiting.add(symbol);
+  }
+
+  for (const position of account.positions) {
+    const isUnsettled = waiting.has(position.symbol) || whyBehind(facts, position.symbol);
+    // The newest price may be in shares that the account does not have yet.
+    if (!isUnsettled || !listsSplit(position, facts)) mark(books, position, facts);
+  }
+  closeWithdrawals(books, facts);
+  forgetThePast(books, facts.now);
+}
+
+function ticksByOrder(orders: readonly Order[], facts: Facts): Map<Order, Tick[]> {
+  const ticks = new Map<Order, Tick[]>();
+  for (const [symbol, ofSymbol] of Map.groupBy(orders, (order) => order.symbol)) {
+    if (!facts.bars.has(symbol) || whyBehind(facts, symbol)) continue;
+    const inPart = datesSeenInPart(ofSymbol, barsIn(facts, symbol), facts);
+    for (const order of ofSymbol) ticks.set(order, ticksFor(order, inPart.get(order) ?? [], facts));
+  }
+  return ticks;
+}
+
+function listsSplit(position: Position, facts: Facts): boolean {
+  const listed = facts.actions.get(position.symbol);
+  const scope = Array.isArray(listed) && scopeOf(position, listed);
+  return scope ? splitsToJudge(scope).length > 0 : false;
+}
+
+function actionEvents(books: Books, position: Position, stored: readonly Posting[], facts: Facts): Event[] {
+  const { symbol } = position;
+  const { now } = facts;
+  const listed = facts.actions.get(symbol);
+  // Another commit may have had newer facts than these.
+  if (!Array.isArray(listed) || whyBehind(facts, symbol) || position.checkedAt > now) return [];
+  const scope = scopeOf(position, listed);
+  if (!scope) {
+    if (isDue(position, facts) || position.doubtedSplit) books.changed = true;
+    Object.assign(position, { checkedAt: now, doubtedSplit: undefined });
+    return [];
+  }
+  if (!facts.past || facts.past.from > scope.pastFrom) return [];
+
+  const [calendar, bars] = [facts.calendar(symbol), barsIn(facts, symbol)];
+  const past = new HoldingPast(books, position, stored);
+  const days = facts.bars.has(symbol) ? daysAround(position, bars, facts.quotes.get(symbol)) : [];
+  const { actions, dividendDates: listedDates, conclude } = review(past, scope, days, now);
+  const events = actions.map((action): Event => {
+    const time = calendar.opensAt(action.date);
+    const happen = () => {
+      // A bar that is still missing may yet fill an order before this, and change the holding.
+      const isSeen = (order: Order) =>
+        order.symbol !== symbol || calendar.nextOpen((order.barsFrom ?? time) - 1) >= time;
+      const hasBars =
+        bars.some(({ date }) => date >= action.date) || fillableOrders(books.account).every(isSeen);
+      if (time > now || !hasBars) return "wait";
+      if (action.kind === "split") applySplit(books, past, action, time);
+      else payDividend(books, past, action, { time, listedDates });
+      return undefined;
+    };
+    return { time, turn: TURN[action.kind], symbol, happen };
+  });
+  const finish = (): undefined => {
+    const before = JSON.stringify(position);
+    conclude();
+    books.changed ||= JSON.stringify(position) !== before;
+  };
+  return [...events, { time: Number.MAX_SAFE_INTEGER, turn: 0, symbol, happen: finish }];
+}
+
+/** An approval that never came, or a symbol that turns out not to exist once its provider answers. */
+function endEvents(books: Books, order: Order, facts: Facts): Event[] {
+  const end = (time: number, status: "cancelled" | "rejected", reason: string): Event[] => [
+    {
+      time,
+      turn: TURN.expiry,
+      happen(): undefined {
+        if (books.account.waiting.includes(order)) lapseOrder(books, order, status, reason);
+      },
+    },
+  ];
+  const { expiresAt, symbol } = order;
+  if (order.status === "awaiting_approval" && expiresAt !== undefined && expiresAt <= facts.now) {
+    return end(expiresAt, "cancelled", `The owner did not approve it by ${isoTime(expiresAt)}.`);
+  }
+  const answer = facts.quotes.get(symbol);
+  const isUnknown = answer instanceof Error && !answer.retryable && !books.position(symbol).pricedAt;
+  return isUnknown ? end(order.placedAt, "rejected", answer.message) : [];
+}
+
+function fillEvents(books: Books, order: Order, ticks: ReadonlyMap<Order, Tick[]>, facts: Facts): Event[] {
+  const { account } = books;
+  const { symbol, side } = order;
+  const source = quoteIn(facts, symbol)?.source ?? `${facts.kind} daily bars`;
+  const openedAt = (tick: Tick) => facts.calendar(symbol).opensAt(dateOf(tick.time));
+  const attempt = (tick: Tick): "wait" | undefined => {
+    const { time } = tick;
+    const isFillable = order.status === "open" || account.withdrawn.includes(order);
+    if (!isFillable || time < (order.barsFrom ?? 0)) return undefined;
+    const price = maySee(account, order, tick, facts) ? priceOn(order, tick) : undefined;
+    // A buy that counts on a sale lets prices pass until that has filled, and waits while that is unknown.
+    const awaited =
+      price && lacksCash(account, order, price, time)
+        ? marketSales(account).filter((sale) => sale.placedAt <= order.placedAt)
+        : [];
+    if (awaited.some((sale) => !ticks.get(sale)?.some((later) => later.time >= time))) return "wait";
+    // An unfinished day is looked at again next time, as its range may still widen.
+    if (tick.kind === "close" || awaited.length) order.barsFrom = time + 1;
+    else if (time === openedAt(tick)) order.barsFrom = time;
+    const by = tick.kind === "range" ? tick.endsAt : time;
+    if (price && !awaited.length) fillWaiting(books, order, price, { time, by, source });
+    return undefined;
+  };
+  const inRange = isStopLoss(order) ? TURN.stopLossInRange : TURN.otherInRange;
+  return (ticks.get(order) ?? []).map((tick) => ({
+    time: tick.time,
+    turn: tick.kind === "range" ? inRange : side === "sell" ? TURN.sale : TURN.buy,
+    // A falling price meets the highest stop first.
+    rank: isStopLoss(order) ? -Number(order.stopPrice) : 0,
+    symbol,
+    happen: () => attempt(tick),
+  }));
+}
+
+/** Drops the positions and the pauses that nothing can come of any more. */
+function forgetThePast({ account }: Books, now: number): void {
+  const orders = fillableOrders(account);
+  const oldest = addDays(dateOf(now), -FOLLOWED_DAYS);
+  account.positions = account.positions.filter(
+    ({ symbol, quantity, tradedOn = "" }) =>
+      quantity !== "0" ||
+      tradedOn >= oldest ||
+      ordersIn(account, symbol).length ||
+      orders.some((order) => order.symbol === symbol),
+  );
+  account.pauses = account.pauses.filter(
+    ({ to }) => to === undefined || orders.some(({ barsFrom = 0 }) => dateOf(barsFrom) <= dateOf(to)),
+  );
+}

@@ -1,0 +1,163 @@
+// Holds the orders of a tree of tasks to its mandate. The check and the running total are part of each
+// order's own commit, so neither a crash nor a race between tasks can pass them.
+import { DAY_MS, defineCollection, derivedId, type Transaction, z } from "../../../lib.ts";
+import { cashText, type Decimal, decimal, greatest, sum, toSymbol, ZERO } from "../../market/index.ts";
+import { totalValue } from "./balance.ts";
+import type { Books } from "./books.ts";
+import { type Mandate, whyNoOrder, without } from "./mandate.ts";
+import type { Bound, OrderRequest } from "./orders.ts";
+import { type Order, orderRecords } from "./records.ts";
+import { type Ceiling, lessDollars, renewLeeway, taskLimitOf } from "./rules.ts";
+
+/** Far longer than any task runs. */
+const RECORD_LIFE_MS = 90 * DAY_MS;
+
+/** With this, a task's receipts always fit in its record. */
+const MAX_ORDERS = 1000;
+
+const placedSchema = z.object({
+  orderId: z.string(),
+  /** The same for an order that repeats it. */
+  terms: z.string(),
+  side: z.enum(["buy", "sell"]),
+  dollars: z.string(),
+  /** The tasks whose `allow` it counts against. */
+  under: z.array(z.string()),
+  /** The size in the user's words that it used up. */
+  namedSize: z.string().optional(),
+  /** It did not fill at once, so only the order itself says what it has come to. */
+  waited: z.boolean(),
+});
+type Placed = z.infer<typeof placedSchema>;
+
+export const treeOrderRecords = defineCollection({
+  name: "treeOrders",
+  version: 1,
+  schema: z.object({
+    id: z.string(),
+    owner: z.string(),
+    changedAt: z.number(),
+    placed: z.array(placedSchema),
+  }),
+  indexes: { owner: (record) => [record.owner] },
+  expiresAt: (record) => record.changedAt + RECORD_LIFE_MS,
+});
+
+export function termsOf(request: Omit<OrderRequest, "rationale">): string {
+  const { side, symbol, quantity, amount, limitPrice, stopPrice } = request;
+  return derivedId(side, toSymbol(symbol) ?? symbol, quantity, amount, limitPrice, stopPrice);
+}
+
+/** Places an order under a mandate, or gives the earlier one that it repeats. */
+export async function placeWithin(
+  tx: Transaction,
+  { mandate, request, now }: { mandate: Mandate; request: OrderRequest; now: number },
+  place: (tx: Transaction, bound: Bound) => Promise<Order>,
+): Promise<{ order: Order; repeated: boolean }> {
+  const placed = (await tx.get(treeOrderRecords, mandate.treeId))?.placed ?? [];
+  const twin = placed.find(({ terms }) => terms === termsOf(request));
+  const first = twin && (await tx.get(orderRecords, twin.orderId));
+  if (first) return { order: first, repeated: true };
+
+  const waited = placed.filter((one) => one.waited).map(({ orderId }) => tx.get(orderRecords, orderId));
+  const bound = new TreeBound(mandate, request, placed, await Promise.all(waited));
+  const order = await place(tx, bound);
+  if (bound.added) {
+    const { treeId: id } = mandate;
+    tx.put(treeOrderRecords, { id, owner: order.owner, changedAt: now, placed: [...placed, bound.added] });
+  }
+  return { order, repeated: false };
+}
+
+/** What is left of one running total. */
+type Total = Ceiling & { id: string };
+
+class TreeBound implements Bound {
+  added: Placed | undefined;
+  readonly #mandate: Mandate;
+  readonly #placed: readonly Placed[];
+  readonly #waited: readonly (Order | undefined)[];
+  readonly #request: OrderRequest;
+
+  constructor(mandate: Mandate, request: OrderRequest, placed: Placed[], waited: (Order | undefined)[]) {
+    this.#mandate = mandate;
+    this.#request = request;
+    this.#placed = placed;
+    this.#waited = waited;
+  }
+
+  forbids(order: Order): string | undefined {
+    if (this.#placed.length >= MAX_ORDERS)
+      return `A task can place ${MAX_ORDERS} orders. Send the rest in another.`;
+    return whyNoOrder(this.#mandate, order);
+  }
+
+  ceilings({ side }: Order, books: Books): Total[] {
+    return this.#mandate.grants.flatMap(({ taskId, allow: { [side]: limit = "0" } }) => {
+      if (limit === "any") return [];
+      const used = this.#total(books, (one) => one.side === side && one.under.includes(taskId));
+      const rest = used.gt(0) ? `, of which $${cashText(used)} is used` : "";
+      const cause = `the user's request allows this task to ${side} $${cashText(limit)}${rest}`;
+      return [{ id: `${side} ${taskId}`, dollars: decimal(limit).minus(used), cause }];
+    });
+  }
+
+  needsOwner(order: Order, dollars: Decimal, books: Books): string | undefined {
+    const [limit] = this.#byDefault(books);
+    if (!limit || this.#namedSize(order) || dollars.lte(limit.dollars)) return undefined;
+    return `It comes to $${cashText(dollars)}, the user did not name that size, and ${limit.cause}.`;
+  }
+
+  accept(order: Order, dollars: Decimal, books: Books): void {
+    const { id: orderId, side, status } = order;
+    const { grants } = this.#mandate;
+    const leftOf = (totals: Total[]) =>
+      lessDollars(Object.fromEntries(totals.map((one) => [one.id, one.dollars])), dollars);
+    const allowed = this.ceilings(order, books);
+    if (status !== "awaiting_approval")
+      renewLeeway(books.account, leftOf([...allowed, ...this.#byDefault(books)]));
+    const binding = [...allowed, ...(this.#namedSize(order) ? [] : this.#byDefault(books))];
+    if (status === "open" && side === "buy" && binding.length) order.leeway = leftOf(binding);
+    this.added = {
+      orderId,
+      terms: termsOf(this.#request),
+      side,
+      dollars: String(dollars),
+      under: grants.map(({ taskId }) => taskId),
+      namedSize: this.#namedSize(order),
+      waited: status !== "filled",
+    };
+  }
+
+  /** The order's size, if it stands in the user's words and is not used up. A sale of all has its number of shares. */
+  #namedSize({ quantity }: Order): string | undefined {
+    const size = this.#request.amount ? `$${this.#request.amount}` : quantity;
+    const usedUp = this.#placed.flatMap(({ namedSize }) => namedSize ?? []);
+    return without(this.#mandate.namedSizes ?? [], usedUp).find((named) => named === size);
+  }
+
+  /** What the default leaves for an order whose size the user did not name. */
+  #byDefault(books: Books): Total[] {
+    if (!this.#mandate.namedSizes) return [];
+    const fraction = taskLimitOf(books.account.rules);
+    const limit = totalValue(books.account).times(fraction);
+    const used = this.#total(books, () => true, "unless held");
+    const rest = used.gt(0) ? `, of which this one has used $${cashText(used)}` : "";
+    const share = `${decimal(fraction).times(100)}% of the account`;
+    const cause = `a task may trade $${cashText(limit)} (${share}) on its own judgement${rest}`;
+    return [{ id: this.#mandate.treeId, dollars: greatest(limit.minus(used), ZERO), cause }];
+  }
+
+  /** An order that awaits approval keeps its dollars of an `allow`, as the owner may yet approve it. */
+  #total(books: Books, counts: (placed: Placed) => boolean, held?: "unless held"): Decimal {
+    const latest = new Map([...this.#waited, ...books.orders].map((order) => [order?.id, order]));
+    const amounts = this.#placed.filter(counts).map(({ orderId, dollars }) => {
+      const { status = "open", fill } = latest.get(orderId) ?? {};
+      // A price from before its cancel may yet fill an order that was withdrawn.
+      const mayFill = status === "open" || books.account.withdrawn.some(({ id }) => id === orderId);
+      const stands = mayFill || (status === "awaiting_approval" && !held);
+      return fill?.total ?? (stands ? dollars : 0);
+    });
+    return sum(amounts);
+  }
+}

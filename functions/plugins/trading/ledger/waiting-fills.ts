@@ -1,0 +1,82 @@
+// What becomes of a waiting order when the market reaches its price.
+import { DAY_MS } from "../../../lib.ts";
+import { cashText, type Decimal, dateOf, decimal, greatest, least, sum } from "../../market/index.ts";
+import { ordersIn, reservedCash, sharesHeld, unreservedCash } from "./balance.ts";
+import type { Books } from "./books.ts";
+import { lapseOrder } from "./cancels.ts";
+import { fill, type Size, sizeAt } from "./fills.ts";
+import type { Account, Order } from "./records.ts";
+import { allowedAtFill, lessDollars, renewLeeway } from "./rules.ts";
+
+/** Longer than any bar. */
+const FREED_MEMORY_MS = 7 * DAY_MS;
+
+interface Moment {
+  /** When the bar began, and by when the order had surely filled: later, unless that was at one price. */
+  time: number;
+  by: number;
+  source: string;
+}
+
+export function fillWaiting(books: Books, order: Order, price: Decimal, { time, by, source }: Moment): void {
+  const { account } = books;
+  const size = sizeAt(termsThatFit(account, order, time), price);
+  const cashBefore = unreservedCash(account);
+  const refusal = whyNot(account, order, size, time);
+  if (refusal) lapseOrder(books, order, "rejected", refusal);
+  else {
+    fill(books, order, size, time, source);
+    renewLeeway(account, lessDollars(order.leeway ?? {}, size.total.minus(order.reserved ?? 0)));
+    // The ceilings of the symbol's other buys counted on this one to cost what it held back.
+    for (const other of order.reserved ? ordersIn(account, order.symbol) : []) {
+      other.ceiling &&= String(
+        decimal(other.ceiling)
+          .plus(order.reserved ?? 0)
+          .minus(size.total),
+      );
+    }
+  }
+  const freed = unreservedCash(account).minus(cashBefore);
+  if (by <= time || freed.lte(0)) return;
+  const recent = account.freedInBars?.filter((earlier) => earlier.by > time - FREED_MEMORY_MS);
+  account.freedInBars = [...(recent ?? []), { cash: String(freed), by }];
+}
+
+/** A sale is for no more than is held. A buy by amount spends less if the sales that fund it brought less. */
+function termsThatFit(account: Account, order: Order, time: number): Pick<Order, "quantity" | "amount"> {
+  const { side, symbol, quantity = "0", amount } = order;
+  if (side === "sell") return { quantity: String(least(decimal(quantity), sharesHeld(account, symbol))) };
+  const cash = cashFor(account, order, time);
+  return amount && order.status === "open" && cash.gte(1)
+    ? { amount: String(least(decimal(amount), cash)) }
+    : order;
+}
+
+export function lacksCash(account: Account, order: Order, price: Decimal, time: number): boolean {
+  return order.side === "buy" && sizeAt(order, price).total.gt(cashFor(account, order, time));
+}
+
+function whyNot(account: Account, order: Order, { quantity, total }: Size, time: number): string | undefined {
+  if (quantity.eq(0)) return "The order had shrunk to no shares.";
+  const buys = order.side === "buy";
+  const cost = `On ${dateOf(time)} it would have ${buys ? "cost" : "come to"} $${cashText(total)}`;
+  const cash = cashFor(account, order, time);
+  if (buys && total.gt(cash)) return `${cost}, and only $${cashText(cash)} was available.`;
+  const allowed = allowedAtFill(account, order);
+  const bounds = order.leeway ? "the owner's rules and its task" : "the owner's rules";
+  return allowed?.lt(total) ? `${cost}, and ${bounds} allowed $${cashText(allowed)}.` : undefined;
+}
+
+/**
+ * What a buy may spend: what it holds back, as far as older buys leave that, and any cash that nobody holds.
+ * A coin's bar spans the stock market's open, and does not tell whether a sale in it came before or
+ * after. Such cash counts only from the bar's end, or the outcome would depend on when the server looked.
+ */
+function cashFor({ cash, waiting, freedInBars = [] }: Account, buy: Order, time: number): Decimal {
+  const place = waiting.indexOf(buy);
+  const afterOlder = decimal(cash).minus(reservedCash(waiting.slice(0, place)));
+  const own = place < 0 ? decimal(0) : least(decimal(buy.reserved ?? 0), afterOlder);
+  const unsure = sum(freedInBars.filter(({ by }) => by > time).map((freed) => freed.cash));
+  const free = decimal(cash).minus(reservedCash(waiting.filter((other) => other !== buy)));
+  return greatest(greatest(own, free.minus(unsure)), decimal(0));
+}

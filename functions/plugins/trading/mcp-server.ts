@@ -1,0 +1,104 @@
+// The operator's paper accounts as an MCP server on stdio, with the very tools that the Trader has.
+import { McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
+import {
+  isoTime,
+  OPERATOR,
+  type Platform,
+  parametersOf,
+  parseArguments,
+  parseOrRefuse,
+  publicError,
+  sameName,
+  type Tool,
+  type ToolContext,
+  toReport,
+  z,
+} from "../../lib.ts";
+import { accountTools } from "./agents/tools.ts";
+import { viewAccount } from "./ledger/account-view.ts";
+import { accountsService } from "./ledger/accounts.ts";
+import { accountId, DEFAULT_ACCOUNT, STARTING_CASH } from "./ledger/balance.ts";
+import { accountNameInput } from "./ledger/inputs.ts";
+import { openingOf } from "./ledger/opening.ts";
+import { accountRecords } from "./ledger/records.ts";
+
+const named = z.looseObject({ name: accountNameInput });
+
+export function accountsServer(platform: Platform): McpServer {
+  const server = new McpServer({ name: "accounts_server", version: "1.0.0" });
+  const accounts = platform.use(accountsService);
+  for (const tool of accountTools) addTool(server, platform, tool);
+  server.registerTool(
+    "get_current_date",
+    { description: "The market's current date and time, in UTC.", annotations: { readOnlyHint: true } },
+    () => ({ content: [{ type: "text", text: isoTime(accounts.market.now()) }] }),
+  );
+
+  const addResource = (host: string, mimeType: string, read: (name: string) => Promise<string>) => {
+    const template = new ResourceTemplate(`accounts://${host}/{name}`, { list: undefined });
+    server.registerResource(host, template, { mimeType }, async (uri, variables) => {
+      try {
+        const { name } = parseOrRefuse(named, { name: decodeURIComponent(String(variables.name)) });
+        await openOnFirstUse(platform, name);
+        return { contents: [{ uri: uri.href, mimeType, text: await read(name) }] };
+      } catch (error) {
+        throw new Error(publicError(error, platform.log).message);
+      }
+    });
+  };
+  addResource("accounts_server", "application/json", async (name) =>
+    JSON.stringify(viewAccount(await accounts.current({ owner: OPERATOR, name }))),
+  );
+  addResource(
+    "strategy",
+    "text/plain",
+    async (name) => (await accounts.load({ owner: OPERATOR, name })).strategy,
+  );
+  return server;
+}
+
+function addTool(server: McpServer, platform: Platform, tool: Tool): void {
+  const { properties, required = [], ...schema } = parametersOf(tool);
+  const name = { type: "string", description: "The account's name. A new one opens with $10,000." };
+  // The library only advertises this schema. Arguments are checked as they are for the Trader.
+  const inputSchema = z.looseObject({}).meta({
+    ...schema,
+    properties: { name, ...(properties as object) },
+    required: ["name", ...(required as string[])],
+  });
+  const annotations = { readOnlyHint: "run" in tool, openWorldHint: false };
+  server.registerTool(
+    tool.name,
+    { description: tool.description, inputSchema, annotations },
+    async (given, call) => {
+      try {
+        const text = await callTool(platform, tool, given, call.mcpReq.signal);
+        return { content: [{ type: "text", text }] };
+      } catch (error) {
+        return { content: [{ type: "text", text: publicError(error, platform.log).message }], isError: true };
+      }
+    },
+  );
+}
+
+async function callTool(
+  platform: Platform,
+  tool: Tool,
+  given: unknown,
+  signal: AbortSignal,
+): Promise<string> {
+  const { name, ...rest } = parseOrRefuse(named, given, "bad_arguments");
+  const input = parseArguments(tool, rest);
+  await openOnFirstUse(platform, name);
+  const call = { owner: OPERATOR, scope: name, taskId: null, key: platform.newId(), receipts: [], signal };
+  const context: ToolContext = { ...platform, ...call };
+  if ("run" in tool) return toReport(await tool.run(input, context)).text;
+  const { lock, commit } = await tool.prepare(input, context);
+  return toReport(await platform.store.transact(commit, { lock, durable: true })).text;
+}
+
+async function openOnFirstUse({ store, use }: Platform, name: string): Promise<void> {
+  const { lock, commit } = openingOf(use(accountsService), OPERATOR, name, "first use", STARTING_CASH);
+  if (sameName(name, DEFAULT_ACCOUNT) || (await store.get(accountRecords, accountId(OPERATOR, name)))) return;
+  await store.transact(commit, { lock });
+}

@@ -1,0 +1,73 @@
+import { BullpenError } from "../../../lib.ts";
+import {
+  addDays,
+  answerFor,
+  dateOf,
+  type Market,
+  splitFactorAfter,
+  trueActions,
+} from "../../market/index.ts";
+import type { Facts } from "../ledger/facts.ts";
+import type { BenchmarkStart } from "../ledger/records.ts";
+
+export const BENCHMARK = "SPY";
+
+/** Cash enters the benchmark where an order placed now would: at the current price, or else at the next open. */
+export async function benchmarkStartNow(market: Market, { now, quotes }: Facts): Promise<BenchmarkStart> {
+  const calendar = market.calendar(BENCHMARK);
+  const [date, tomorrow] = [dateOf(now), addDays(dateOf(now), 1)];
+  const atNextOpen = { date: now < calendar.opensAt(date) ? date : tomorrow, at: "open" } as const;
+  // Calls are scarcest on an end-of-day feed, which the other quotes give away.
+  const isClosed =
+    now >= calendar.closesAt(dateOf(calendar.lastOpen(now))) ||
+    [...quotes.values()].some(
+      (quote) => market.kind === "live" && "state" in quote && quote.state === "close",
+    );
+  if (isClosed) return atNextOpen;
+  const quote = quotes.get(BENCHMARK) ?? (await market.quotes([BENCHMARK])).get(BENCHMARK);
+  if (!quote || quote instanceof BullpenError) return { date, at: "close" };
+  if (quote.state === "current") return { date, at: quote.price };
+  return quote.state === "close" ? atNextOpen : { date, at: "close" };
+}
+
+export interface BenchmarkDay {
+  /** What a dollar at the start has become by the close, with dividends reinvested. */
+  level: number;
+  /** As traded, on a day that has one. */
+  close: number | undefined;
+}
+
+export async function benchmarkDays(
+  market: Market,
+  dates: readonly string[],
+  start: BenchmarkStart = { date: dates[0] ?? "", at: "close" },
+): Promise<BenchmarkDay[]> {
+  const [first = ""] = dates;
+  // The first date may be a weekend or a holiday, whose price is the close before it.
+  const from = addDays(first, -7);
+  const bars = await market.bars(BENCHMARK, from);
+  const actions = trueActions(answerFor(await market.actions([BENCHMARK], from), BENCHMARK), bars);
+  const [earliest, latest] = [bars[0]?.date, bars.at(-1)?.date];
+  if (!earliest || !latest || earliest > first || latest < addDays(dates.at(-1) ?? first, -7)) {
+    throw new BullpenError("no_price", `The prices of ${BENCHMARK} do not cover these days.`);
+  }
+  const dividends = new Map(
+    actions.flatMap((one) => (one.kind === "dividend" ? [[one.date, one.perShare]] : [])),
+  );
+  const entry =
+    start.at === "close"
+      ? bars.findLast(({ date }) => date <= start.date)
+      : bars.find(({ date }) => date >= start.date);
+  if (!entry) return dates.map(() => ({ level: 1, close: undefined }));
+  const paid = typeof start.at === "number" ? start.at : entry[start.at];
+  let [shares, level, index] = [splitFactorAfter(entry.date, actions) / paid, 1, bars.indexOf(entry)];
+  return dates.map((date) => {
+    for (let bar = bars[index]; bar && bar.date <= date; bar = bars[++index]) {
+      // Shares bought on an ex-date do not get its dividend.
+      if (bar !== entry) shares *= 1 + (dividends.get(bar.date) ?? 0) / bar.close;
+      level = (shares * bar.close) / splitFactorAfter(bar.date, actions);
+    }
+    const last = bars[index - 1];
+    return { level, close: last?.date === date ? last.close : undefined };
+  });
+}

@@ -1,0 +1,127 @@
+// An account's value on every day since its start. It is derived from the ledger and from daily
+// bars, so it is the same whether or not anything ran on those days.
+import { BullpenError, defineCollection, type Platform, queryAll, z } from "../../../lib.ts";
+import { addDays, dateOf, eachSymbol, marketService } from "../../market/index.ts";
+import { sharesHeld, totalValue } from "../ledger/balance.ts";
+import { pacer } from "../ledger/pacer.ts";
+import { inOrderOfEffect, type Posting, postingOf } from "../ledger/past.ts";
+import { type Account, ledgerRecords } from "../ledger/records.ts";
+import { type Replay, replaySchema, replayThrough } from "./replay.ts";
+
+/** By this age a day's bars have been published and will not change. */
+const SETTLED_DAYS = 2;
+
+const checkpointSchema = z.object({
+  id: z.string(),
+  owner: z.string(),
+  /** The account's `start.sequence`, which a reset changes. */
+  start: z.number(),
+  /** All entries up to `complete` are in the replay, and so are those up to `seen` that are dated within it. */
+  complete: z.number(),
+  seen: z.number(),
+  replay: replaySchema,
+});
+
+/** Spares the next reader the ledger so far. It can always be rebuilt. */
+export const checkpointRecords = defineCollection({
+  name: "valueCheckpoints",
+  version: 1,
+  schema: checkpointSchema,
+  indexes: { owner: (checkpoint) => [checkpoint.owner] },
+});
+
+export interface History extends Pick<Replay, "days" | "lines"> {
+  warnings: string[];
+}
+
+/** The account must be caught up and priced as of `now`. */
+export async function valueHistory(platform: Platform, account: Account, now: number): Promise<History> {
+  const { replay, entries } = await resume(platform, account, now);
+  const firstDates = new Map(
+    replay.lines.filter((line) => line.quantity !== "0").map((line) => [line.symbol, replay.next]),
+  );
+  for (const { shares, time } of entries) {
+    if (shares && !firstDates.has(shares.symbol)) firstDates.set(shares.symbol, dateOf(time));
+  }
+  const market = platform.use(marketService);
+  const bars = await eachSymbol([...firstDates.keys()], (symbol) =>
+    market.bars(symbol, firstDates.get(symbol) ?? replay.next),
+  );
+
+  const pace = pacer();
+  const bySymbol = new Map<string, Map<string, number>>();
+  const closes = { bySymbol, calendar: market.calendar };
+  const today = dateOf(now);
+  let settled = addDays(today, -SETTLED_DAYS);
+  const warnings: string[] = [];
+  let isFinal = true;
+  for (const [symbol, found] of bars) {
+    if (found instanceof BullpenError) {
+      warnings.push(`Past days show ${symbol} at its last known price. ${found.message}`);
+      isFinal &&= found.code === "unknown_symbol" && sharesHeld(account, symbol).eq(0);
+    } else {
+      bySymbol.set(symbol, new Map(found.map(({ date, close }) => [date, close])));
+      // The days since a holding's last bar may yet be published.
+      const lastDate = found.at(-1)?.date ?? addDays(replay.next, -1);
+      if (lastDate < settled && sharesHeld(account, symbol).gt(0)) settled = lastDate;
+      await pace(found.length);
+    }
+  }
+
+  if (isFinal && replay.next <= settled) {
+    await replayThrough(replay, settled, entries, closes);
+    const later = entries.filter(({ time }) => dateOf(time) > settled);
+    const complete = later.reduce((lowest, { sequence }) => Math.min(lowest, sequence - 1), account.sequence);
+    const { id, owner, start, sequence: seen } = account;
+    const checkpoint = { id, owner, start: start.sequence, complete, seen, replay };
+    await platform.store.transact((tx) => tx.put(checkpointRecords, checkpoint));
+  }
+  await replayThrough(replay, today, entries, closes);
+
+  // The last point is the account as GetAccount shows it, at the latest quotes.
+  const value = totalValue(account).toNumber();
+  const last = replay.days.at(-1);
+  if (last?.date === today) last.value = value;
+  else if (last?.value !== value) replay.days.push({ date: today, value, transfers: [], buys: 0, sells: 0 });
+  return { days: replay.days, lines: replay.lines, warnings };
+}
+
+/** The replay to go on from, and the entries that it lacks, in order of time. */
+async function resume(
+  { store }: Platform,
+  account: Account,
+  now: number,
+): Promise<{ replay: Replay; entries: Posting[] }> {
+  const entriesAfter = async (sequence: number) => {
+    if (sequence >= account.sequence) return [];
+    const query = {
+      prefix: [account.owner, account.id],
+      from: sequence + 1,
+      to: account.sequence,
+      limit: 1000,
+    };
+    const entries: Posting[] = [];
+    const pace = pacer();
+    for await (const entry of queryAll(store, ledgerRecords, "owner", query)) {
+      entries.push(postingOf(entry));
+      await pace(1);
+    }
+    return entries.sort(inOrderOfEffect);
+  };
+  const saved = await store.get(checkpointRecords, account.id);
+  if (
+    saved?.start === account.start.sequence &&
+    saved.seen <= account.sequence &&
+    saved.replay.next <= dateOf(now)
+  ) {
+    const entries = await entriesAfter(saved.complete);
+    const isWithin = (entry: Posting) => dateOf(entry.time) < saved.replay.next;
+    // A dividend that was reported late is dated in the past, and the days since must be valued again.
+    if (!entries.some((entry) => entry.sequence > saved.seen && isWithin(entry))) {
+      return { replay: saved.replay, entries: entries.filter((entry) => !isWithin(entry)) };
+    }
+  }
+  const entries = await entriesAfter(account.start.sequence);
+  const next = dateOf(Math.min(account.start.time, entries[0]?.time ?? now, now));
+  return { replay: { next, cash: account.start.cash, lines: [], days: [] }, entries };
+}

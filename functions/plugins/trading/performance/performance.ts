@@ -1,0 +1,155 @@
+import { BullpenError, type Platform, z } from "../../../lib.ts";
+import {
+  asFailure,
+  cashText,
+  isTradingDay,
+  marketKind,
+  marketService,
+  sum,
+  ZERO,
+} from "../../market/index.ts";
+import { limitWarnings, warningsOf } from "../ledger/account-view.ts";
+import type { Current } from "../ledger/accounts.ts";
+import { marketValue, positionIn } from "../ledger/balance.ts";
+import { refuseWrongMarket } from "../ledger/gaps.ts";
+import type { Account } from "../ledger/records.ts";
+import { BENCHMARK, type BenchmarkDay, benchmarkDays } from "./benchmark.ts";
+import { valueHistory } from "./history.ts";
+import { dailyReturns, growthOf, maxDrawdown, sharpe, volatility } from "./metrics.ts";
+import type { Day, Line } from "./replay.ts";
+
+export const pointView = z.object({
+  date: z.string(),
+  value: z.string(),
+  return: z.number(),
+  benchmark: z.number().nullable(),
+});
+
+export const performanceView = z.object({
+  account: z.string(),
+  market: marketKind.describe("Tell the user if it is not live."),
+  total_return: z.number().describe("Time-weighted, so transfers are no gain. 0.05 is 5%."),
+  benchmark_return: z.number().nullable().describe("SPY with dividends, over the same days."),
+  max_drawdown: z.number().describe("The deepest fall from a peak; zero or negative."),
+  volatility: z.number().nullable().describe("Annual. Null for the first days."),
+  sharpe: z.number().nullable(),
+  series: z.array(
+    pointView.extend({
+      benchmark_value: z.string().nullable().describe("The same transfers, held in SPY."),
+      buys: z.number(),
+      sells: z.number(),
+    }),
+  ),
+  holdings: z
+    .array(
+      z.object({
+        symbol: z.string(),
+        quantity: z.string(),
+        realized: z.string(),
+        unrealized: z.string(),
+        dividends: z.string(),
+        gain_before_import: z.string().optional().describe("Not counted in profit_loss."),
+        profit_loss: z.string(),
+      }),
+    )
+    .describe("Everything held now or before, largest gain or loss first."),
+  warnings: z.array(z.string()),
+});
+export type Performance = z.infer<typeof performanceView>;
+
+/** Eight places are past any meaning, and drop the noise of binary fractions. */
+export const fraction = (value: number): number => Math.round(value * 1e8) / 1e8 || 0;
+
+export async function performanceOf(platform: Platform, current: Current): Promise<Performance> {
+  const { account, facts } = current;
+  refuseWrongMarket(account, facts);
+  const { days, lines, warnings } = await valueHistory(platform, account, facts.now);
+  const dates = days.map(({ date }) => date);
+  const benchmark = await benchmarkDays(platform.use(marketService), dates, account.start.benchmark).catch(
+    asFailure,
+  );
+  if (benchmark instanceof BullpenError)
+    warnings.unshift(`There is no ${BENCHMARK} to compare with. ${benchmark.message}`);
+
+  const startValue = Number(account.start.cash);
+  const returns = dailyReturns(startValue, days);
+  const series = seriesOf(startValue, days, growthOf(returns), Array.isArray(benchmark) ? benchmark : []);
+  const sessions = sessionReturns(days, returns);
+  const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
+  return {
+    account: account.name,
+    market: facts.kind,
+    total_return: series.at(-1)?.return ?? 0,
+    benchmark_return: series.at(-1)?.benchmark ?? null,
+    max_drawdown: fraction(maxDrawdown(returns)),
+    volatility: risk && fraction(risk),
+    sharpe: ratio && fraction(ratio),
+    series,
+    holdings: lines
+      .map((line) => profitOf(account, line))
+      .sort((a, b) => Math.abs(Number(b.profit_loss)) - Math.abs(Number(a.profit_loss))),
+    warnings: limitWarnings([...warningsOf(current), ...warnings]),
+  };
+}
+
+function seriesOf(
+  startValue: number,
+  days: readonly Day[],
+  growth: readonly number[],
+  benchmark: readonly BenchmarkDay[],
+): Performance["series"] {
+  let inBenchmark = startValue;
+  return days.map(({ date, value, transfers, buys, sells }, index) => {
+    const { level, close } = benchmark[index] ?? {};
+    const growthToday = (level ?? 1) / (benchmark[index - 1]?.level ?? 1);
+    inBenchmark *= growthToday;
+    for (const { amount, valueBefore, benchmarkPrice } of transfers) {
+      // An import is there from the start. Where more is withdrawn than SPY would have left, nothing is left.
+      const sinceTransfer = close && benchmarkPrice ? close / benchmarkPrice : 1;
+      inBenchmark = Math.max(
+        0,
+        inBenchmark + amount * (valueBefore === undefined ? growthToday : sinceTransfer),
+      );
+    }
+    return {
+      date,
+      value: cashText(value),
+      return: fraction((growth[index] ?? 1) - 1),
+      benchmark: level === undefined ? null : fraction(level - 1),
+      benchmark_value: level === undefined ? null : cashText(inBenchmark),
+      buys,
+      sells,
+    };
+  });
+}
+
+/** Returns from one stock-market close to the next, so that a coin's weekend counts toward Monday. */
+function sessionReturns(days: readonly Day[], returns: readonly number[]): number[] {
+  const sessions: number[] = [];
+  let growth = 1;
+  for (const [index, { date }] of days.entries()) {
+    if (index === 0) continue;
+    growth *= 1 + (returns[index] ?? 0);
+    if (!isTradingDay(date)) continue;
+    sessions.push(growth - 1);
+    growth = 1;
+  }
+  return sessions;
+}
+
+function profitOf(
+  account: Account,
+  { symbol, quantity, realized, dividends, gainBeforeImport = "0" }: Line,
+): Performance["holdings"][number] {
+  const position = positionIn(account, symbol);
+  const unrealized = position ? marketValue(position).minus(position.cost) : ZERO;
+  return {
+    symbol,
+    quantity,
+    realized: cashText(realized),
+    unrealized: cashText(unrealized),
+    dividends: cashText(dividends),
+    gain_before_import: gainBeforeImport === "0" ? undefined : cashText(gainBeforeImport),
+    profit_loss: cashText(sum([realized, unrealized, dividends]).minus(gainBeforeImport)),
+  };
+}

@@ -1,0 +1,52 @@
+// What a plug-in adds to the dashboard.
+import { type ComponentChildren, type ComponentType, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { IconName } from "./icon.tsx";
+import type { Route } from "./route.ts";
+
+export interface DashboardPage {
+  /** Its address is `#/path`. */
+  path: string;
+  title: string;
+  icon: IconName;
+  /** Its place in the menu, from 0 to 100. The default is 60. */
+  position?: number;
+  View: ComponentType<Route>;
+  /** Shown beside its title in the menu. */
+  Badge?: ComponentType;
+}
+
+/** The places on other pages that a plug-in can fill. `Task` has the fields that its `view` adds. */
+interface Slots<Task> {
+  /** Above the menu. */
+  Sidebar?: ComponentType;
+  /** In the bar that a phone shows in place of the menu. */
+  TopBar?: ComponentType;
+  /** List items under a task's answer. */
+  Receipts?: ComponentType<{ task: Task }>;
+  /** A few words in a task's row in the list of runs. */
+  TaskFacts?: ComponentType<{ task: Task }>;
+}
+
+export interface DashboardPart<Task = never> extends Slots<Task> {
+  pages?: readonly DashboardPage[];
+  /** Wraps the whole dashboard, to give its pages shared state. */
+  Provider?: ComponentType<{ children: ComponentChildren }>;
+  /** Messages that an empty chat suggests. */
+  openers?: readonly string[];
+}
+
+/** A plug-in's dashboard module exports this as its default. */
+export const defineDashboard = <Task,>(part: DashboardPart<Task>) => part;
+
+export const PartsContext = createContext<readonly DashboardPart<unknown>[]>([]);
+
+export const useParts = () => useContext(PartsContext);
+
+/** Draws what each plug-in has for one place. */
+export function Slot({ name, task }: { name: keyof Slots<unknown>; task?: object }) {
+  return useParts().map(({ [name]: filler }) => {
+    const Filler = filler as ComponentType<{ task: unknown }> | undefined;
+    return Filler && <Filler task={task} />;
+  });
+}

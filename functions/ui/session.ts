@@ -1,0 +1,21 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Session } from "./session-view.ts";
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error("Nobody is signed in.");
+  return session;
+}
+
+/** The scope that new tasks and schedules are bound to. The plug-in that has the scope provides it. */
+export const ScopeContext = createContext<{ name?: string | undefined; isOneOfSeveral?: boolean }>({});
+
+/** `field` is what a request needs to name that scope. */
+export function useScope() {
+  const scope = useContext(ScopeContext);
+  const { scopeField } = useSession().agency;
+  return { ...scope, field: scopeField ? { [scopeField]: scope.name } : {} };
+}
