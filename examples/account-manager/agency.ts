@@ -1,5 +1,5 @@
 import { bullpenCommand, defineAgency, defineAgent, mcpServer } from "bullpen-agency";
-import { trading } from "bullpen-agency/toolkit";
+import { trading } from "bullpen-agency/plugins/trading";
 
 /** `bullpen mcp accounts`, started on first use. It could be any other MCP server. */
 const accounts = mcpServer({

@@ -114,8 +114,8 @@ export interface Condition {
   readonly description: string;
   /** The first time, at or after this one, at which it holds. */
   firstTimeFrom(timeMs: number): number;
-  /** The code under which a run is reported as missed, if the condition ended while the run was late. */
-  readonly missCode: string;
+  /** For a run that it stops: a code for programs, and words such as "the office is closed". */
+  readonly unmet: { code: string; words: string };
 }
 
 const hookOptions = optionsOf<Hooks>({
@@ -155,7 +155,12 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
   conditions: z
     .record(
       text,
-      optionsOf<Condition>({ words: text, description: text, firstTimeFrom: aFunction, missCode: text }),
+      optionsOf<Condition>({
+        words: text,
+        description: text,
+        firstTimeFrom: aFunction,
+        unmet: optionsOf<Condition["unmet"]>({ code: text, words: text }),
+      }),
     )
     .optional(),
   dashboard: z.instanceof(URL).refine(existsSync, "there is no such file").optional(),

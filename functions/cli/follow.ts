@@ -44,7 +44,7 @@ export function describeTask(task: TaskView, summary: readonly string[]): string
       task.response,
       task.error && `Failed: ${task.error.message}`,
       task.status === "cancelled" && "Cancelled.",
-      summary.length > 0 && `Receipts: ${summary.join("\n  ")}`,
+      ...summary.map((line) => `Receipt: ${line}`),
       sources.length > 0 && `Sources: ${sources.join(", ")}`,
       task.unverified.length > 0 && `Unverified: ${task.unverified.join(", ")}`,
     ),

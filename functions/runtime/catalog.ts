@@ -1,6 +1,7 @@
 import type { Action } from "../actions/action.ts";
-import { type Agency, actionsOf, type Plugin } from "../actions/plugin.ts";
+import { type Agency, actionsOf, hooksOf, type Plugin } from "../actions/plugin.ts";
 import { mistake, refuseDuplicates } from "../core/definitions.ts";
+import type { EngineSetup } from "../engine/setup.ts";
 import { modelSecretNames } from "../models/service.ts";
 import type { Service } from "../platform.ts";
 import { backup } from "../plugins/backup/index.ts";
@@ -23,6 +24,7 @@ export interface Catalog {
   /** With the standard plug-ins. */
   readonly agency: Agency;
   readonly actions: readonly Action[];
+  readonly hooks: EngineSetup["hooks"];
   readonly services: readonly Service[];
   readonly collections: readonly AnyCollection[];
   /** The names of the secret settings, apart from the operator's token. */
@@ -44,7 +46,8 @@ export function catalogOf(defined: Agency): Catalog {
   refuseDuplicates("collections", namesOf(collections));
   if (actions.filter(({ audience }) => audience === "chat").length > MAX_CHAT_ACTIONS)
     throw mistake(`There are more than ${MAX_CHAT_ACTIONS} chat actions. Give some the audience "owner".`);
-  return { agency, actions, services, collections, secrets };
+  const hooks = plugins.filter((plugin) => plugin.hooks).map((plugin) => hooksOf(plugin, agency));
+  return { agency, actions, hooks, services, collections, secrets };
 }
 
 const distinct = <Item>(items: readonly Item[]) => [...new Set(items)];

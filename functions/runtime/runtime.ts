@@ -1,6 +1,6 @@
 import { actionTools } from "../actions/action-tools.ts";
 import type { Backend } from "../actions/invoke.ts";
-import { type Agency, hooksOf } from "../actions/plugin.ts";
+import type { Agency } from "../actions/plugin.ts";
 import { Engine } from "../engine/engine.ts";
 import type { EngineSetup } from "../engine/setup.ts";
 import { readLimits } from "../engine/usage.ts";
@@ -32,8 +32,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const settings = runtimeSettings(options.env);
   const limits = readLimits(options.env);
   const catalog = catalogOf(options.agency ?? (await loadAgency(settings.BULLPEN_AGENCY)));
-  const { agency, services } = catalog;
-  const hooks = agency.plugins.filter((plugin) => plugin.hooks).map((plugin) => hooksOf(plugin, agency));
+  const { agency, hooks, services } = catalog;
   const platform = await openPlatform(options);
   // Describing each agent's model also finds a wrong setting for it.
   const describeModels = () => platform.use(modelService).describe(agency.chart.agents);

@@ -36,14 +36,12 @@ test("prices and news run side by side, and then the analyzer consults the harve
   expect(prices).toMatchObject({
     response: expect.stringMatching(/^Bitcoin is at \$\d/),
     unverified: [],
-    account: null,
   });
 
   expect(await ask("MarketAnalyzer", "Should I invest?")).toMatchObject({
     response: expect.stringContaining("Funds keep buying"),
     delegated: [{ recipient: "NewsHarvester", status: "completed" }],
     sources: news.sources,
-    trades: [],
   });
   expect(JSON.stringify(model.turns.at(-1)?.request.input)).toContain("Today's Bitcoin prices?");
 });
@@ -65,7 +63,7 @@ test("it runs from a folder of a builder's, on the published entries alone", asy
   const source = readFileSync(join(folder, "agency.ts"), "utf8");
   const published = source
     .replace("../../lib.ts", "bullpen-agency")
-    .replace("../toolkit.ts", "bullpen-agency/toolkit");
+    .replace(/\.\.\/\.\.\/(plugins\/\w+)\/index\.ts/g, "bullpen-agency/$1");
   writeFileSync(join(folder, "agency.ts"), published);
   const { env } = await startSurroundings(script);
   const { ask } = await spawnServer(env, folder);

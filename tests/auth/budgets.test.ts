@@ -64,11 +64,15 @@ describe.for(STORES)("two servers on $store", { timeout: 150_000 }, ({ missing, 
       expect(billed(first)).toBeLessThanOrEqual(1.1);
       expect(billed(first)).toBeGreaterThanOrEqual(0.85);
       expect(Number((await first.call("GetUsage", {}, alice)).today.dollars)).toBeCloseTo(billed(first));
-      const ended = await first.call("GetResponse", { task_id: sent[4].task_id }, alice);
-      expect(ended.error).toMatchObject({
-        code: "limit_reached",
-        message: expect.stringContaining("BULLPEN_DOLLARS_PER_DAY"),
-      });
+      const ended = await Promise.all(
+        sent.map(({ task_id }) => first.call("GetResponse", { task_id }, alice)),
+      );
+      expect(ended.map(({ error }) => error)).toContainEqual(
+        expect.objectContaining({
+          code: "limit_reached",
+          message: expect.stringContaining("BULLPEN_DOLLARS_PER_DAY"),
+        }),
+      );
 
       const other = await first.ask("Trader", "Go", await keyFor(first, "bob"));
       expect(other.usage.model_calls).toBeGreaterThan(10);

@@ -33,7 +33,10 @@ describe("chat and trace", () => {
   test("chat shows the agents at work and the receipt, and trace shows the same task as a tree", async () => {
     const { env } = await startSurroundings();
     const chat = await bullpen(["chat", "research Amazon and buy 3 shares"], { env });
-    expect(chat).toMatchObject({ code: 0, stdout: expect.stringMatching(/^CEO: .*\nReceipt: buy 3 AMZN/s) });
+    expect(chat).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^CEO: .*\nReceipt: Bought 3 AMZN/s),
+    });
     expect(chat.stderr).toMatch(/CEO → SendMessage.*Researcher → fetch_page.*Trader → buy_shares/s);
     const trace = await bullpen(["trace"], { env });
     expect(trace.stdout).toMatch(

@@ -1,4 +1,4 @@
-import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -19,10 +19,18 @@ function projectOnSource(): string {
   const installed = join(folder, "node_modules/bullpen-agency");
   mkdirSync(installed, { recursive: true });
   const exports: Record<string, string> = {};
-  for (const [entry, built] of Object.entries<string>(JSON.parse(read("package.json")).exports)) {
-    const source = pathToFileURL(join(ROOT, built.replace("dist", "functions").replace(/js$/, "ts")));
-    exports[entry] = `./entry${entry.slice(2)}.js`;
-    writeFileSync(join(installed, exports[entry]), `export * from "${source}";`);
+  const published = Object.entries<string>(JSON.parse(read("package.json")).exports).flatMap(
+    ([entry, built]) =>
+      entry.endsWith("*")
+        ? readdirSync(join(ROOT, "functions/plugins")).map((name) =>
+            [entry, built].map((text) => text.replace("*", name)),
+          )
+        : [[entry, built]],
+  );
+  for (const [index, [entry, built]] of published.entries()) {
+    const source = pathToFileURL(join(ROOT, built!.replace("dist", "functions").replace(/js$/, "ts")));
+    exports[entry!] = `./entry${index}.js`;
+    writeFileSync(join(installed, `entry${index}.js`), `export * from "${source}";`);
   }
   writeFileSync(join(installed, "package.json"), JSON.stringify({ type: "module", exports }));
   writeFileSync(join(folder, "package.json"), '{"type": "module"}');

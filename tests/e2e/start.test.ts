@@ -46,5 +46,5 @@ test("stopping `npm start` stops the server", async () => {
 test("the demo plays a conversation to its receipt, with no key", async () => {
   const { code, stdout } = await startNode([join(ROOT, "functions/demo/main.ts")]).exited;
   expect(code).toBe(0);
-  expect(stdout).toMatch(/stand-ins.*Trader → researcher.*Researcher → fetch_page.*Receipt: buy 3 AMZN/s);
+  expect(stdout).toMatch(/stand-ins.*Trader → researcher.*Researcher → fetch_page.*Receipt: Bought 3 AMZN/s);
 });

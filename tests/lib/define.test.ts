@@ -4,7 +4,11 @@ import {
   defineAction,
   defineAgency,
   defineAgent,
+  defineCollection,
+  definePlugin,
+  defineService,
   defineTool,
+  mcpServer,
   z,
 } from "../../functions/lib.ts";
 import { catalogOf } from "../../functions/runtime/catalog.ts";
@@ -74,9 +78,13 @@ describe("a mistake fails at load and says what to mend", () => {
     ["no agents", () => load({ agents: [] }), /at least one agent/],
     ["two agents of one name", () => load({ agents: [a, agent("a")] }), /Two agents are named "a"/],
     ["an agent named User", () => load({ agents: [agent("user")] }), /Rename that agent/],
-    ["a space in an agent's name", () => agent("Market Analyzer"), /cannot name an agent/],
-    ["a space in a tool's name", () => tool("get quote"), /cannot name a tool/],
-    ["a slash in an action's name", () => action("Get/Thing"), /cannot name an action/],
+    [
+      "a space in an agent's name",
+      () => agent("Market Analyzer"),
+      /defineAgent "Market Analyzer": name: use up to 40 letters/,
+    ],
+    ["a space in a tool's name", () => tool("get quote"), /name: use up to 64 letters/],
+    ["a slash in an action's name", () => action("Get/Thing"), /name: use letters, digits or _/],
     [
       "a tool named as a link is",
       () => load({ agents: [agent("A", { tools: [tool("b")] }), b], links: [["A", "tool", b]] }),
@@ -109,6 +117,49 @@ describe("a mistake fails at load and says what to mend", () => {
     ],
   ])("%s", (_, attempt, message) => {
     expect(attempt).toThrow(message);
+  });
+});
+
+describe("an option that does not exist is refused, with the nearest one", () => {
+  const base = { name: "refund", description: "Refunds." };
+  const input = z.object({});
+  const run = () => "";
+  test.each<[(definition: any) => unknown, object, string, string]>([
+    [defineTool, { ...base, input, run, unrepeatible: true }, "unrepeatible", "unrepeatable"],
+    [defineAgent, { ...base, instructions: "", tool: [] }, "tool", "tools"],
+    [defineAgent, { ...base, instructions: "", checks: [{ name: "c", object: run }] }, "object", "objection"],
+    [defineAction, { ...action("Get"), consequental: true }, "consequental", "consequential"],
+    [defineAction, { ...action("Get"), hints: { openworld: true } }, "openworld", "openWorld"],
+    [defineAgency, { name: "A", agents: [a], plugin: [] }, "plugin", "plugins"],
+    [defineAgency, { name: "A", agents: [a], notices: { timeOut: run } }, "timeOut", "timedOut"],
+    [definePlugin, { name: "p", hooks: { beforeTools: run } }, "beforeTools", "beforeTool"],
+    [load, { hooks: () => ({ taskEnd: run }) }, "taskEnd", "taskEnds"],
+    [defineService, { create: run, secret: [] }, "secret", "secrets"],
+    [defineCollection, { name: "c", version: 1, schema: input, index: {} }, "index", "indexes"],
+    [mcpServer, { name: "m", url: "http://127.0.0.1:1", header: {} }, "header", "headers"],
+  ])("%#: $2", (define, definition, wrong, nearest) => {
+    expect(() => define(definition)).toThrow(`there is no option "${wrong}" (the nearest is "${nearest}")`);
+  });
+
+  test("also where nothing is near, so that a safeguard that does not exist is never relied on", () => {
+    expect(() => defineTool({ ...base, input, run, needsApproval: true } as never)).toThrow(
+      /defineTool "refund": there is no option "needsApproval".* The options are name, description/,
+    );
+  });
+});
+
+describe("plug-ins that cannot work together fail at load", () => {
+  const scope = { field: "shop", description: "", resolve: () => "main" };
+  const view = { fields: z.object({ status: z.string() }), read: () => ({ status: "" }) };
+  test.each<[Partial<AgencyDefinition>, RegExp]>([
+    [{ plugins: [{ name: "keys" }] }, /Two plug-ins are named "keys"/],
+    [{ plugins: [{ name: "shops", scope }], scope }, /one scope, and both shops and Test/],
+    [{ input: { message: z.string() } }, /Two fields of a task are named "message"/],
+    [{ view }, /Two fields of a task are named "status"/],
+    [{ events: { "task.ended": "" } }, /Two events are named "task.ended"/],
+    [{ dashboard: new URL("./gone.tsx", import.meta.url) }, /dashboard: there is no such file/],
+  ])("$1", (definition, message) => {
+    expect(() => load(definition)).toThrow(message);
   });
 });
 

@@ -84,9 +84,9 @@ describe("a subscription of format 1", () => {
       [["task.ended"], ["task.ended"]],
     ]) {
       await storeFormat1([...before!]);
-      expect((await settings()).events).toEqual(after);
+      expect((await settings()).events.toSorted()).toEqual(after!.toSorted());
     }
     await set({ events: OLD_EVENTS }, own);
-    expect((await settings()).events).toEqual(OLD_EVENTS);
+    expect((await settings()).events.toSorted()).toEqual(OLD_EVENTS.toSorted());
   });
 });

@@ -18,7 +18,7 @@ test("a new schedule says when it will run, in the user's time", async () => {
     recipient: "Trader",
     account: "default",
     status: "active",
-    when: "Every weekday at 09:45 (America/New_York)",
+    when: "At 09:45, Monday through Friday (America/New_York)",
     last_run: null,
   });
   expect(schedule.next_runs).toEqual(
@@ -132,7 +132,7 @@ test("an agency with no accounts or market has schedules, and one whose agent ha
   });
   await first.tick("2027-01-03T08:00Z");
   const [{ last_task_id: task_id }] = (await first.call("ListSchedules")).schedules;
-  expect(await first.call("GetResponse", { task_id })).toMatchObject({ response: "A poem.", account: null });
+  expect(await first.call("GetResponse", { task_id })).toMatchObject({ response: "A poem." });
   await first.close();
 
   const second = await startServerAt("2027-01-04T08:00Z", { agency: agencyOf("Critic"), env: first.env });

@@ -80,7 +80,7 @@ export const market = definePlugin({
       description:
         "Run only from 09:30 to before 16:00 in New York on trading days. Leave it out for crypto.",
       firstTimeFrom: (timeMs) => (isOpen(timeMs) ? timeMs : newYork.nextOpen(timeMs)),
-      missCode: "market_closed",
+      unmet: { code: "market_closed", words: "the market is closed" },
     },
   },
   privacy: { shares: "Price providers get the symbols that you or the agents ask about." },

@@ -34,10 +34,8 @@ const countedTime = (runAt: number, now: number) => (now - runAt < ON_TIME_MS ? 
 
 /** A run that is late does not start if one of its conditions has ended meanwhile. */
 export function lateMiss({ timing }: Schedule, runAt: number, { now, conditions }: Moment): Miss | undefined {
-  const unmet = unmetCondition(timing, conditions, countedTime(runAt, now));
-  return (
-    unmet && { code: unmet.missCode, reason: `The run could not start on time, and it runs ${unmet.words}.` }
-  );
+  const unmet = unmetCondition(timing, conditions, countedTime(runAt, now))?.unmet;
+  return unmet && { code: unmet.code, reason: `The run could not start on time, and now ${unmet.words}.` };
 }
 
 export function started(schedule: Schedule, taskId: string, runAt: number, moment: Moment): Schedule {

@@ -48,10 +48,12 @@ export function checkTiming(timing: Timing, offered: Conditions, now: number): v
   checkTimeZone(timeZone);
   if (cron) checkCron(cron);
   if (runAfter(timing, offered, now) !== undefined) return;
-  if (runAfter(timing, {}, now) !== undefined) {
-    const explained = conditions.map((name) => offered[name]?.description).join(" ");
-    refuse(`${conditions.join(", ")}: this holds at none of the schedule's times. ${explained}`);
-  }
+  const first = runAfter(timing, {}, now);
+  const condition = first && unmetCondition(timing, offered, first);
+  if (condition)
+    refuse(
+      `${conditions.join(", ")}: ${condition.unmet.words} whenever this would run. ${condition.description}`,
+    );
   refuse(
     cron ? "cron: no date matches it." : `once_at: that has passed. It is now ${localTime(now, timeZone)}.`,
   );

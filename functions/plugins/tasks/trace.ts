@@ -17,7 +17,7 @@ import {
   totalUsage,
   z,
 } from "../../lib.ts";
-import { type TaskViews, toUsageView, usageView, withCurrentWork } from "./view.ts";
+import { hasEffects, type TaskViews, toUsageView, usageView, withCurrentWork } from "./view.ts";
 
 const time = z.string();
 
@@ -80,12 +80,13 @@ export const getTrace = (views: TaskViews) =>
     input: z.object({ task_id: z.string().max(200) }),
     output: z.object({
       task_id: z.string(),
-      summary: z.array(z.string()).describe("The task's receipts in words."),
+      summary: z.array(z.string()).describe("What the task changed, in words."),
       tasks: z.array(tracedTask),
     }),
     async handler({ task_id }, context) {
       const task = await context.engine.find(context.caller.owner, task_id);
-      const summary = views.summary(await withCurrentWork(task, context)).map(({ text }) => text);
+      const current = await withCurrentWork(task, context);
+      const summary = hasEffects(current) ? views.summary(current).map(({ text }) => text) : [];
       return { task_id, summary, tasks: await traceTree(context.store, task) };
     },
   });

@@ -197,11 +197,10 @@ async function withLiveChildren(task: Task, context: ActionContext): Promise<Tas
   return { ...task, work };
 }
 
-function nextStep(
-  { id, status, error, work }: Task,
-  delegated: TaskView["delegated"],
-  advice: string[],
-): string {
+export const hasEffects = ({ work }: Task) => work.receipts.some(({ kind }) => kind !== "source");
+
+function nextStep(task: Task, delegated: TaskView["delegated"], advice: string[]): string {
+  const { id, status, error } = task;
   if (status === "queued" || status === "running")
     return `Call GetResponse with task_id "${id}" now, and again until it ends; do not send the message again.`;
   const pending = delegated.find((child) => child.status === "queued" || child.status === "running");
@@ -212,7 +211,7 @@ function nextStep(
     cancelled: "Tell the user that the task was stopped",
     failed: "Tell the user why it failed",
   }[status];
-  const mayRepeat = error?.retryable && work.receipts.every(({ kind }) => kind === "source");
+  const mayRepeat = error?.retryable && !hasEffects(task);
   return `${[outcome, ...advice].join(", and ")}${mayRepeat ? "; it may be sent again" : ""}.`;
 }
 
