@@ -88,7 +88,7 @@ function present({ url, title, date, text, truncated, needsScripts }: WebPage, n
 const MAX_CHARACTERS = 8 * 1024 * 1024;
 
 /** Long pages that were read lately, so that a task reads on in the same text without fetching it again. */
-export const recentPages = defineService({
+const recentPages = defineService({
   create: () =>
     new LRUCache<string, WebPage>({
       maxSize: MAX_CHARACTERS,
