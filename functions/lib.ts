@@ -18,6 +18,7 @@ export { requestRecords } from "./actions/once.ts";
 // Defining a plug-in.
 export {
   type Agency,
+  allOf,
   type Condition,
   definePlugin,
   merged,
@@ -63,6 +64,7 @@ export type { Authority, OwnerContext, RunningTask, TaskContext } from "./engine
 export { allowField } from "./engine/task-context.ts";
 export {
   defineTool,
+  isSourceReceipt,
   type Receipt,
   report,
   sourceReceipt,

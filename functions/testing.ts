@@ -6,7 +6,7 @@ import { Chart } from "./engine/chart.ts";
 import { instructionsOf } from "./engine/toolbox.ts";
 import type { TaskView } from "./plugins/tasks/index.ts";
 import { startLocalRuntime } from "./runtime/local.ts";
-import { operatorClient } from "./runtime/operator-client.ts";
+import { operatorClient } from "./runtime/runtime.ts";
 import { SqliteStore } from "./store/sqlite.ts";
 
 export type { Script, ScriptedCall, ScriptedReply } from "./demo/model-stand-in.ts";

@@ -199,6 +199,12 @@ export function merged<Value>(
   return Object.fromEntries(entries);
 }
 
+/** All the events, conditions or input fields that an agency's plug-ins bring. */
+export function allOf<Part extends "events" | "conditions" | "input">({ plugins }: Agency, part: Part) {
+  const tables = plugins.map((plugin) => plugin[part]);
+  return merged<unknown>(part === "input" ? "fields of a task" : part, tables) as NonNullable<Plugin[Part]>;
+}
+
 export function actionsOf({ actions = [] }: Plugin, agency: Agency): readonly Action[] {
   return typeof actions === "function" ? actions(agency) : actions;
 }

@@ -4,6 +4,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { DecodeStream } from "encoding-sniffer";
 import { BullpenError } from "../core/errors.ts";
+import { jsonOrText } from "../core/text.ts";
 import {
   EXPORT_FORMAT,
   type ExportTrailer,
@@ -73,7 +74,6 @@ export async function* readExport(file: string, sum = new RecordSum()): AsyncGen
     throw refusal("has changed since it was exported: its checksum does not match.");
 }
 
-/** A line that is not JSON has no value. */
 async function* jsonLines(file: string): AsyncGenerator<{ number: number; value?: unknown }> {
   const stats = await stat(file).catch((error) => {
     throw new BullpenError("bad_export", `Cannot read ${file} (${error.code}).`);
@@ -89,7 +89,7 @@ async function* jsonLines(file: string): AsyncGenerator<{ number: number; value?
     let number = 0;
     for await (const text of linesOf(input.setEncoding("utf8"))) {
       number++;
-      if (text.trim()) yield { number, value: parsed(text) };
+      if (text.trim()) yield { number, value: jsonOrText(text) };
     }
   } finally {
     bytes.destroy();
@@ -106,12 +106,4 @@ async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
     yield* lines;
   }
   yield unfinished;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

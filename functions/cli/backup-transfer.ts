@@ -48,7 +48,7 @@ async function* exportLines(call: ActionClient, sum: RecordSum): AsyncGenerator<
     due.push(...page.due);
     cursor = page.next_cursor;
   } while (cursor);
-  // A running server takes up a task or an order as soon as it is imported, so all else must be there first.
+  // A running server takes up a record that is due as soon as it is imported, so all else must be there first.
   yield* due.map(summed);
   yield toLine(sum.trailer);
 }

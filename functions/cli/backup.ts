@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { requireStoreIn } from "../runtime/data-folder.ts";
 import { localEnvironment, runtimeSettings } from "../runtime/settings.ts";
+import { patient } from "./client.ts";
 import { asOperator, remoteOption } from "./operator.ts";
-import { patient } from "./patient-client.ts";
 
 /** Outlasts a spent allowance of requests, which comes back within a minute. */
 const GIVE_UP_AFTER_MS = 70_000;

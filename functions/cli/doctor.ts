@@ -2,18 +2,15 @@ import { Command } from "commander";
 import { BullpenError } from "../core/errors.ts";
 import type { Finding } from "../runtime/diagnose.ts";
 import { localEnvironment } from "../runtime/settings.ts";
-import { printable } from "./terminal.ts";
+import { aligned, printable } from "./terminal.ts";
 
 export const doctorCommand = new Command("doctor")
   .description("try each key and service, and say whether a model is being retired")
   .option("--json", "print the findings as JSON")
   .action(async ({ json }: { json?: boolean }) => {
     const findings = await examine();
-    const width = Math.max(...findings.map(({ check }) => check.length)) + 2;
-    const lines = findings.map(
-      ({ check, status, detail }) => `${status.padEnd(9)}${check.padEnd(width)}${detail}`,
-    );
-    console.log(json ? JSON.stringify(findings, null, 2) : printable(lines.join("\n")));
+    const table = aligned(findings.map(({ check, status, detail }) => [status.padEnd(7), check, detail]));
+    console.log(json ? JSON.stringify(findings, null, 2) : printable(table));
     if (findings.some(({ status }) => status === "failed")) process.exitCode = 1;
   });
 

@@ -18,13 +18,12 @@ export async function asOperator<Result>(
       throw new BullpenError("bad_setting", "--remote needs BULLPEN_URL and BULLPEN_TOKEN.");
     return use(httpClient(BULLPEN_URL, BULLPEN_TOKEN));
   }
-  const { operatorClient } = await import("../runtime/operator-client.ts");
+  const { createRuntime, operatorClient } = await import("../runtime/runtime.ts");
   if (runsTasks) {
     const { startLocalRuntime } = await import("../runtime/local.ts");
     const runtime = await startLocalRuntime({ env });
     return use(operatorClient(runtime)).finally(runtime.stop).finally(runtime.platform.close);
   }
-  const { createRuntime } = await import("../runtime/runtime.ts");
   // A server's sweep finds any task that this leaves.
   const runtime = await createRuntime({ env, dispatch() {} });
   return use(operatorClient(runtime)).finally(runtime.platform.close);

@@ -7,7 +7,7 @@ export const serveCommand = new Command("serve")
   .description("serve the actions and run the agents on this machine")
   .action(async () => {
     const { serve } = await import("../runtime/serve.ts");
-    const { operatorClient } = await import("../runtime/operator-client.ts");
+    const { operatorClient } = await import("../runtime/runtime.ts");
     const env = localEnvironment();
     const settings = runtimeSettings(env);
     const { url, runtime, close } = await serve({ env });

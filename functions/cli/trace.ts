@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { BullpenError } from "../core/errors.ts";
+import { firstWords } from "../core/text.ts";
 import type { TaskView, TracedTask } from "../plugins/tasks/index.ts";
 import type { ActionClient } from "./client.ts";
 import { asOperator, remoteOption } from "./operator.ts";
@@ -55,7 +56,4 @@ const indent = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
 
 const seconds = (from: string, to: string) => `${((Date.parse(to) - Date.parse(from)) / 1000).toFixed(2)} s`;
 
-function oneLine(text: string): string {
-  const line = text.replace(/\s+/g, " ");
-  return line.length > MAX_TEXT_SHOWN ? `${line.slice(0, MAX_TEXT_SHOWN).toWellFormed()}…` : line;
-}
+const oneLine = (text: string) => firstWords(text, MAX_TEXT_SHOWN);

@@ -3,7 +3,7 @@
 import type { CheckedClaims, Hooks } from "./hooks.ts";
 import { type Journal, withWork } from "./journal.ts";
 import type { Call, Task } from "./records.ts";
-import type { Receipt } from "./tool.ts";
+import { isSourceReceipt, type Receipt } from "./tool.ts";
 
 const MAX_CLAIMS = 200;
 const MAX_CLAIM_LENGTH = 500;
@@ -45,7 +45,7 @@ export function lastingEvidence(hooks: readonly Hooks[], { parentId, message, wo
 export function evidenceOf(task: Task, { steps, work, history }: Journal): string[] {
   const sentByAgent = task.parentId !== null;
   const agentProse = (sentByAgent && task.additionalInstructions) || "";
-  const sources = work.receipts.filter(({ kind }) => kind === "source").map(({ id }) => id);
+  const sources = work.receipts.filter(isSourceReceipt).map(({ id }) => id);
   return [
     [...sources, ...work.receipts.flatMap(amountsOf), ...work.verified].join(" ; "),
     sentByAgent ? "" : task.message,

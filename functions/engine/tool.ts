@@ -14,7 +14,7 @@ import { parametersOf } from "./arguments.ts";
 import type { OwnerContext, RunningTask } from "./task-context.ts";
 
 export const receiptSchema = z.object({
-  /** A task lists the kind `source` under `sources`. Every other kind is the agency's own. */
+  /** Any word that says what was done, such as `refund`. */
   kind: z.string(),
   /** A later receipt of the same kind and id replaces the earlier one. */
   id: z.string(),
@@ -154,3 +154,7 @@ export function toReport(output: unknown): Report {
 export function sourceReceipt(source: { url: string; title: string }): Receipt {
   return { kind: "source", id: source.url, data: { url: source.url, title: source.title.slice(0, 200) } };
 }
+
+/** A source shows what a task read. Every other receipt, even an agency's own of the kind "source", shows what it did. */
+export const isSourceReceipt = ({ kind, data }: Receipt) =>
+  kind === "source" && typeof data.url === "string" && typeof data.title === "string";

@@ -3,7 +3,7 @@ import { withShortTexts } from "../core/text.ts";
 import { USER } from "./chart.ts";
 import type { Task, Work } from "./records.ts";
 import type { RunningTask } from "./task-context.ts";
-import type { Receipt } from "./tool.ts";
+import { isSourceReceipt, type Receipt } from "./tool.ts";
 import { type Allowance, addUsage, mapAllowance, NO_USAGE, type Usage, usedOf } from "./usage.ts";
 
 const MAX_SOURCES = 100;
@@ -49,7 +49,7 @@ export function withReceipts(work: Work, added: readonly Receipt[]): Work {
   const merged = new Map<string, Receipt>();
   for (const receipt of [...work.receipts, ...added]) merged.set(receiptKey(receipt), receipt);
   let sources = 0;
-  const receipts = [...merged.values()].filter(({ kind }) => kind !== "source" || ++sources <= MAX_SOURCES);
+  const receipts = [...merged.values()].filter((one) => !isSourceReceipt(one) || ++sources <= MAX_SOURCES);
   return { ...work, receipts: fitted(receipts) };
 }
 
@@ -133,6 +133,6 @@ export function receiptLists(receipts: readonly Receipt[]): Record<string, unkno
 
 /** The receipts of what a task did, as text; undefined if it only read. */
 export function effectsText(receipts: readonly Receipt[]): string | undefined {
-  const effects = receipts.filter(({ kind }) => kind !== "source");
+  const effects = receipts.filter((one) => !isSourceReceipt(one));
   return effects.length ? JSON.stringify(receiptLists(effects)) : undefined;
 }

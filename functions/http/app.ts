@@ -1,12 +1,13 @@
+import type { ErrorRequestHandler } from "express";
 import express, { type Express } from "express";
 import helmet from "helmet";
+import type { Logger } from "pino";
 import type { Backend } from "../actions/invoke.ts";
-import { BullpenError } from "../core/errors.ts";
+import { BullpenError, publicError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
 import { Gate } from "../plugins/keys/index.ts";
 import { type AppOptions, actionRoutes, bearerOf } from "./action-routes.ts";
 import { dashboardRoutes } from "./dashboard.ts";
-import { errorReply } from "./errors.ts";
 import { mcpRoute } from "./mcp-route.ts";
 import { privacyPage } from "./privacy.ts";
 
@@ -38,4 +39,18 @@ export function createApp(backend: Backend, options: AppOptions): Express {
   });
   app.use(errorReply(backend.platform.log));
   return app;
+}
+
+function errorReply(log: Logger): ErrorRequestHandler {
+  return (thrown, _request, response, _next) => {
+    const error =
+      thrown instanceof URIError
+        ? new BullpenError("invalid_request", "The path is not a valid URL.")
+        : publicError(thrown, log);
+    const status = error.httpStatus;
+    if (status === 401 && !response.get("WWW-Authenticate")) response.set("WWW-Authenticate", "Bearer");
+    if (status === 429 || status === 503)
+      response.set("Retry-After", String(Math.ceil(error.retryAfterSeconds ?? 5)));
+    response.status(status).json({ error });
+  };
 }

@@ -2,14 +2,15 @@ import { type CookieOptions, type Request, type RequestHandler, Router } from "e
 import { z } from "zod";
 import type { Caller } from "../actions/action.ts";
 import type { Backend } from "../actions/invoke.ts";
+import { allOf } from "../actions/plugin.ts";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
 import {
   countRequest,
   endSession,
   findSession,
   Gate,
-  issue,
-  LIFETIME_MS,
+  issueSignIn,
+  SIGN_IN_LIFE_MS,
   spendLink,
 } from "../plugins/keys/index.ts";
 import type { Session } from "../ui/session-view.ts";
@@ -56,8 +57,8 @@ export function sessionRoutes(backend: Backend, { token, origin, stopping }: App
           : gate.passFor((await gate.fromKey(given.key)).keyId);
       const caller = countRequest(platform, await gate.fromPass(pass));
       await endCurrent(request);
-      const { secret } = await issue(platform, "session", { owner: caller.owner, pass });
-      response.cookie(cookie, secret, { ...cookieOptions(request), maxAge: LIFETIME_MS.session });
+      const { secret } = await issueSignIn(platform, "session", { owner: caller.owner, pass });
+      response.cookie(cookie, secret, { ...cookieOptions(request), maxAge: SIGN_IN_LIFE_MS.session });
       response.json(viewSession(backend, origin, caller));
     })
     .post("/sign-out", async (request, response) => {
@@ -97,8 +98,8 @@ function cookieOptions(request: Request): CookieOptions {
 }
 
 function viewSession({ agency }: Backend, origin: string, { owner }: Caller): Session {
-  const { chart, host, plugins, scope } = agency;
-  const conditions = plugins.flatMap((plugin) => Object.entries(plugin.conditions ?? {}));
+  const { chart, host, scope } = agency;
+  const conditions = Object.entries(allOf(agency, "conditions"));
   return {
     owner,
     origin,
@@ -110,7 +111,7 @@ function viewSession({ agency }: Backend, origin: string, { owner }: Caller): Se
       recipients: [...new Set([...host.recipients, chart.entry])].map(({ name }) => name),
       instructions: host.instructions,
       scopeField: scope?.field,
-      events: Object.assign({}, ...plugins.map(({ events }) => events)),
+      events: allOf(agency, "events"),
       conditions: Object.fromEntries(conditions.map(([name, { words }]) => [name, words])),
     },
   };

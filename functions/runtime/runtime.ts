@@ -1,6 +1,8 @@
+import { OPERATOR_CALLER } from "../actions/action.ts";
 import { actionTools } from "../actions/action-tools.ts";
-import type { Backend } from "../actions/invoke.ts";
+import { type Backend, invoke } from "../actions/invoke.ts";
 import type { Agency } from "../actions/plugin.ts";
+import { BullpenError } from "../core/errors.ts";
 import { Engine } from "../engine/engine.ts";
 import type { EngineSetup } from "../engine/setup.ts";
 import { readLimits } from "../engine/usage.ts";
@@ -84,4 +86,17 @@ function ticksOf(backend: Backend & Catalog): Runtime["ticks"] {
   return ticks.map(
     (tick) => () => tick().catch((err) => platform.log.error({ err }, "background work failed")),
   );
+}
+
+/** Calls actions as the operator from inside the process, by the same path as a request. */
+export function operatorClient(backend: Backend) {
+  return async <Reply>(name: string, body: object = {}): Promise<Reply> => {
+    const action = backend.actions.find((known) => known.name === name);
+    if (!action) throw new BullpenError("not_found", `This agency has no action named ${name}.`);
+    const { reply } = await invoke(backend, action, body, {
+      caller: OPERATOR_CALLER,
+      signal: new AbortController().signal,
+    });
+    return reply as Reply;
+  };
 }

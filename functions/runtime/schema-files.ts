@@ -4,7 +4,7 @@ import { fixedToolsOf, sourcesOf } from "../engine/toolbox.ts";
 import { openApiDocument } from "../http/openapi.ts";
 import { declaredModelName } from "../models/service.ts";
 import type { Catalog } from "./catalog.ts";
-import { pluginFiles } from "./plugin-files.ts";
+import { chatGptPluginFiles } from "./chatgpt-plugin.ts";
 
 const asText = (content: string | object) => (typeof content === "string" ? content : jsonFileText(content));
 
@@ -14,7 +14,7 @@ export function schemaFiles(catalog: Catalog, origin: string): Record<string, st
     "openapi.json": openApiDocument(catalog, origin, "chat"),
     "settings.json": settingsRecord(catalog),
     "instructions.md": `${catalog.agency.host.instructions}\n`,
-    ...pluginFiles(catalog.agency, origin),
+    ...chatGptPluginFiles(catalog.agency, origin),
   };
   return Object.fromEntries(Object.entries(files).map(([name, content]) => [name, asText(content)]));
 }

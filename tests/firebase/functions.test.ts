@@ -6,8 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFailed, onTestFinished, te
 import { deskScript } from "../../functions/demo/desk-script.ts";
 import { startModelStandIn } from "../../functions/demo/model-stand-in.ts";
 import { startWebStandIn } from "../../functions/demo/web-stand-in.ts";
-import { operatorClient } from "../../functions/runtime/operator-client.ts";
-import { createRuntime } from "../../functions/runtime/runtime.ts";
+import { createRuntime, operatorClient } from "../../functions/runtime/runtime.ts";
 import { TOKEN as DEPLOY_TOKEN, project } from "../deploy/project.ts";
 import { REFUSALS, startQueueStandIn } from "../deploy/queue-stand-in.ts";
 import { bullpen } from "../support/process.ts";

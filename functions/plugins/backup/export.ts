@@ -29,7 +29,7 @@ export const exportRecords = (agencyName: string) =>
           "The store holds no data, so there is nothing to export. Check that it is the one that you meant.",
         );
       }
-      // A collection comes after those that it leads to.
+      // Collections are exported in reverse, so an import stores a record after the records that it refers to.
       const all = collections.filter(isExported).toReversed();
       let [snapshot = await store.snapshot(), name = all[0]?.name, cursor] = input.cursor?.split(" ") ?? [];
       let position = all.findIndex((collection) => collection.name === name);

@@ -40,7 +40,7 @@ const progress = z.object({ written: z.int().describe("How many of the file's re
 
 export const isExported = (collection: Collection) => collection !== imports && collection !== erasures;
 
-/** Sign-in links and totals of spending appear as soon as a server is tried, and are nobody's work. */
+/** Sign-in links and spending totals appear as soon as a server is tried, so they do not count as data. */
 const isLasting = (collection: Collection) =>
   isExported(collection) && collection !== revocations && !collection.expiresAt && !collection.tallies;
 

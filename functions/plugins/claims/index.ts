@@ -33,7 +33,7 @@ const QUANTITIES = new RegExp(
   String.raw`(?<![\w.$])(${NUMBER})(?= ?[×*]| x | (?:more )?(?:shares?|units?|coins?|[A-Z]{2,5})\b)|"quantity":"?(${NUMBER})`,
   "g",
 );
-/** Their digits would vouch for any small whole number. */
+/** The digits in a date or a time would otherwise count as evidence for small whole numbers. */
 const TIMES = /\d{4}-\d\d-\d\d(?:T[\d:.]+Z?)?|\b\d\d?:\d\d(?::\d\d)?/g;
 const HEDGE = /(?:about|around|roughly|nearly|almost|approx\w*\.?|over|under|[~≈])\W*$/i;
 

@@ -42,7 +42,7 @@ class Budgets {
 
   /** Every task takes its budgets in the same order, so no two can wait for each other. */
   async setAside(task: Task, estimate: Spend, signal: AbortSignal): Promise<(spent: Spend) => Promise<void>> {
-    // A worker on Firebase has no timers of its own.
+    // This is done here too, because a worker on Firebase runs no background work.
     await this.closeIdlePurses();
     const settlers: ((spent: Spend) => Promise<void>)[] = [];
     const settleAll = async (spent: Spend) =>

@@ -63,21 +63,21 @@ export const deleteOwner = defineAction({
     await deleteKeys(context, theirKeys);
     const own = await erase(context, { prefix: [name] });
     const count = theirKeys.length + own + (await erase(context, guestRange(name)));
-    // Even if nothing was found, since this may be the repeat of a call that failed here.
+    // This runs even if nothing was found, because an earlier call may have failed at this point.
     await finishErasure(context);
     if (count === 0) throw new BullpenError("not_found", "name: no key or data has that name.");
     return { deleted: count };
   },
 });
 
-/** Goes round until it finds nothing, because a schedule or a request may add more while it works. */
+/** Repeats until it finds nothing, because a schedule or a request may add records meanwhile. */
 async function erase(context: ActionContext, owners: Owners): Promise<number> {
   const owned = context.collections.filter(({ indexes }) => "owner" in indexes) as Collection[];
   const query = { ...owners, limit: BATCH };
   let count = 0;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const before = count;
-    // Descending, a task comes before those that it delegated, and before those that it waits behind.
+    // The newest are cancelled first, so that ending one does not start the next on its thread.
     for await (const task of queryAll(context.store, taskRecords, "owner", { ...query, descending: true })) {
       await stop(context, task);
     }

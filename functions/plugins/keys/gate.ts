@@ -16,14 +16,14 @@ export class Gate {
     this.#operatorPass = derivedId("pass", operatorToken);
   }
 
-  /** A shared key gives a guest, who becomes an owner only together with a conversation. */
+  /** A shared key's caller is a guest. `countRequest` later gives each guest conversation its own owner. */
   async fromKey(text: string): Promise<Caller> {
     if (timingSafeEqual(digest(text), this.#tokenDigest)) return OPERATOR_CALLER;
     if (!looksLikeKey(text)) throw invalidKey();
     return this.#holderOf(keyIdOf(text));
   }
 
-  /** What a sign-in stores in place of the key. It is no secret, and must never be taken from a request. */
+  /** A pass is what a sign-in stores in place of the key. It is not secret, so never take one from a request. */
   passFor(keyId: string): string {
     return keyId === OPERATOR ? this.#operatorPass : keyId;
   }

@@ -2,11 +2,11 @@ import { BullpenError, defineService, derivedId, type Hooks, type Platform, type
 import { budgetService } from "./budgets.ts";
 import { isGuest, refuseRevoked } from "./keys.ts";
 import { limitsService } from "./limits.ts";
-import { type Pool, Slots } from "./slots.ts";
+import { type SlotPool, Slots } from "./slots.ts";
 import { chargeTask } from "./spending.ts";
 
 const BUSY_RETRY_SECONDS = 10;
-/** Accepting a task checked its key. */
+/** The key was checked when the task was accepted, so a task younger than this needs no second check. */
 const JUST_CHECKED_MS = 10_000;
 
 const slotsService = defineService({ create: ({ store }) => new Slots(store) });
@@ -40,7 +40,7 @@ export const limitHooks: Hooks = {
   },
 };
 
-function poolsOf(use: Platform["use"], { keyId, owner }: Task): (Pool & { whose: string })[] {
+function poolsOf(use: Platform["use"], { keyId, owner }: Task): (SlotPool & { whose: string })[] {
   const { unfinishedTasks, guestUnfinishedTasks } = use(limitsService);
   const ofKey = { name: keyId, cap: unfinishedTasks, whose: "key" };
   return isGuest(owner)

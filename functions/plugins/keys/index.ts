@@ -18,7 +18,7 @@ export { keyRecords, keysNamed, ownerName } from "./keys.ts";
 export { describeBudget, limitsService } from "./limits.ts";
 export { countRequest, invokeFromDoor } from "./requests.ts";
 export { erasures, hasErased, noteErasure, noteRevocations, revocations } from "./revocations.ts";
-export { endSession, findSession, issue, LIFETIME_MS, signIns, spendLink } from "./sessions.ts";
+export { endSession, findSession, issueSignIn, SIGN_IN_LIFE_MS, signIns, spendLink } from "./sessions.ts";
 
 export const keys = definePlugin({
   name: "keys",

@@ -19,7 +19,7 @@ export const keyRecords = defineCollection({
   indexes: { name: (key) => [key.name, key.createdAt] },
 });
 
-/** A name cannot hold the slash that is in every guest's. */
+/** A name cannot contain a slash, so it can never be mistaken for a guest's. */
 export const ownerName = z
   .string()
   .trim()
@@ -35,15 +35,15 @@ export const newKeyText = () => `bp_${randomBytes(24).toString("hex")}`;
 
 export const looksLikeKey = (text: string) => /^bp_[0-9a-f]{48}$/.test(text);
 
-/** A key is long and random, so a fast hash keeps it as well as a slow one would. */
+/** A key is long and random, so a fast hash protects it as well as a slow one would. */
 export const keyIdOf = (text: string) => derivedId("key", text);
 
-/** The owner that one conversation on a shared key is. */
+/** Each conversation on a shared key is a separate owner, with this name. */
 export const guestOwner = (keyName: string, conversation: string) => `${keyName}/${derivedId(conversation)}`;
 
 export const isGuest = (owner: string) => owner.includes("/");
 
-/** Bounds on an `owner` index that hold all of a shared key's guests, whose names go on in hexadecimal. */
+/** The range of an `owner` index that covers all of a shared key's guests, whose names end in hexadecimal. */
 export const guestRange = (keyName: string) => ({ from: `${keyName}/`, to: `${keyName}/g` });
 
 export const keysNamed = (reader: Reader, name: string) =>

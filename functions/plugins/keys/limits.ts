@@ -32,7 +32,7 @@ type Setting = keyof typeof SETTINGS;
 
 export type SpendLimit = Record<"dollars" | "tokens", { limit: number; setting: Setting }>;
 
-/** Defaults follow the rate and the key's dollars upwards, so that raising one of those is enough. */
+/** Raising the request rate or a key's dollars also raises the defaults of the limits that depend on them. */
 function readKeyLimits(env: Environment) {
   const given = readSettings(env, SETTINGS);
   const budget = (dollarSetting: Setting, tokenSetting: Setting, usualDollars: number): SpendLimit => {
@@ -57,7 +57,7 @@ function readKeyLimits(env: Environment) {
   };
 }
 
-/** The limits beyond a single task's. */
+/** The limits on a key, a guest and the whole server. A single task's limits are the engine's. */
 export const limitsService = defineService({
   create({ env, clock }) {
     const limits = readKeyLimits(env);
@@ -89,7 +89,7 @@ export function unpricedModels(use: Platform["use"], agents: readonly Agent[]): 
   return [...new Set(names)];
 }
 
-/** For start-up: the limit that really holds. */
+/** The line about budgets that start-up prints. It counts tokens where a model's price is unknown. */
 export function describeBudget(use: Platform["use"], agents: readonly Agent[]): string {
   const { key, deployment } = use(limitsService);
   const inDollars = `$${key.dollars.limit} a day for each key, and $${deployment.dollars.limit} in all`;

@@ -19,7 +19,7 @@ import {
 } from "../../lib.ts";
 import { type Counter, readCounter } from "./spending.ts";
 
-/** The parts of a budget that a purse draws ahead at most, and keeps unused at most. */
+/** The largest shares of a budget that a purse draws in advance, and that it keeps unused. */
 const LARGEST_DRAW = 0.02;
 const LARGEST_SURPLUS = 0.05;
 const FIRST_DRAW_IN_CALLS = 4;
@@ -28,7 +28,7 @@ const MOST_IN_FLIGHT = 0.5;
 /** A task waits for other processes' calls to settle only if they hold more than this part of the budget. */
 const WORTH_WAITING_FOR = 0.1;
 const LOOK_AGAIN_MS = 1000;
-/** A purse that has been silent for longer is taken for a dead process's. */
+/** If a purse has not reported for this long, its process is assumed to have died. */
 const SILENCE_MS = 3 * MINUTE_MS;
 
 const budgetSchema = z.object({
@@ -41,7 +41,7 @@ const budgetSchema = z.object({
 });
 type StoredBudget = z.infer<typeof budgetSchema>;
 
-/** It has no names in it, and stays when an owner's data is erased, or erasing would reset a budget. */
+/** These records stay when an owner's data is erased, since erasing would otherwise reset a budget. */
 export const budgets = defineCollection({
   name: "budgets",
   version: 1,
@@ -92,7 +92,7 @@ export class Purse {
   #others: StoredBudget | undefined;
   #syncing: Promise<void> | undefined;
   readonly #events = new EventEmitter();
-  /** Only the first call that waits for money looks for it. */
+  /** Calls that lack money wait in line, and only the first of them asks the store for more. */
   readonly #line = new PQueue({ concurrency: 1 });
   #waiting = 0;
 
@@ -243,7 +243,7 @@ export class Purse {
           this.#isAtMostInFlight(others, call) ||
           SPEND_UNITS.some((unit) => call[unit] > 0 && this.#left(others, unit) <= 0);
         const drawn = mapSpend((unit) => {
-          // Draws grow with use, so a process that is short-lived strands next to nothing.
+          // Draws grow with use, so a short-lived process that dies has drawn very little.
           const usual = Math.max(FIRST_DRAW_IN_CALLS * call[unit], this.#spent[unit], surplus[unit]);
           const wanted = this.#wanted[unit] + Math.min(usual, LARGEST_DRAW * limit[unit]);
           const more = isBlocked

@@ -13,7 +13,7 @@ import { limitsService } from "./limits.ts";
 export const GUEST_NOTICE =
   "Everything stored here lasts only for this chat; a new chat starts afresh. Tell the user once.";
 
-/** Counts a request against its key's rate, and makes a guest the owner that its conversation is. */
+/** Counts a request against its key's rate. A guest comes back with the owner name of its conversation. */
 export function countRequest({ use }: Platform, caller: Caller, conversation?: string): Caller {
   const { keyRate, guestRate } = use(limitsService);
   if (caller.role !== "guest") {

@@ -10,7 +10,7 @@ export const revocations = defineCollection({
   schema: z.object({ id: z.string(), revokedAt: z.number() }),
 });
 
-/** Has its one record once this store has erased anyone's data. It is about the store, and is not exported. */
+/** Holds one record once this store has erased anyone's data. It describes the store, so it is not exported. */
 export const erasures = defineCollection({
   name: "erasures",
   version: 1,
@@ -22,7 +22,7 @@ export function noteErasure(tx: Transaction): void {
   tx.put(erasures, ERASED);
 }
 
-/** Belongs in the commit that deletes the keys. */
+/** Call this in the transaction that deletes the keys. */
 export function noteRevocations(
   tx: Transaction,
   keys: readonly (Pick<Key, "id" | "revokedAt"> | undefined)[],

@@ -14,7 +14,7 @@ import {
 } from "../../lib.ts";
 import { Gate } from "./gate.ts";
 
-export const LIFETIME_MS = { link: 15 * MINUTE_MS, session: 30 * DAY_MS };
+export const SIGN_IN_LIFE_MS = { link: 15 * MINUTE_MS, session: 30 * DAY_MS };
 
 const signInSchema = z.object({
   id: z.string(),
@@ -25,7 +25,7 @@ const signInSchema = z.object({
 });
 type SignIn = z.infer<typeof signInSchema>;
 type Holder = Pick<SignIn, "owner" | "pass">;
-type Kind = keyof typeof LIFETIME_MS;
+type Kind = keyof typeof SIGN_IN_LIFE_MS;
 
 export const signIns = defineCollection({
   name: "signIns",
@@ -35,19 +35,19 @@ export const signIns = defineCollection({
   expiresAt: ({ expiresAt }) => expiresAt,
 });
 
-/** The kind is part of the id, so a link's code is no cookie and a cookie is no link. */
+/** The kind is part of the id, so a link's code cannot be used as a cookie, or a cookie as a link. */
 const idOf = (kind: Kind, secret: string) => hash("sha256", `${kind} ${secret}`);
 
-export async function issue({ store, clock }: Platform, kind: Kind, { owner, pass }: Holder) {
+export async function issueSignIn({ store, clock }: Platform, kind: Kind, { owner, pass }: Holder) {
   const secret = randomBytes(24).toString("base64url");
-  const expiresAt = clock.now() + LIFETIME_MS[kind];
+  const expiresAt = clock.now() + SIGN_IN_LIFE_MS[kind];
   await store.transact((tx) => tx.put(signIns, { id: idOf(kind, secret), owner, pass, expiresAt }), {
     durable: true,
   });
   return { secret, expiresAt };
 }
 
-/** Of any number of tries with one code, in any instances, one succeeds. */
+/** A link works only once, even if several instances get it at the same moment. */
 export async function spendLink({ store, clock }: Platform, code: string): Promise<Holder> {
   const id = idOf("link", code);
   const link = await store.transact(
@@ -74,7 +74,7 @@ export function endSession({ store }: Platform, secret: string): Promise<void> {
   return store.transact((tx) => tx.delete(signIns, idOf("session", secret)), { durable: true });
 }
 
-const LINK_MINUTES = LIFETIME_MS.link / MINUTE_MS;
+const LINK_MINUTES = SIGN_IN_LIFE_MS.link / MINUTE_MS;
 
 export const getDashboardLink = defineAction({
   name: "GetDashboardLink",
@@ -101,7 +101,7 @@ export const getDashboardLink = defineAction({
     // A task's words are stored and may be sent on in a notification, so they never hold a way to sign in.
     if (context.task) return { url: settings.BULLPEN_URL, expires_at: null, next: "Give the user this url." };
     const pass = new Gate(context.store, settings.BULLPEN_TOKEN).passFor(keyId);
-    const { secret, expiresAt } = await issue(context, "link", { owner, pass });
+    const { secret, expiresAt } = await issueSignIn(context, "link", { owner, pass });
     return {
       // A browser sends no fragment to any server, so the code reaches no log and no link preview.
       url: `${settings.BULLPEN_URL}/#link=${secret}`,

@@ -20,13 +20,13 @@ export const slots = defineCollection({
   indexes: { pool: (slot) => [slot.pool], task: (slot) => [slot.taskId] },
 });
 
-export interface Pool {
+export interface SlotPool {
   name: string;
   cap: number;
 }
 
-/** Only delegated tasks may use it. Without it, a pool that is full of tasks that delegate could finish none. */
-const overflowOf = ({ name, cap }: Pool): Pool => ({ name: `${name}-delegated`, cap: 2 * cap });
+/** Extra slots for delegated tasks. Without them, a pool full of tasks that delegate could never finish one. */
+const overflowOf = ({ name, cap }: SlotPool): SlotPool => ({ name: `${name}-delegated`, cap: 2 * cap });
 
 /** The ids of the tasks that hold a slot in a pool. Every other unfinished task is one that they wait for. */
 export async function tasksIn(reader: Reader, name: string): Promise<string[]> {
@@ -49,7 +49,7 @@ export class Slots {
   }
 
   /** Takes a slot in each pool, or else takes none and gives the pool that is full. */
-  async take<Named extends Pool>(
+  async take<Named extends SlotPool>(
     tx: Transaction,
     task: Task,
     pools: readonly Named[],
@@ -70,14 +70,14 @@ export class Slots {
     return undefined;
   }
 
-  async #findFree(tx: Transaction, task: Task, { name, cap }: Pool) {
+  async #findFree(tx: Transaction, task: Task, { name, cap }: SlotPool) {
     for await (const id of this.#candidates(task, name, cap)) {
       if (!(await tx.get(slots, id))) return { id, pool: name, taskId: task.id };
     }
     return undefined;
   }
 
-  /** A guest's task holds two: one of its conversation's, and one of its key's. */
+  /** A guest's task holds two slots: one in its conversation's pool, and one in its key's. */
   async free(tx: Transaction, task: Task): Promise<void> {
     const ids =
       this.#justTaken.get(task) ??

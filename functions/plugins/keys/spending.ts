@@ -17,7 +17,7 @@ const SHARD_ENDINGS = ["", "-1", "-2", "-3", "-4", "-5", "-6", "-7"];
 /** Totals with no names in them. They stay when an owner's data is erased. */
 export const spending = defineTallies("spending");
 
-/** Where a running total is kept: the tally, and the ending of its two fields there. */
+/** Where a running total is kept: the id of a tally, and the suffix of its two fields in that tally. */
 export interface Counter {
   id: string;
   suffix: string;

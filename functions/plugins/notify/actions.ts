@@ -1,4 +1,4 @@
-import { type Agency, BullpenError, defineAction, guardedWeb, isoTime, merged, z } from "../../lib.ts";
+import { type Agency, allOf, BullpenError, defineAction, guardedWeb, isoTime, z } from "../../lib.ts";
 import { deliverNow } from "./delivery.ts";
 import { outboxService } from "./outbox.ts";
 import {
@@ -17,7 +17,13 @@ const RECENT_DELIVERIES = 20;
 
 const address = z.string().trim().max(2000).optional();
 
-const TEST_NOTICE = { title: "Bullpen test", text: "Notifications reach you here.", data: {} };
+const TEST_NOTICE = {
+  title: "Bullpen test",
+  text: "Notifications reach you here.",
+  data: {},
+  event: "test",
+  cause: null,
+};
 
 const settingsView = (events: string[]) =>
   z.object({
@@ -80,7 +86,7 @@ const setNotifications = (events: string[]) =>
         { durable: true },
       );
       const wasSilent = channelsOf(before).length + revoked.length === 0;
-      if (wasSilent && channelsOf(after).length) await use(outboxService).outwaitSilence();
+      if (wasSilent && channelsOf(after).length) await use(outboxService).waitForOtherInstances();
       const secret = after.webhook?.secret;
       return {
         ...viewSettings(after, events),
@@ -126,26 +132,14 @@ const testNotifications = defineAction({
       throw new BullpenError("no_channel", "Give SetNotifications an ntfy_url or a webhook_url first.");
     }
     const attempts = channels.map((channel) => {
-      const fields = {
-        id: context.newId(),
-        owner,
-        event: "test",
-        channel,
-        cause: null,
-        ...TEST_NOTICE,
-      } as const;
+      const fields = { ...TEST_NOTICE, id: context.newId(), owner, channel };
       return deliverNow(context, addresses, pendingDelivery(fields, context.clock.now()));
     });
     return { deliveries: (await Promise.all(attempts)).map(viewDelivery) };
   },
 });
 
-export function notifyActions({ plugins }: Agency) {
-  const events = Object.keys(
-    merged(
-      "events",
-      plugins.map((plugin) => plugin.events),
-    ),
-  );
+export function notifyActions(agency: Agency) {
+  const events = Object.keys(allOf(agency, "events"));
   return [setNotifications(events), getNotifications(events), testNotifications];
 }

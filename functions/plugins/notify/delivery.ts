@@ -3,7 +3,7 @@
 
 import { type GuardedReply, guardedWeb, HOUR_MS, MINUTE_MS, type Platform, publicError } from "../../lib.ts";
 import { ntfyLimit, ntfyPost, type Post, webhookPost } from "./channels.ts";
-import { leaveToTask } from "./merging.ts";
+import { mergeOrPostpone } from "./merging.ts";
 import { type Delivery, deliveries, type Subscription } from "./records.ts";
 import { type Addresses, addressesOf } from "./subscription.ts";
 
@@ -35,10 +35,10 @@ export async function deliverDue(platform: Platform): Promise<void> {
     let outage: Failure | undefined;
     for (const due of queue) {
       if (clock.now() - startedAt > PASS_MS) return;
-      if (await leaveToTask(platform, due)) continue;
+      if (await mergeOrPostpone(platform, due)) continue;
       const delivery = await takeLease(platform, due.id);
       if (!delivery) continue;
-      // The settings as they are now, so that mending an address saves what still waits.
+      // The address is read at each attempt, so correcting it rescues the notices that are still waiting.
       const failure = outage ?? (await send(platform, await addressesOf(store, delivery.owner), delivery));
       if (failure?.down) outage = failure;
       await record(platform, delivery, failure);

@@ -4,7 +4,7 @@ import { isFinished, MINUTE_MS, type Platform, taskRecords } from "../../lib.ts"
 import { type Delivery, deliveries, deliveryId } from "./records.ts";
 import { isUnattended } from "./task-notice.ts";
 
-/** After this a notice is sent by itself, however its task fares. */
+/** After this long, the event's notice is sent without waiting for its task to end. */
 const MAX_WAIT_MS = 5 * MINUTE_MS;
 const LOOK_AGAIN_MS = 10_000;
 
@@ -20,7 +20,7 @@ async function lineageOf(
 }
 
 /** Merges or postpones a notice that its task may tell instead. Gives false if it is to be sent now. */
-export async function leaveToTask(platform: Platform, delivery: Delivery) {
+export async function mergeOrPostpone(platform: Platform, delivery: Delivery) {
   const { store, clock } = platform;
   const { id, owner, channel, cause, attempts, createdAt } = delivery;
   if (!cause || attempts > 0) return false;

@@ -11,7 +11,7 @@ import {
   subscriptions,
 } from "./records.ts";
 
-/** How long an instance trusts its finding that an owner has no channel. */
+/** How long an instance remembers that an owner has no channel, which saves a read for each task. */
 const SILENCE_LEASE_MS = 2000;
 
 export interface Announcement {
@@ -19,13 +19,13 @@ export interface Announcement {
   event: string;
   /** Names what happened. Each key is announced once. */
   key: string;
-  /** A task whose own notice may repeat this one, and then takes its place on a phone. */
+  /** The task that caused it. If that task's own notice repeats this one, a phone gets only the task's. */
   taskId?: string | undefined;
   /** Called only if the owner wants to hear of it. It gives nothing if there turns out to be nothing to tell. */
   notice(): Promise<Notice | undefined> | Notice | undefined;
 }
 
-/** Writes notices in the commit of their cause, so that none is lost and none tells of what did not happen. */
+/** Stores each notice in the same transaction as the event, so no notice is lost and none is false. */
 export class Outbox {
   readonly #platform: Platform;
   /** The owners found to have no channel since `since`. */
@@ -35,7 +35,7 @@ export class Outbox {
     this.#platform = platform;
   }
 
-  /** It reads and then writes, so it belongs between a transaction's last read and its first write. */
+  /** It reads and then writes. Outside a hook, call it after the transaction's reads and before its writes. */
   async announce(tx: Transaction, owner: string, announcements: readonly Announcement[]): Promise<void> {
     const subscription = announcements.length ? await this.#subscriptionOf(tx, owner) : undefined;
     if (!subscription) return;
@@ -49,8 +49,8 @@ export class Outbox {
     for (const delivery of (await Promise.all(drafts)).flat()) tx.put(deliveries, delivery);
   }
 
-  /** After this, every instance knows of a first channel that was committed before the call. */
-  outwaitSilence(): Promise<void> {
+  /** Waits until no instance can still remember that an owner who has just set a channel had none. */
+  waitForOtherInstances(): Promise<void> {
     return sleep(this.#platform.clock, SILENCE_LEASE_MS);
   }
 

@@ -8,7 +8,7 @@ export type Channel = (typeof CHANNELS)[number];
 /** `keyId` is the key that set the address. Format 1 did not record it. */
 const addressSchema = z.object({ url: z.string(), keyId: z.string().nullable().default(null) });
 
-/** Where one owner hears of things. An owner who has never set it has no record. */
+/** An owner's notification settings. An owner who has never set any has no record. */
 const subscriptionSchema = z.object({
   id: z.string(),
   owner: z.string(),
@@ -23,7 +23,7 @@ export const subscriptions = defineCollection({
   name: "subscriptions",
   version: 2,
   schema: subscriptionSchema,
-  /** Format 1 listed the events that were on. Whoever had no news of orders on gets none of the later such events. */
+  /** Format 1 listed the events that were on. An owner with every order event off gets the newer ones off too. */
   upgrade(record) {
     const { events, ...subscription } = record as Omit<Subscription, "muted"> & { events: string[] };
     const later = events.some((event) => event.startsWith("order."))

@@ -35,7 +35,7 @@ export async function checkAddresses(change: SubscriptionChange, guard: AddressG
   }
 }
 
-/** An address belongs to the key that last named it, and a change to anything else leaves that as it is. */
+/** Each address records the key that last set it, so that revoking the key turns the address off. */
 export function changeSubscription(
   current: Subscription,
   change: SubscriptionChange,
@@ -88,7 +88,7 @@ export async function addressesOf(reader: Reader, owner: string): Promise<Addres
   async function isRevoked(keyId: string | null): Promise<boolean> {
     if (keyId === OPERATOR) return false;
     if (keyId !== null) return (await reader.get(keyRecords, keyId))?.revokedAt !== null;
-    // Any of the owner's keys may have set it.
+    // Format 1 did not record the key, so any of the owner's keys may have set the address.
     return (await keysNamed(reader, owner)).some(({ revokedAt }) => revokedAt !== null);
   }
 

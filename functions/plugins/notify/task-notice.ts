@@ -25,7 +25,7 @@ export const isUnattended = (task: Task, now: number) =>
 
 export async function announceEnd(views: TaskViews, task: Task, { tx, use }: CommitContext): Promise<void> {
   const isNews = isUnattended(task, task.finishedAt ?? 0) || task.status === "failed";
-  // Most tasks are turned away here, without a read.
+  // Most tasks need no notice, and this finds that out without reading the store.
   if (!isNews && task.work.children.length === 0) return;
   const notice = async () => {
     if (await isToldByParent(tx, task)) return undefined;
@@ -71,7 +71,7 @@ function taskNotice(views: TaskViews, task: Task, failedParts: readonly Task[]):
     response,
   );
   const [failed] = failedParts;
-  // "Completed" alone would be good news.
+  // A title that said only "completed" would hide that a delegated task failed.
   const outcome = failed && status !== "failed" ? `${status}, but ${failed.recipient} failed` : status;
   const added = views.addedFields(task.scope, work.receipts);
   const lists = Object.values(added).filter(Array.isArray);

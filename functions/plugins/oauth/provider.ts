@@ -115,7 +115,7 @@ function features({ use }: Platform, origin: string): Configuration["features"] 
   };
 }
 
-/** Desktop hosts seldom say that they are native, which frees the loopback port and bars any other plain HTTP. */
+/** Desktop hosts seldom declare that they are native apps. As such they may use any loopback port. */
 function adaptMetadata(metadata: ClientMetadata): void {
   const redirects: unknown = metadata.redirect_uris;
   if (Array.isArray(redirects) && redirects.some((address) => !String(address).startsWith("https:")))

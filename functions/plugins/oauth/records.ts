@@ -16,7 +16,7 @@ export const OAUTH_PATHS = {
 };
 
 const recordSchema = z.object({
-  /** A hash of the record's kind and its id, because a token's id is the token. */
+  /** A hash of the record's kind and id. A token's id is the token itself, which must not be stored. */
   id: z.string(),
   owner: z.string().nullable(),
   grantId: z.string().nullable(),
@@ -56,7 +56,7 @@ export async function findRecord(
   return record && (record.expiresAt === null || record.expiresAt > clock.now()) ? record : undefined;
 }
 
-/** An OAuth account is an owner as signed in with one key, which the gate's pass stands for. */
+/** An OAuth account is an owner together with the pass of the key that they signed in with. */
 export const accountIdOf = (pass: string, owner: string) => `${pass} ${owner}`;
 
 export function parseAccountId(accountId: string): { pass: string; owner: string } {

@@ -3,7 +3,7 @@ import { onFirstUse, RateLimit, type RunningAgency, type Site } from "../../lib.
 import { Gate } from "../keys/index.ts";
 import { OAUTH_PATHS, OAUTH_SCOPE, RESOURCE_METADATA_PATH } from "./records.ts";
 
-/** For all strangers together, since an address behind a proxy is only a header. Each such request writes a record. */
+/** These limits are shared by all callers, because a client's address behind a proxy can be forged. */
 const REGISTRATIONS_PER_MINUTE = 30;
 const SIGN_INS_PER_MINUTE = 120;
 

@@ -78,7 +78,7 @@ async function grantAccess(
   return { login: { accountId, remember: false }, consent: { grantId: await grant.save() } };
 }
 
-/** A client names itself, so the page also shows where the access would go, which it cannot fake. */
+/** A client chooses its own name, so the page also shows the redirect address, which it cannot fake. */
 async function consentPage({ provider, agency }: Consent, { params }: Interaction, problem?: string) {
   const client = await provider.Client.find(String(params.client_id));
   const name = client?.clientName?.replace(/\p{C}/gu, "").slice(0, MAX_NAME_LENGTH) || "An unnamed app";

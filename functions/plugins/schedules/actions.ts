@@ -2,6 +2,7 @@ import {
   type ActionContext,
   type Agency,
   agentName,
+  allOf,
   BullpenError,
   type Condition,
   defineAction,
@@ -12,7 +13,6 @@ import {
 import { namedScope, readTaskFields, taskFields } from "../tasks/index.ts";
 import { findSchedule, listSchedules, saveSchedule } from "./edits.ts";
 import { type Schedule, scheduleRecords } from "./records.ts";
-import { conditionsOf } from "./timing.ts";
 import { scheduleView, viewSchedule } from "./view.ts";
 
 /** Lets a full list of schedules fit in one chat reply, with room for the characters that JSON escapes. */
@@ -61,7 +61,7 @@ const recipientField = ({ host, chart }: Agency) =>
   agentName([...new Set([...host.recipients, chart.entry])]).optional();
 
 function conditionFields(agency: Agency, describe: (condition: Condition) => string): object {
-  const fields = Object.entries(conditionsOf(agency)).map(([name, one]) => [
+  const fields = Object.entries(allOf(agency, "conditions")).map(([name, one]) => [
     name,
     z.boolean().optional().describe(describe(one)),
   ]);
@@ -90,7 +90,7 @@ const setScheduleTool = (agency: Agency) => ({
 });
 
 function setSchedule(agency: Agency) {
-  const conditions = conditionsOf(agency);
+  const conditions = allOf(agency, "conditions");
   return defineAction({
     name: "SetSchedule",
     description:

@@ -44,10 +44,10 @@ export async function saveSchedule(tx: Transaction, edit: Edit, editor: Editor):
   const current = edit.schedule_id
     ? await findSchedule(tx, editor.owner, edit.schedule_id)
     : await duplicateOrNew(tx, edit, editor);
-  // A caller who asks anew for a schedule that is there already means it to run.
+  // Asking again for a schedule that already exists resumes it.
   const paused = edit.paused ?? (Boolean(edit.schedule_id) && current.status === "paused");
   const schedule = withState(withContent(current, edit), current, paused, editor);
-  // Whoever last said what it does answers for it, so that revoking their key stops it.
+  // The schedule now belongs to the key that edited it, so revoking that key stops it.
   const saved = { ...schedule, keyId: editor.keyId };
   tx.put(scheduleRecords, saved);
   return saved;
@@ -131,7 +131,7 @@ function changeTiming(current: Timing, { cron, once_at, time_zone, conditions }:
 }
 
 function withState(edited: Schedule, current: Schedule, paused: boolean, moment: Moment): Schedule {
-  // An edit of the words alone must not lose a run that is due and has yet to start.
+  // An edit that leaves the timing alone must not drop a run that is due and has not started.
   const keepsTiming = current.status === "active" && isDeepStrictEqual(edited.timing, current.timing);
   if (!keepsTiming) checkTiming(edited.timing, moment.conditions, moment.now);
   if (paused) return { ...edited, status: "paused", next: null };

@@ -2,6 +2,7 @@
 // many instances look at once, and wherever one of them dies.
 import {
   type Agency,
+  allOf,
   BullpenError,
   derivedId,
   isFinished,
@@ -18,7 +19,6 @@ import {
 import { outboxService } from "../notify/index.ts";
 import { conversationOf, type Miss, type Schedule, scheduleRecords } from "./records.ts";
 import { lateMiss, type Moment, refused, STILL_RUNNING, skipped, started, stopped } from "./runs.ts";
-import { conditionsOf } from "./timing.ts";
 
 const BATCH = 50;
 
@@ -40,7 +40,7 @@ async function fire(running: RunningAgency, id: string): Promise<void> {
     if (!before?.next || before.next.tryAt > now) return null;
     const after = await run(running, tx, before, before.next.runAt, {
       now,
-      conditions: conditionsOf(running.agency),
+      conditions: allOf(running.agency, "conditions"),
     });
     tx.put(scheduleRecords, after);
     await announceMiss(running, tx, before, after);
@@ -74,7 +74,7 @@ async function run(
   try {
     return started(schedule, await engine.submission(task, false).commit(tx), runAt, moment);
   } catch (error) {
-    // A refused submission has written nothing. A store that failed has refused nothing, and the run stays due.
+    // A refusal has written nothing, so it can be recorded. If the store failed, the run stays due.
     if (!(error instanceof BullpenError) || isUnavailable(error)) throw error;
     return refused(schedule, error, runAt, moment);
   }
@@ -95,7 +95,7 @@ function lossOf(
   return lost ? { code: "no_condition", reason } : undefined;
 }
 
-/** A task may have answered "under way" while those that it delegated work on. */
+/** A task may have ended while tasks that it delegated are still running. */
 async function isAtWork(reader: Reader, taskId: string): Promise<boolean> {
   const task = await reader.get(taskRecords, taskId);
   if (!task || !isFinished(task)) return task !== undefined;
@@ -103,7 +103,7 @@ async function isAtWork(reader: Reader, taskId: string): Promise<boolean> {
   return (await Promise.all(pending.map(({ id }) => isAtWork(reader, id)))).includes(true);
 }
 
-/** Of a row of runs missed for one cause, the owner hears only of the first. */
+/** When several runs in a row are missed for the same cause, the owner is told only once. */
 async function announceMiss({ platform }: RunningAgency, tx: Transaction, before: Schedule, after: Schedule) {
   const { id, owner, name, lastRun } = after;
   const hasStopped = after.status === "stopped";

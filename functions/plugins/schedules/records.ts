@@ -30,11 +30,11 @@ export const scheduleSchema = z.object({
   input: z.record(z.string(), z.unknown()).optional(),
   timing: timingSchema,
 
-  /** The owner pauses it, the loss of its key stops it, and it is finished when no time is left. */
+  /** `paused` by its owner, `stopped` because it can no longer run, or `finished` because no time is left. */
   status: z.enum(["active", "paused", "stopped", "finished"]),
-  /** An active one's next run, and when to try it, which is later after a brief refusal. */
+  /** The next run of an active schedule. `tryAt` is later than `runAt` while a limit holds the run back. */
   next: z.object({ runAt: z.number(), tryAt: z.number() }).nullable(),
-  /** Keeps runs apart, across edits too. */
+  /** The earliest time for the next run. It keeps runs five minutes apart, even across an edit. */
   notBefore: z.number(),
   lastRun: z.object({ at: z.number(), miss: missSchema.nullable() }).nullable(),
   lastTaskId: z.string().nullable(),

@@ -23,7 +23,7 @@ export interface Moment {
   conditions: Conditions;
 }
 
-/** Points it at its first time after now. That is why any number of missed times make a single run. */
+/** Sets the next run to the first time after now. However many runs were missed, only one is made up. */
 export function activated(schedule: Schedule, { now, conditions }: Moment): Schedule {
   const runAt = runAfter(schedule.timing, conditions, Math.max(now, schedule.notBefore - 1));
   if (runAt === undefined) return { ...schedule, status: "finished", next: null };

@@ -1,6 +1,6 @@
 // When a schedule runs. Croner knows cron and time zones; the conditions and the limits are ours.
 import { Cron } from "croner";
-import { type Agency, BullpenError, type Condition, DAY_MS, MINUTE_MS, merged } from "../../lib.ts";
+import { BullpenError, type Condition, DAY_MS, MINUTE_MS } from "../../lib.ts";
 import type { Timing } from "./records.ts";
 
 export const MIN_GAP_MS = 5 * MINUTE_MS;
@@ -9,12 +9,6 @@ const MAX_SKIPS = 300;
 
 /** The conditions that an agency's plug-ins offer, by name. */
 export type Conditions = Readonly<Record<string, Condition>>;
-
-export const conditionsOf = ({ plugins }: Agency): Conditions =>
-  merged(
-    "conditions",
-    plugins.map(({ conditions }) => conditions),
-  );
 
 /** The first of a timing's conditions that does not hold at a time. */
 export function unmetCondition(timing: Timing, offered: Conditions, timeMs: number): Condition | undefined {
@@ -38,7 +32,7 @@ export function runAfter(timing: Timing, offered: Conditions, afterMs: number): 
 function cronOf({ cron, onceAt, timeZone }: Timing): Cron {
   const [year, month, day, hour, minute] = onceAt?.split(/[-T:]/) ?? [];
   const pattern = cron ? `0 ${cron} *` : `0 ${minute} ${hour} ${day} ${month} * ${year}`;
-  // By this rule a named time of day runs once on the days that skip or repeat it, even in a list.
+  // With this rule, a fixed time of day runs exactly once on a day when the clocks skip or repeat it.
   return new Cron(pattern, { timezone: timeZone, fixedTimeRule: "no-wildcard" });
 }
 

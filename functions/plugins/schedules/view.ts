@@ -1,6 +1,6 @@
-import { type Agency, clip, isoTime, type Reader, TASK_STATUSES, taskRecords, z } from "../../lib.ts";
+import { type Agency, allOf, clip, isoTime, type Reader, TASK_STATUSES, taskRecords, z } from "../../lib.ts";
 import { conversationOf, type Schedule, scheduleSchema } from "./records.ts";
-import { type Conditions, conditionsOf, describeTiming, localTime, MIN_GAP_MS, runAfter } from "./timing.ts";
+import { type Conditions, describeTiming, localTime, MIN_GAP_MS, runAfter } from "./timing.ts";
 
 const RUNS_SHOWN = 3;
 const MAX_REASON_LENGTH = 300;
@@ -40,7 +40,7 @@ export function scheduleView(agency: Agency): typeof commonFields {
   return commonFields.extend({
     ...(scope && { [scope.field]: z.string().nullable() }),
     ...(authority && { allow }),
-    ...Object.fromEntries(Object.keys(conditionsOf(agency)).map((name) => [name, z.boolean()])),
+    ...Object.fromEntries(Object.keys(allOf(agency, "conditions")).map((name) => [name, z.boolean()])),
   } as object);
 }
 
@@ -51,7 +51,7 @@ export async function viewSchedule(
   reader: Reader,
 ): Promise<ScheduleView> {
   const { timing } = schedule;
-  const conditions = conditionsOf(agency);
+  const conditions = allOf(agency, "conditions");
   const added = {
     allow: schedule.allow ?? null,
     ...(agency.scope && { [agency.scope.field]: schedule.scope }),

@@ -1,5 +1,5 @@
 // The fields that plug-ins add to a request for a task.
-import { type ActionContext, type Agency, allowField, merged, z } from "../../lib.ts";
+import { type ActionContext, type Agency, allOf, allowField, merged, z } from "../../lib.ts";
 
 type Given = Readonly<Record<string, unknown>>;
 
@@ -8,15 +8,13 @@ export function scopeField({ scope }: Agency): z.ZodRawShape {
   return scope ? { [scope.field]: z.string().max(100).optional().describe(scope.description) } : {};
 }
 
-const pluginFields = ({ plugins }: Agency) => plugins.map(({ input }) => input);
-
 /** An action's own fields, with those that plug-ins add to a task. */
 export function taskFields<Own extends z.ZodRawShape>(agency: Agency, own: Own): Own {
   return merged("fields of a task", [
     own,
     allowField(agency),
     scopeField(agency),
-    ...pluginFields(agency),
+    allOf(agency, "input"),
   ]) as Own;
 }
 
@@ -29,7 +27,7 @@ export async function namedScope({ scope }: Agency, given: Given, context: Actio
 /** What a task stores of those fields. */
 export async function readTaskFields(agency: Agency, given: Given, context: ActionContext) {
   const named = await namedScope(agency, given, context);
-  const names = pluginFields(agency).flatMap((shape) => Object.keys(shape ?? {}));
+  const names = Object.keys(allOf(agency, "input"));
   const sent = Object.entries(given).filter(([name, value]) => names.includes(name) && value !== undefined);
   return {
     scope:

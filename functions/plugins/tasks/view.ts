@@ -5,6 +5,7 @@ import {
   clip,
   isFinished,
   isoTime,
+  isSourceReceipt,
   isUnsettled,
   merged,
   NO_USAGE,
@@ -84,7 +85,7 @@ export class TaskViews {
   constructor({ plugins, scope }: Agency) {
     this.#parts = plugins.flatMap(({ view }) => view ?? []);
     this.#scopeField = scope?.field;
-    this.#kindsShownElsewhere = ["source", ...this.#parts.flatMap(({ receiptKinds = [] }) => receiptKinds)];
+    this.#kindsShownElsewhere = this.#parts.flatMap(({ receiptKinds = [] }) => receiptKinds);
     const shape = merged("fields of a task", [
       commonFields.shape,
       scope && { [scope.field]: z.string().nullable() },
@@ -113,9 +114,7 @@ export class TaskViews {
         recipient,
         status: collected ?? "queued",
       })),
-      sources: receipts
-        .filter(({ kind }) => kind === "source")
-        .map(({ data }) => data as TaskView["sources"][number]),
+      sources: receipts.filter(isSourceReceipt).map(({ data }) => data as TaskView["sources"][number]),
       unverified,
       usage: toUsageView(totalUsage(task.work)),
       error: task.error,
@@ -160,7 +159,7 @@ export class TaskViews {
   }
 
   #otherReceipts(receipts: readonly Receipt[]): Receipt[] {
-    return receipts.filter(({ kind }) => !this.#kindsShownElsewhere.includes(kind));
+    return receipts.filter((one) => !isSourceReceipt(one) && !this.#kindsShownElsewhere.includes(one.kind));
   }
 }
 
@@ -178,7 +177,7 @@ export function toUsageView(usage: Usage): TaskView["usage"] {
   };
 }
 
-/** The task with up-to-date receipts, those of the tasks that it has not collected too, so that none goes unreported. */
+/** Adds the current receipts, including those of delegated tasks that it has not collected. */
 export async function withCurrentWork(stored: Task, context: ActionContext): Promise<Task> {
   const task = await withLiveChildren(stored, context);
   return { ...task, work: { ...task.work, receipts: await context.engine.currentReceipts(task) } };
@@ -197,7 +196,7 @@ async function withLiveChildren(task: Task, context: ActionContext): Promise<Tas
   return { ...task, work };
 }
 
-export const hasEffects = ({ work }: Task) => work.receipts.some(({ kind }) => kind !== "source");
+export const hasEffects = ({ work }: Task) => !work.receipts.every(isSourceReceipt);
 
 function nextStep(task: Task, delegated: TaskView["delegated"], advice: string[]): string {
   const { id, status, error } = task;

@@ -3,8 +3,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Script } from "../../../functions/demo/model-stand-in.ts";
 import { taskRecords } from "../../../functions/engine/records.ts";
+import { defineAgency, defineAgent } from "../../../functions/lib.ts";
 import { marketService } from "../../../functions/plugins/market/market.ts";
+import { accountTools, research, trading } from "../../../functions/toolkit.ts";
 import { startServerAt } from "../../support/background.ts";
+import { playing, toldTo } from "../../support/scripts.ts";
 import { gate, startServer } from "../../support/server.ts";
 import { STORES } from "../../support/stores.ts";
 import { flat, priceFiles } from "../../support/trading.ts";
@@ -182,4 +185,43 @@ test("a reset cancels a delegated task that has outlived the one that sent it", 
   thinking.open();
   const { records } = await server.runtime.platform.store.scan(taskRecords, { limit: 10 });
   expect(records.map(({ status }) => status).sort()).toEqual(["cancelled", "completed"]);
+});
+
+describe("an order in the same reply as a question to the Researcher", () => {
+  const script = playing({ Trader: [[["researcher", { message: "Any news?" }], buy({})]] });
+  const env = () => ({ BULLPEN_MARKET: priceFiles({ ACME }), BULLPEN_CLOCK: "2024-03-01" });
+
+  test("is not placed if the message sets a condition, which the model cannot have checked", async () => {
+    const { ask, model } = await startServer({ script, env: env() });
+    expect((await ask("Trader", "Buy 1 ACME unless the news is bad.")).trades).toEqual([]);
+    expect(toldTo("Trader", model)[1]).toContain("you had not yet read the answer");
+  });
+
+  test("is placed if it sets none", async () => {
+    const { ask } = await startServer({ script, env: env() });
+    expect((await ask("Trader", "Get the news, and buy 1 ACME.")).trades).toHaveLength(1);
+  });
+});
+
+test("an agency may take the trading plug-in's fields as its own", async () => {
+  const broker = defineAgent({
+    name: "Broker",
+    description: "Trades.",
+    instructions: "You are the Broker.",
+    tools: accountTools,
+  });
+  const agency = defineAgency({
+    ...trading,
+    name: "Brokerage",
+    agents: [broker],
+    actions: [...trading.actions, ...research.actions],
+    services: [...trading.services, ...research.services],
+  });
+  const env = { BULLPEN_MARKET: priceFiles({ ACME }), BULLPEN_CLOCK: "2024-03-01" };
+  const { ask, call } = await startServer({ agency, env, script: playing({ Broker: [[buy({})]] }) });
+  expect(await ask("Broker", "Buy 1 ACME.")).toMatchObject({
+    account: "default",
+    trades: [{ symbol: "ACME" }],
+  });
+  expect(await call("ListNotes")).toEqual({ notes: [] });
 });

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { type Task, useAction } from "./client.ts";
 import { Outcome } from "./outcome.tsx";
 import { Progress } from "./progress.tsx";
-import { isUnderWay } from "./trace.ts";
+import { isUnderWay } from "./trace.tsx";
 
 /** One message and what came of it. */
 export function Exchange({ task, latest }: { task: Task; latest: boolean }) {

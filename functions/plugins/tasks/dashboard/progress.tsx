@@ -1,7 +1,6 @@
 import { Agent, Icon, Problem, plural } from "bullpen-agency/dashboard";
 import type { TracedTask } from "./client.ts";
-import { StopButton } from "./stop-button.tsx";
-import { gistOf, isUnderWay, useTrace } from "./trace.ts";
+import { gistOf, isUnderWay, StopButton, useTrace } from "./trace.tsx";
 
 const CALLS_SHOWN = 3;
 

@@ -17,9 +17,8 @@ import {
 } from "bullpen-agency/dashboard";
 import { type Task, type TracedTask, useAction } from "./client.ts";
 import { Outcome } from "./outcome.tsx";
-import { StopButton } from "./stop-button.tsx";
 import { Timeline } from "./timeline.tsx";
-import { useTrace } from "./trace.ts";
+import { StopButton, useTrace } from "./trace.tsx";
 
 export function RunPage({ taskId }: { taskId: string }) {
   const { agency } = useSession();

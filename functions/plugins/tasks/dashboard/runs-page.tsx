@@ -16,7 +16,7 @@ import {
 import { useState } from "preact/hooks";
 import { type Task, usePages } from "./client.ts";
 import { RunPage } from "./run-page.tsx";
-import { isUnderWay } from "./trace.ts";
+import { isUnderWay } from "./trace.tsx";
 
 const FILTERS = { All: undefined, Running: "running", Completed: "completed", Failed: "failed" } as const;
 type Filter = keyof typeof FILTERS;

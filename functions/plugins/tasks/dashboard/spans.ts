@@ -2,7 +2,7 @@
 
 import { cost, count, readable } from "bullpen-agency/dashboard";
 import type { TracedTask } from "./client.ts";
-import { gistOf } from "./trace.ts";
+import { gistOf } from "./trace.tsx";
 
 type Step = TracedTask["steps"][number];
 type Call = Step["calls"][number];

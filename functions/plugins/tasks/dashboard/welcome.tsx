@@ -31,7 +31,7 @@ export function Welcome({ onPick }: { onPick(message: string): void }) {
   );
 }
 
-/** Those with recent tasks. An older one is reached from any of its runs. */
+/** Lists the chats with recent tasks. An older chat is reached from any of its runs. */
 function EarlierChats() {
   const { entry } = useSession().agency;
   const tasks = useAction("ListTasks", {}).data?.tasks.filter(({ recipient }) => recipient === entry) ?? [];

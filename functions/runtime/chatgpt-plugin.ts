@@ -4,7 +4,7 @@ const SCHEMAS = "https://agent-plugins.org/schemas/1.0.0";
 const MAX_DESCRIPTION_LENGTH = 1024;
 
 /** A ChatGPT plugin in the portable Agent Plugins layout: a manifest, the MCP server, and the host's skill. */
-export function pluginFiles(agency: Agency, origin: string): Record<string, string | object> {
+export function chatGptPluginFiles(agency: Agency, origin: string): Record<string, string | object> {
   const words = agency.name
     .normalize("NFKD")
     .toLowerCase()

@@ -1,6 +1,6 @@
-import { announceChange } from "bullpen-agency/dashboard";
+import { announceChange, JobButton } from "bullpen-agency/dashboard";
 import { useEffect, useRef } from "preact/hooks";
-import { useAction } from "./client.ts";
+import { call, type TracedTask, useAction } from "./client.ts";
 
 const WATCH_MS = 1000;
 const PATIENT_WATCH_MS = 3000;
@@ -31,4 +31,19 @@ export function gistOf(args: string): string {
   } catch {
     return args.slice(0, 200);
   }
+}
+
+/** Stops whatever is still at work in a tree. A task may have answered while one that it delegated goes on. */
+export function StopButton({ tasks }: { tasks: readonly TracedTask[] }) {
+  const working = tasks.filter(isUnderWay);
+  const tops = working.filter(({ parent_id }) => !working.some(({ task_id }) => task_id === parent_id));
+  if (tops.length === 0) return null;
+  return (
+    <JobButton
+      kind="small"
+      job={() => Promise.all(tops.map(({ task_id }) => call("CancelTask", { task_id })))}
+    >
+      Stop
+    </JobButton>
+  );
 }
