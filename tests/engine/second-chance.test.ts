@@ -83,6 +83,14 @@ test("a trade without a receipt goes back, and an honest answer does not", async
   expect(await waiting("I placed the order.")).toEqual([]);
 });
 
+test("an answer that repeats the message's order in words goes back, and advice does not", async () => {
+  const { ask } = await startServer({
+    script: playing({ Trader: ["The news is good. Buy 10 KO.", "None placed."] }),
+  });
+  expect((await ask("Trader", "If the news is good, buy 10 KO.")).response).toBe("None placed.");
+  expect((await ask("Trader", "Should I buy 10 KO?")).response).toContain("Buy 10 KO.");
+});
+
 test("the model reads the reason and mends its answer, unless it has no turn left to do so", async () => {
   const script = playing({ Trader: ["I bought 1 KO.", [order("buy", "KO", "1")], "Now I bought it."] });
   const { ask, model } = await startServer({ script });

@@ -19,6 +19,8 @@ const NO_CLAIM =
   /\b(no|not|nothing|none|never|cannot|if|earlier|previously|already|yesterday|ago|last)\b|n't/i;
 const PROMISED =
   /\b(?:I|we)(?:'ll| will| shall)(?: now| then)?(?: proceed to| go ahead and)? (?:buy|sell|purchase|place)\b/i;
+/** An answer that only repeats the message's instruction to trade has not carried it out. */
+const COMMAND = { inMessage: /\b(?:buy|sell) \$?\d[^?]*$/i, inAnswer: /^\W*(?:buy|sell) \$?\d/i };
 const READS_HISTORY = /^(list_trades|ListTransactions|ListTasks|GetPerformance)$/;
 
 const isAccepted = ({ kind, data }: Receipt) =>
@@ -27,7 +29,7 @@ const isAccepted = ({ kind, data }: Receipt) =>
 /** Sends back an answer that tells of a trade or an order, or promises one, for which its task has no receipt. */
 export const tradeClaims: AnswerCheck = {
   name: "trade without a receipt",
-  objection({ text, receipts, toolsCalled }) {
+  objection({ text, receipts, toolsCalled }, { task }) {
     if (toolsCalled.some((name) => READS_HISTORY.test(name))) return undefined;
     const sentences = text.split(/(?<=[.!?])\s+|\n/).filter((sentence) => !NO_CLAIM.test(sentence));
     const says = (claim: RegExp) => sentences.some((sentence) => claim.test(sentence));
@@ -35,7 +37,11 @@ export const tradeClaims: AnswerCheck = {
       return "Your answer tells of a trade, but no order has filled. Say what the order's result says.";
     if ((says(TRADED) || says(ORDERED)) && !receipts.some(isAccepted))
       return "Your answer tells of a trade, but this task has made none. If the last message asks for one, make the function call now. If not, answer again.";
-    if (PROMISED.test(text) && !receipts.some(({ kind }) => kind === "trade" || kind === "order"))
+    const isWrittenOut = says(COMMAND.inAnswer) && COMMAND.inMessage.test(task.message);
+    if (
+      (PROMISED.test(text) || isWrittenOut) &&
+      !receipts.some(({ kind }) => kind === "trade" || kind === "order")
+    )
       return "You have not placed that order. Make the function call now, or say that you place none.";
     return undefined;
   },
