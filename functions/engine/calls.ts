@@ -40,7 +40,7 @@ export async function runNextCalls(run: Run, step: Step): Promise<void> {
     const { tool } = ready;
     const hasEffect = "prepare" in tool || ("run" in tool && tool.unrepeatable);
     if (hasEffect && reads.length + links.length > 0) break;
-    if (!(await passesHooks(run, step, ready))) continue;
+    if (!(await passesHooks(run, toolbox, step, ready))) continue;
     if ("link" in tool) links.push({ ...ready, tool });
     else if ("prepare" in tool) return write(run, { ...ready, tool });
     else if (tool.unrepeatable) return runOnce(run, { ...ready, tool });
@@ -82,9 +82,16 @@ function checkCall(
 }
 
 /** Answers a call that a plug-in refuses with the reason. A hook that fails refuses the call too. */
-async function passesHooks(run: Run, step: Step, { tool, input, position }: ReadyCall): Promise<boolean> {
-  const followsQuestion = step.calls.slice(0, position).some(({ taskId }) => taskId);
-  const call = { agent: step.agent, name: tool.name, input, followsQuestion };
+async function passesHooks(
+  run: Run,
+  { tools }: Toolbox,
+  step: Step,
+  { tool, input, position }: ReadyCall,
+): Promise<boolean> {
+  const isBesideQuestion = step.calls.some(
+    ({ name }, other) => other !== position && "starts" in (tools.get(name) ?? {}),
+  );
+  const call = { agent: step.agent, name: tool.name, input, isBesideQuestion };
   try {
     for (const { beforeTool } of run.setup.hooks)
       if (beforeTool) await run.withinTime(() => beforeTool(call, run.context));

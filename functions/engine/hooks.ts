@@ -19,8 +19,8 @@ export interface ToolCall {
   readonly agent: string;
   readonly name: string;
   readonly input: unknown;
-  /** The same reply first asked another agent, so the model wrote this call before it saw that answer. */
-  readonly followsQuestion: boolean;
+  /** The same reply also asks another agent, so the model wrote this call before it saw that answer. */
+  readonly isBesideQuestion: boolean;
 }
 
 /** The points at which a plug-in joins every task, delegated ones too. */

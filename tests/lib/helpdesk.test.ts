@@ -1,5 +1,5 @@
 // An agency without the trading plug-in meets nothing of trading.
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../support/platform.ts";
@@ -7,37 +7,25 @@ import { spawnServer } from "../support/process.ts";
 import { playing } from "../support/scripts.ts";
 import { startSurroundings, TOKEN } from "../support/server.ts";
 
-const HELPDESK = `
-
-const record = defineTool({
-  name: "record",
-  description: "Records something.",
-  input: z.object({ kind: z.string() }),
-  prepare: ({ kind }, { key }) => ({ commit: () => report("Done.", { receipts: [{ kind, id: key, data: { n: 1 } }] }) }),
-});
-const front = defineAgent({ name: "Front", description: "Sorts requests.", instructions: "You are the Front." });
-const clerk = defineAgent({ name: "Clerk", description: "Helps.", instructions: "You are the Clerk.", tools: [record, ...researchTools] });
-export default defineAgency({ name: "Helpdesk", agents: [front, clerk], links: [[front, "message", clerk]], plugins: [research] });
-`;
-
-const LIST_MODULES = `
-registerHooks({ load: (url, context, next) => (appendFileSync("modules.txt", url + "\\n"), next(url, context)) });
-`;
+const LIST_MODULES = `const { appendFileSync } = require("node:fs");
+require("node:module").registerHooks({
+  load: (url, context, next) => (appendFileSync("modules.txt", url + "\\n"), next(url, context)),
+});`;
 
 const TRADING_WORDS =
   /\b(trad(e|er|ing)s?|orders?|accounts?|portfolios?|markets?|holdings?|stocks?|tickers?|crypto(?!\.)|bitcoin|invest\w*|buy|sell)\b.{0,40}/gi;
 
 async function startHelpdesk() {
   const cwd = scratchFolder();
-  writeFileSync(join(cwd, "agency.ts"), HELPDESK);
-  writeFileSync(join(cwd, "list-modules.mjs"), LIST_MODULES);
+  copyFileSync(join(import.meta.dirname, "helpdesk.ts"), join(cwd, "agency.ts"));
+  writeFileSync(join(cwd, "list-modules.cjs"), LIST_MODULES);
   const { env, model } = await startSurroundings(
     playing(({ message }) => ({
       Front: [[["SendMessage", { recipient: "Clerk", message, wait: true }]]],
       Clerk: [message.split(" ").map((kind) => ["record", { kind }])],
     })),
   );
-  const server = await spawnServer({ ...env, NODE_OPTIONS: "--import ./list-modules.mjs" }, cwd);
+  const server = await spawnServer({ ...env, NODE_OPTIONS: "--require ./list-modules.cjs" }, cwd);
   return { ...server, model, cwd };
 }
 

@@ -20,7 +20,7 @@ const RENEWS = "It renews at midnight UTC.";
 
 type Payer = Pick<Task, "keyId" | "owner">;
 
-class Budgets {
+export class Budgets {
   readonly #platform: Platform;
   readonly #purses = new Map<string, Purse>();
   #tidiedAt = 0;

@@ -78,7 +78,9 @@ const setScheduleTool = (agency: Agency) => ({
     cron: z
       .string()
       .optional()
-      .describe('To repeat. Fridays at 16:30 is "30 16 * * FRI", and daily at 7:00 is "0 7 * * *"'),
+      .describe(
+        'To repeat; minute first, then hour. Fridays at 8:00 is "0 8 * * FRI", and daily at 16:30 is "30 16 * * *"',
+      ),
     time_zone: z.string().optional().describe("Such as Europe/Berlin. Ask if it is not clear"),
     once_at: z.string().optional().describe("In place of cron: YYYY-MM-DDTHH:MM"),
     ...(agency.authority && { allow: z.looseObject({}).optional().describe("As in SendMessage") }),

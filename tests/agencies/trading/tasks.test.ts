@@ -188,17 +188,21 @@ test("a reset cancels a delegated task that has outlived the one that sent it", 
 });
 
 describe("an order in the same reply as a question to the Researcher", () => {
-  const script = playing({ Trader: [[["researcher", { message: "Any news?" }], buy({})]] });
+  const question: [string, object] = ["researcher", { message: "Any news?" }];
   const env = () => ({ BULLPEN_MARKET: priceFiles({ ACME }), BULLPEN_CLOCK: "2024-03-01" });
 
-  test("is not placed if the message sets a condition, which the model cannot have checked", async () => {
-    const { ask, model } = await startServer({ script, env: env() });
-    expect((await ask("Trader", "Buy 1 ACME unless the news is bad.")).trades).toEqual([]);
-    expect(toldTo("Trader", model)[1]).toContain("you had not yet read the answer");
-  });
+  test.each([0, 1])(
+    "is not placed if the message sets a condition that it cannot have checked (call %i)",
+    async (place) => {
+      const script = playing({ Trader: [[question].toSpliced(place, 0, buy({}))] });
+      const { ask, model } = await startServer({ script, env: env() });
+      expect((await ask("Trader", "Buy 1 ACME unless the news is bad.")).trades).toEqual([]);
+      expect(toldTo("Trader", model)[place]).toContain("you had not yet read");
+    },
+  );
 
   test("is placed if it sets none", async () => {
-    const { ask } = await startServer({ script, env: env() });
+    const { ask } = await startServer({ script: playing({ Trader: [[question, buy({})]] }), env: env() });
     expect((await ask("Trader", "Get the news, and buy 1 ACME.")).trades).toHaveLength(1);
   });
 });

@@ -43,16 +43,16 @@ export const authority: Authority<Allow> = {
 const SETS_A_CONDITION = /\b(?:if|unless|provided|depending|as long as|only when)\b/i;
 
 /** A model may ask for research and order in one breath, and so order whatever the research finds. */
-export function holdConditionalOrder({ name, followsQuestion }: ToolCall, { task }: TaskContext): void {
+export function holdConditionalOrder({ name, isBesideQuestion }: ToolCall, { task }: TaskContext): void {
   if (
-    !followsQuestion ||
+    !isBesideQuestion ||
     !/^(buy_shares|sell_shares|PlaceOrder)$/.test(name) ||
     !SETS_A_CONDITION.test(task.message)
   )
     return;
   throw new BullpenError(
     "call_refused",
-    "Not placed, because you had not yet read the answer above. If that answer meets the message's condition, order again. If not, say why you place no order.",
+    "Not placed, because you had not yet read the other agent's answer. If that meets the message's condition, order again. If not, say why you place no order.",
   );
 }
 
