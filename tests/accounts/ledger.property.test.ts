@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { BullpenError } from "../../functions/core/errors.ts";
 import { addDays, isTradingDay } from "../../functions/plugins/market/calendar.ts";
 import { type Decimal, decimal, sum } from "../../functions/plugins/market/decimal.ts";
-import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
+import { accountsService } from "../../functions/plugins/trading/accounts/service.ts";
 import { priceFiles, type TradingDesk, tradingDesk } from "../support/trading.ts";
 
 const SYMBOLS = ["AAA", "BBB", "BTC-USD"];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MAX_HOLDINGS } from "../../functions/plugins/trading/ledger/orders.ts";
+import { MAX_HOLDINGS } from "../../functions/plugins/trading/orders/place.ts";
 import { ticker } from "../bench/wide/history.ts";
 import { tradingDesk } from "../support/trading.ts";
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { HOUR_MS, isoTime } from "../../functions/core/clock.ts";
 import { addDays, dateOf, isTradingDay } from "../../functions/plugins/market/calendar.ts";
 import type { CorporateAction } from "../../functions/plugins/market/prices.ts";
-import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
+import { accountsService } from "../../functions/plugins/trading/accounts/service.ts";
 import { type Script, scriptedDesk, timeOfPrice } from "../support/scripted-market.ts";
 import { ModelAccount, type ModelOrder } from "./model-account.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { accountsService } from "../../functions/plugins/trading/accounts/service.ts";
 import { accountBrief } from "../../functions/plugins/trading/index.ts";
-import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
 import { deskWithPrices, flat } from "../support/trading.ts";
 
 const [FRIDAY, SATURDAY, MONDAY, TUESDAY] = ["2024-03-01", "2024-03-02", "2024-03-04", "2024-03-05"];

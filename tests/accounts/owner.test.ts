@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { moveFunds } from "../../functions/plugins/trading/accounts/owner-changes.ts";
+import { accountsService } from "../../functions/plugins/trading/accounts/service.ts";
 import { accountBrief, trading } from "../../functions/plugins/trading/index.ts";
-import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
-import { moveFunds } from "../../functions/plugins/trading/ledger/owner-changes.ts";
 import { deskWithPrices, flat, tradingDesk } from "../support/trading.ts";
 
 const [MONDAY, TUESDAY] = ["2024-03-04", "2024-03-05"];

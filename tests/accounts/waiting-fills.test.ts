@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { HOUR_MS } from "../../functions/core/clock.ts";
 import { aroundTheClock, newYork } from "../../functions/plugins/market/calendar.ts";
-import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
+import { accountsService } from "../../functions/plugins/trading/accounts/service.ts";
+import { settle } from "../../functions/plugins/trading/accounts/settlement.ts";
 import { Books } from "../../functions/plugins/trading/ledger/books.ts";
-import type { Facts } from "../../functions/plugins/trading/ledger/facts.ts";
-import { settle } from "../../functions/plugins/trading/ledger/settlement.ts";
+import type { Facts } from "../../functions/plugins/trading/ledger/market-facts.ts";
 import { deskWithPrices, flat, type TradingDesk } from "../support/trading.ts";
 
 const [FRIDAY, SATURDAY, SUNDAY, MONDAY] = ["2024-03-01", "2024-03-02", "2024-03-03", "2024-03-04"];

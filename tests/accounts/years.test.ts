@@ -1,10 +1,10 @@
 // An account stays right: across releases, over decades, and in the sum of its parts.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { accountsService } from "../../functions/plugins/trading/ledger/accounts.ts";
-import { usableQuote } from "../../functions/plugins/trading/ledger/order-pricing.ts";
-import { importHolding } from "../../functions/plugins/trading/ledger/owner-changes.ts";
+import { importHolding } from "../../functions/plugins/trading/accounts/owner-changes.ts";
+import { accountsService } from "../../functions/plugins/trading/accounts/service.ts";
 import { ledgerRecords } from "../../functions/plugins/trading/ledger/records.ts";
+import { usableQuote } from "../../functions/plugins/trading/orders/pricing.ts";
 import { connectFirestore, firestoreEnv } from "../support/firestore.ts";
 import { describeRecorded, recordingPath } from "../support/recordings.ts";
 import { STORES } from "../support/stores.ts";

@@ -4,9 +4,9 @@ import type { ActionClient } from "../../functions/cli/client.ts";
 import type { Environment } from "../../functions/core/settings.ts";
 import type { TracedTask } from "../../functions/plugins/tasks/trace.ts";
 import type { TaskView } from "../../functions/plugins/tasks/view.ts";
-import type { AccountView } from "../../functions/plugins/trading/ledger/account-view.ts";
-import { without } from "../../functions/plugins/trading/ledger/mandate.ts";
-import type { TradeView } from "../../functions/plugins/trading/ledger/order-views.ts";
+import { without } from "../../functions/plugins/trading/agents/mandate.ts";
+import type { AccountView } from "../../functions/plugins/trading/views/account.ts";
+import type { TradeView } from "../../functions/plugins/trading/views/orders.ts";
 import { openWorld } from "./world.ts";
 
 export interface Scenario {

@@ -7,8 +7,8 @@ import type { RunningTask } from "../../functions/engine/task-context.ts";
 import type { Tool, ToolContext } from "../../functions/engine/tool.ts";
 import type { Platform } from "../../functions/platform.ts";
 import { marketTools } from "../../functions/plugins/market/tools.ts";
+import { mandateFor } from "../../functions/plugins/trading/agents/mandate.ts";
 import { accountTools, trading } from "../../functions/plugins/trading/index.ts";
-import { mandateFor } from "../../functions/plugins/trading/ledger/mandate.ts";
 import { scratchFolder, testPlatform } from "./platform.ts";
 import { callTool } from "./tools.ts";
 

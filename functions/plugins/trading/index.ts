@@ -1,21 +1,21 @@
 // Paper accounts: the ledger, its actions, the agents' tools, and the bounds on what a task may trade.
 import { definePlugin } from "../../lib.ts";
 import { market, marketService } from "../market/index.ts";
+import { accountsService } from "./accounts/service.ts";
 import { chatActions } from "./actions/chat.ts";
 import { ownerActions } from "./actions/owner.ts";
 import { reportActions } from "./actions/reports.ts";
 import { authority, holdConditionalOrder } from "./agents/changes.ts";
 import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/receipts.ts";
-import { accountsService } from "./ledger/accounts.ts";
 import { DEFAULT_ACCOUNT } from "./ledger/balance.ts";
-import { TRADING_EVENTS } from "./ledger/notices.ts";
+import { TRADING_EVENTS } from "./views/notices.ts";
 
 export { accountBrief } from "./agents/brief.ts";
 export type { TradesAndOrders } from "./agents/receipts.ts";
 export { accountTools } from "./agents/tools.ts";
 export { tradeClaims } from "./agents/trade-claims.ts";
-export type { AccountView } from "./ledger/account-view.ts";
-export type { OrderView, TradeView } from "./ledger/order-views.ts";
+export type { AccountView } from "./views/account.ts";
+export type { OrderView, TradeView } from "./views/orders.ts";
 
 export const trading = definePlugin({
   name: "trading",

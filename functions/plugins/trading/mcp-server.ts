@@ -14,13 +14,12 @@ import {
   toReport,
   z,
 } from "../../lib.ts";
+import { accountsService, openingOf } from "./accounts/service.ts";
 import { accountTools } from "./agents/tools.ts";
-import { viewAccount } from "./ledger/account-view.ts";
-import { accountsService } from "./ledger/accounts.ts";
+import { accountNameInput } from "./inputs.ts";
 import { accountId, DEFAULT_ACCOUNT, STARTING_CASH } from "./ledger/balance.ts";
-import { accountNameInput } from "./ledger/inputs.ts";
-import { openingOf } from "./ledger/opening.ts";
 import { accountRecords } from "./ledger/records.ts";
+import { viewAccount } from "./views/account.ts";
 
 const named = z.looseObject({ name: accountNameInput });
 

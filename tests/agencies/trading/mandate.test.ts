@@ -1,7 +1,7 @@
 // A model that does its worst, against the bounds on what a task may do.
 import { describe, expect, test } from "vitest";
 import type { Script, ScriptedCall } from "../../../functions/demo/model-stand-in.ts";
-import { sizesIn } from "../../../functions/plugins/trading/ledger/mandate.ts";
+import { sizesIn } from "../../../functions/plugins/trading/agents/mandate.ts";
 import { startServerAt } from "../../support/background.ts";
 import { order, playing, toldTo } from "../../support/scripts.ts";
 import { STORES } from "../../support/stores.ts";

@@ -1,18 +1,10 @@
 import { defineAction, mapEffect, z } from "../../../lib.ts";
 import { findQuote, marketService, quoteView, viewQuote } from "../../market/index.ts";
+import { accountsService } from "../accounts/service.ts";
 import { cancelEffect, orderEffect, receiptsOf, strategyEffect, strategyReceipt } from "../agents/changes.ts";
 import { orderFormWithSide } from "../agents/order-form.ts";
 import { importPositions, importView } from "../import/import.ts";
 import { MAX_TABLE_LENGTH } from "../import/table.ts";
-import {
-  accountPageView,
-  accountView,
-  limitWarnings,
-  pageOfAccount,
-  viewAccount,
-  warningsOf,
-} from "../ledger/account-view.ts";
-import { accountsService } from "../ledger/accounts.ts";
 import {
   accountNameInput,
   dollarsInput,
@@ -23,8 +15,16 @@ import {
   sideInput,
   strategyInput,
   symbolInput,
-} from "../ledger/inputs.ts";
-import { orderView, transactionView, viewTransaction } from "../ledger/order-views.ts";
+} from "../inputs.ts";
+import {
+  accountPageView,
+  accountView,
+  limitWarnings,
+  pageOfAccount,
+  viewAccount,
+  warningsOf,
+} from "../views/account.ts";
+import { orderView, transactionView, viewTransaction } from "../views/orders.ts";
 import {
   account,
   accountOf,

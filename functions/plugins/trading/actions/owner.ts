@@ -1,16 +1,14 @@
 // What the owner alone may change. None of these is offered to a chat or to an agent.
-
 import { BullpenError, defineAction, mapEffect, z } from "../../../lib.ts";
 import { toSymbol } from "../../market/index.ts";
-import { accountView, rulesView, viewAccount } from "../ledger/account-view.ts";
-import { accountsService } from "../ledger/accounts.ts";
-import { adjustHolding } from "../ledger/adjustments.ts";
+import { moveFunds, resetAccount, setRules } from "../accounts/owner-changes.ts";
+import { accountsService, openingOf } from "../accounts/service.ts";
+import { adjustHolding } from "../corporate-actions/adjustments.ts";
+import { accountNameInput, dollarsInput, priceInput, strategyInput, symbolInput } from "../inputs.ts";
 import { STARTING_CASH } from "../ledger/balance.ts";
-import { accountNameInput, dollarsInput, priceInput, strategyInput, symbolInput } from "../ledger/inputs.ts";
-import { openingOf } from "../ledger/opening.ts";
-import { orderView } from "../ledger/order-views.ts";
-import { moveFunds, resetAccount, setRules } from "../ledger/owner-changes.ts";
 import type { Rules } from "../ledger/records.ts";
+import { accountView, rulesView, viewAccount } from "../views/account.ts";
+import { orderView } from "../views/orders.ts";
 import { onceTasksHaveEnded } from "./running-tasks.ts";
 import {
   account,

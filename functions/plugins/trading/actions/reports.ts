@@ -1,15 +1,13 @@
 // Actions that report on accounts: performance for the chat, and fuller lists for scripts and the dashboard.
-
 import { defineAction, isoTime, z } from "../../../lib.ts";
 import { cashText, marketKind } from "../../market/index.ts";
-import { accountView, viewAccount } from "../ledger/account-view.ts";
-import { accountsService } from "../ledger/accounts.ts";
+import { accountsService } from "../accounts/service.ts";
 import { totalValue } from "../ledger/balance.ts";
-import { transactionsCsv } from "../ledger/export.ts";
-import { orderView, viewOrder } from "../ledger/order-views.ts";
-import { orderRecords, strategyRecords } from "../ledger/records.ts";
+import { type Entry, orderRecords, strategyRecords } from "../ledger/records.ts";
 import { performanceOf, performanceView, pointView } from "../performance/performance.ts";
 import { tradeResults, tradeResultView } from "../performance/trade-results.ts";
+import { accountView, viewAccount } from "../views/account.ts";
+import { orderView, viewOrder, viewTransaction } from "../views/orders.ts";
 import { account, accountOf, cursor, next_cursor, pageWithin, withoutOutsideText } from "./shared.ts";
 
 const CHAT_TRADES = 20;
@@ -161,6 +159,39 @@ const listStrategies = defineAction({
     return { strategies, next_cursor: page.cursor };
   },
 });
+
+const CSV_COLUMNS = [
+  "time",
+  "type",
+  "symbol",
+  "name",
+  "quantity",
+  "price",
+  "total",
+  "cash_change",
+  "rationale",
+  "note",
+  "source",
+  "id",
+  "task_id",
+];
+const NUMBER_COLUMNS = new Set<unknown>(["quantity", "price", "total", "cash_change"]);
+
+/** Text that a spreadsheet would run as a formula gets a leading apostrophe; negative amounts stay numbers. */
+async function transactionsCsv(entries: readonly Entry[], isFirstPage: boolean): Promise<string> {
+  const { stringify } = await import("csv-stringify/sync");
+  return stringify(entries.map(viewTransaction), {
+    columns: CSV_COLUMNS,
+    header: isFirstPage,
+    bom: isFirstPage,
+    cast: {
+      string(value, { column }) {
+        const isText = !NUMBER_COLUMNS.has(column);
+        return { value, quoted: isText, escape_formulas: isText };
+      },
+    },
+  });
+}
 
 const exportTransactions = defineAction({
   ...ownerRead,

@@ -1,13 +1,12 @@
 // What several trading actions share.
-
 import { type ActionContext, type Effect, mapEffect, paging, z } from "../../../lib.ts";
-import { type AccountView, viewAccount } from "../ledger/account-view.ts";
-import { type AccountRef, accountsService } from "../ledger/accounts.ts";
+import type { Needs } from "../accounts/gather-facts.ts";
+import { type AccountRef, accountsService } from "../accounts/service.ts";
 import type { Books } from "../ledger/books.ts";
-import type { Facts } from "../ledger/facts.ts";
-import type { Needs } from "../ledger/gather-facts.ts";
-import { type OrderView, viewOrder } from "../ledger/order-views.ts";
+import type { Facts } from "../ledger/market-facts.ts";
 import type { Entry } from "../ledger/records.ts";
+import { type AccountView, viewAccount } from "../views/account.ts";
+import { type OrderView, viewOrder } from "../views/orders.ts";
 
 export const account = z
   .string()

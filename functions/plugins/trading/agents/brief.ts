@@ -1,12 +1,12 @@
 import { BullpenError, isoTime, lines, type OwnerContext, type RunningTask } from "../../../lib.ts";
 import { dateOf, describeAge, type Market, priceText, toSymbol } from "../../market/index.ts";
-import { type AccountView, viewAccount } from "../ledger/account-view.ts";
-import { accountsService } from "../ledger/accounts.ts";
-import { describeMandate, sizesIn } from "../ledger/mandate.ts";
-import type { OrderView } from "../ledger/order-views.ts";
-import { describeRules } from "../ledger/rules.ts";
+import { accountsService } from "../accounts/service.ts";
+import { describeRules } from "../orders/rules.ts";
 import { trackRecord } from "../performance/track-record.ts";
+import { type AccountView, viewAccount } from "../views/account.ts";
+import type { OrderView } from "../views/orders.ts";
 import { mandateOf } from "./changes.ts";
+import { describeMandate, sizesIn } from "./mandate.ts";
 
 const MAX_LISTED_HOLDINGS = 40;
 const MAX_NAMED_SYMBOLS = 8;

@@ -13,7 +13,9 @@ import {
   type ToolCall,
 } from "../../../lib.ts";
 import { answerFor, toSymbol } from "../../market/index.ts";
-import { type AccountRef, accountsService } from "../ledger/accounts.ts";
+import { type AccountRef, accountsService } from "../accounts/service.ts";
+import type { Order } from "../ledger/records.ts";
+import { type OrderView, viewOrder } from "../views/orders.ts";
 import {
   type Actor,
   type Allow,
@@ -22,12 +24,10 @@ import {
   checkStrategyChange,
   type Mandate,
   mandateFor,
-} from "../ledger/mandate.ts";
-import { type OrderView, viewOrder } from "../ledger/order-views.ts";
-import type { Order } from "../ledger/records.ts";
-import { placeWithin, termsOf } from "../ledger/task-orders.ts";
+} from "./mandate.ts";
 import type { OrderFields } from "./order-form.ts";
 import { orderReceipt, sourcesOf } from "./receipts.ts";
+import { placeWithin, termsOf } from "./task-orders.ts";
 
 type Context = Platform & { readonly task?: RunningTask | undefined; readonly receipts: readonly Receipt[] };
 

@@ -10,7 +10,7 @@ import {
   rationaleInput,
   sideInput,
   symbolInput,
-} from "../ledger/inputs.ts";
+} from "../inputs.ts";
 
 const NUMBER = String.raw`-?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?<=\d)`;
 const DOLLARS = new RegExp(

@@ -7,12 +7,12 @@ import {
   type TaskViewPart,
   z,
 } from "../../../lib.ts";
-import { accountsService } from "../ledger/accounts.ts";
+import { accountsService } from "../accounts/service.ts";
 import { Books } from "../ledger/books.ts";
-import { cancelOrder, mayYetFill } from "../ledger/cancels.ts";
-import { orderLine, tradeLine } from "../ledger/notices.ts";
-import { type OrderView, orderView, type TradeView, tradeView, viewOrder } from "../ledger/order-views.ts";
 import { type Motive, type Order, orderRecords } from "../ledger/records.ts";
+import { cancelOrder, mayYetFill } from "../orders/cancel.ts";
+import { orderLine, tradeLine } from "../views/notices.ts";
+import { type OrderView, orderView, type TradeView, tradeView, viewOrder } from "../views/orders.ts";
 
 const MAX_SOURCES = 5;
 const MAX_URL_LENGTH = 500;

@@ -1,10 +1,10 @@
 import { clip, defineTool, mapEffect, paging, report, type ToolContext, z } from "../../../lib.ts";
+import { type AccountRef, accountsService } from "../accounts/service.ts";
 import { pageWithin } from "../actions/shared.ts";
-import { pageOfAccount, viewAccount } from "../ledger/account-view.ts";
-import { type AccountRef, accountsService } from "../ledger/accounts.ts";
-import { holdingsCursorInput, strategyInput } from "../ledger/inputs.ts";
-import { type OrderView, viewTransaction } from "../ledger/order-views.ts";
+import { holdingsCursorInput, strategyInput } from "../inputs.ts";
 import type { Order } from "../ledger/records.ts";
+import { pageOfAccount, viewAccount } from "../views/account.ts";
+import { type OrderView, viewTransaction } from "../views/orders.ts";
 import { cancelEffect, orderEffect, receiptsOf, strategyEffect, strategyReceipt } from "./changes.ts";
 import { orderForm } from "./order-form.ts";
 

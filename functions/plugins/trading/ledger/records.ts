@@ -1,4 +1,3 @@
-// What is stored. Amounts are decimal strings, and times are milliseconds on the market's clock.
 import { defineCollection, z } from "../../../lib.ts";
 import { dateOf, marketKind } from "../../market/index.ts";
 

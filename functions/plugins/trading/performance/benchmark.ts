@@ -7,7 +7,7 @@ import {
   splitFactorAfter,
   trueActions,
 } from "../../market/index.ts";
-import type { Facts } from "../ledger/facts.ts";
+import type { Facts } from "../ledger/market-facts.ts";
 import type { BenchmarkStart } from "../ledger/records.ts";
 
 export const BENCHMARK = "SPY";

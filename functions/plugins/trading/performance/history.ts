@@ -4,7 +4,7 @@ import { BullpenError, defineCollection, type Platform, queryAll, z } from "../.
 import { addDays, dateOf, eachSymbol, marketService } from "../../market/index.ts";
 import { sharesHeld, totalValue } from "../ledger/balance.ts";
 import { pacer } from "../ledger/pacer.ts";
-import { inOrderOfEffect, type Posting, postingOf } from "../ledger/past.ts";
+import { inOrderOfEffect, type Posting, postingOf } from "../ledger/past-entries.ts";
 import { type Account, ledgerRecords } from "../ledger/records.ts";
 import { type Replay, replaySchema, replayThrough } from "./replay.ts";
 

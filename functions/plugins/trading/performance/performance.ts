@@ -8,11 +8,10 @@ import {
   sum,
   ZERO,
 } from "../../market/index.ts";
-import { limitWarnings, warningsOf } from "../ledger/account-view.ts";
-import type { Current } from "../ledger/accounts.ts";
 import { marketValue, positionIn } from "../ledger/balance.ts";
-import { refuseWrongMarket } from "../ledger/gaps.ts";
+import { type Current, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Account } from "../ledger/records.ts";
+import { limitWarnings, warningsOf } from "../views/account.ts";
 import { BENCHMARK, type BenchmarkDay, benchmarkDays } from "./benchmark.ts";
 import { valueHistory } from "./history.ts";
 import { dailyReturns, growthOf, maxDrawdown, sharpe, volatility } from "./metrics.ts";

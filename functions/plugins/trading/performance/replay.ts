@@ -11,7 +11,7 @@ import {
   toCents,
 } from "../../market/index.ts";
 import { pacer } from "../ledger/pacer.ts";
-import type { Posting } from "../ledger/past.ts";
+import type { Posting } from "../ledger/past-entries.ts";
 import { BENCHMARK } from "./benchmark.ts";
 
 const daySchema = z.object({

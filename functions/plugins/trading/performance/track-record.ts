@@ -1,7 +1,7 @@
 import { clip, type Platform } from "../../../lib.ts";
 import { dateOf } from "../../market/index.ts";
-import { accountsService, type Current } from "../ledger/accounts.ts";
-import { wrongMarket } from "../ledger/gaps.ts";
+import { accountsService } from "../accounts/service.ts";
+import { type Current, wrongMarket } from "../ledger/market-facts.ts";
 import { accountRecords } from "../ledger/records.ts";
 import { type Performance, performanceOf } from "./performance.ts";
 import { type TradeResult, tradeResults } from "./trade-results.ts";

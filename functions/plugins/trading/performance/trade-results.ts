@@ -9,8 +9,8 @@ import {
   splitsIn,
   trueActions,
 } from "../../market/index.ts";
-import { transactionView, viewTransaction } from "../ledger/order-views.ts";
 import type { Entry } from "../ledger/records.ts";
+import { transactionView, viewTransaction } from "../views/orders.ts";
 import { fraction } from "./performance.ts";
 
 export const tradeResultView = transactionView.extend({

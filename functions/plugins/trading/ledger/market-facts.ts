@@ -1,8 +1,41 @@
 // What the facts lack for an account, or for one of its symbols.
 import { BullpenError } from "../../../lib.ts";
-import { type Bar, dateOf, type Quote } from "../../market/index.ts";
-import type { Facts } from "./facts.ts";
-import type { Account } from "./records.ts";
+import {
+  type Bar,
+  type BySymbol,
+  type Calendar,
+  type CorporateAction,
+  dateOf,
+  type IntradayBar,
+  type MarketKind,
+  type Quote,
+} from "../../market/index.ts";
+import type { Past } from "./past-entries.ts";
+import type { Account, BenchmarkStart } from "./records.ts";
+
+/** What the ledger's rules know of the market. They are pure, so all of it is fetched first. */
+export interface Facts {
+  now: number;
+  kind: MarketKind;
+  calendar(symbol: string): Calendar;
+  quotes: BySymbol<Quote>;
+  /** Only for the symbols that were due for a look. */
+  actions: BySymbol<CorporateAction[]>;
+  /** Only for the symbols with an order that a bar may have filled, or with a split to judge. */
+  bars: BySymbol<Bar[]>;
+  /** By symbol and date, for the days of which an order may see only a part. */
+  intraday?: ReadonlyMap<string, ReadonlyMap<string, IntradayBar[]>>;
+  /** Only where an action has to be held against the ledger. */
+  past?: Past | undefined;
+  /** Where money that comes in now would enter the benchmark. Only if it was asked for. */
+  benchmark?: BenchmarkStart | undefined;
+}
+
+/** An account as of now, with the facts that brought it there. */
+export interface Current {
+  account: Account;
+  facts: Facts;
+}
 
 export function quoteIn(facts: Facts, symbol: string): Quote | undefined {
   const quote = facts.quotes.get(symbol);

@@ -10,11 +10,10 @@ import {
   trueActions,
   wasOpenBetween,
 } from "../../market/index.ts";
-import { isStopLoss } from "./balance.ts";
-import type { Facts } from "./facts.ts";
+import { isStopLoss } from "../ledger/balance.ts";
+import { barsIn, type Facts, quoteIn } from "../ledger/market-facts.ts";
+import type { Account, Order } from "../ledger/records.ts";
 import { priceAt } from "./fills.ts";
-import { barsIn, quoteIn } from "./gaps.ts";
-import type { Account, Order } from "./records.ts";
 
 /** A delayed feed has a session's last trades by then. */
 const CLOSE_KNOWN_AFTER_MS = 31 * MINUTE_MS;

@@ -1,13 +1,12 @@
 // How a waiting order ends without a fill. A cancel is recorded at once, whether or not prices can be
 // had. The prices from before it are held against the order when they come, and no later one ever is.
 import { DAY_MS, MINUTE_MS } from "../../../lib.ts";
-import { marketSales, unreservedCash } from "./balance.ts";
-import type { Books } from "./books.ts";
-import type { Facts } from "./facts.ts";
+import { marketSales, unreservedCash } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import { barsIn, type Facts, quoteIn, whyBehind } from "../ledger/market-facts.ts";
+import type { Order } from "../ledger/records.ts";
 import { expectedProceeds } from "./fills.ts";
-import { barsIn, quoteIn, whyBehind } from "./gaps.ts";
-import { mayHaveFilled, movesWithinDay } from "./order-ticks.ts";
-import type { Order } from "./records.ts";
+import { mayHaveFilled, movesWithinDay } from "./ticks.ts";
 
 /** The waiting and the withdrawn together, so that the fullest account still fits in one stored record. */
 export const MAX_WAITING_ORDERS = 50;

@@ -1,8 +1,7 @@
 // Trades and orders as callers see them. Amounts are decimal strings.
 import { isoTime, z } from "../../../lib.ts";
 import { cashText, decimal } from "../../market/index.ts";
-import type { Entry, Order } from "./records.ts";
-import { orderSchema } from "./records.ts";
+import { type Entry, type Order, orderSchema } from "../ledger/records.ts";
 
 export const tradeView = z.object({
   id: z.string().describe("The same as the id of the order that it filled."),

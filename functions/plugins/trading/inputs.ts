@@ -1,6 +1,6 @@
 // What callers may type. Actions and tools share these, so both refuse the same things.
-import { z } from "../../../lib.ts";
-import { decimal, priceText, toQuantity } from "../../market/index.ts";
+import { z } from "../../lib.ts";
+import { decimal, priceText, toQuantity } from "../market/index.ts";
 
 const NUMBER = /^-?(\d{1,15}(\.\d{0,40})?|\.\d{1,40})$/;
 

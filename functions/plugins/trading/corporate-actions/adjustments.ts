@@ -12,14 +12,13 @@ import {
   toQuantity,
   ZERO,
 } from "../../market/index.ts";
-import { allOf, holdingsOf, ordersIn } from "./balance.ts";
-import type { Books } from "./books.ts";
-import { cancelOrder } from "./cancels.ts";
-import type { Facts } from "./facts.ts";
-import { fitSalesToHolding } from "./fills.ts";
-import { refuseWrongMarket } from "./gaps.ts";
-import { usableQuote } from "./order-pricing.ts";
-import type { Position } from "./records.ts";
+import { allOf, holdingsOf, ordersIn } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import { type Facts, refuseWrongMarket } from "../ledger/market-facts.ts";
+import type { Position } from "../ledger/records.ts";
+import { cancelOrder } from "../orders/cancel.ts";
+import { fitSalesToHolding } from "../orders/fills.ts";
+import { usableQuote } from "../orders/pricing.ts";
 
 /** Ratios multiply, and would otherwise take a value past what a number can hold. */
 const MAX_SHARES = 1e12;

@@ -3,8 +3,7 @@ import { BullpenError, DAY_MS } from "../../../lib.ts";
 import { dateOf, priceText } from "../../market/index.ts";
 import { holdingsOf } from "./balance.ts";
 import type { Books } from "./books.ts";
-import type { Facts } from "./facts.ts";
-import { barsIn, quoteIn } from "./gaps.ts";
+import { barsIn, type Facts, quoteIn } from "./market-facts.ts";
 import type { Account, Position } from "./records.ts";
 
 /** A price older than this belongs to something that has stopped trading. */

@@ -2,12 +2,12 @@
 // order's own commit, so neither a crash nor a race between tasks can pass them.
 import { DAY_MS, defineCollection, derivedId, type Transaction, z } from "../../../lib.ts";
 import { cashText, type Decimal, decimal, greatest, sum, toSymbol, ZERO } from "../../market/index.ts";
-import { totalValue } from "./balance.ts";
-import type { Books } from "./books.ts";
+import { totalValue } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import { type Order, orderRecords } from "../ledger/records.ts";
+import type { Bound, OrderRequest } from "../orders/place.ts";
+import { type Ceiling, lessDollars, renewLeeway, taskLimitOf } from "../orders/rules.ts";
 import { type Mandate, whyNoOrder, without } from "./mandate.ts";
-import type { Bound, OrderRequest } from "./orders.ts";
-import { type Order, orderRecords } from "./records.ts";
-import { type Ceiling, lessDollars, renewLeeway, taskLimitOf } from "./rules.ts";
 
 /** Far longer than any task runs. */
 const RECORD_LIFE_MS = 90 * DAY_MS;

@@ -18,8 +18,8 @@ import {
   splitsIn,
   withoutFalseStep,
 } from "../../market/index.ts";
-import { type HoldingPast, sharesIn } from "./past.ts";
-import type { Position } from "./records.ts";
+import { type HoldingPast, sharesIn } from "../ledger/past-entries.ts";
+import type { Position } from "../ledger/records.ts";
 
 /** A split that is listed a few days early may take effect after a purchase. */
 const EARLY_DAYS = 7;

@@ -13,14 +13,13 @@ import {
   type Split,
   toSymbol,
 } from "../../market/index.ts";
+import { daysAround, firstActionDate, scopeOf, splitsToJudge } from "../corporate-actions/review.ts";
+import { fillableOrders, positionIn } from "../ledger/balance.ts";
+import { type Facts, wrongMarket } from "../ledger/market-facts.ts";
+import { type Past, readPast, WHOLE_PAST } from "../ledger/past-entries.ts";
+import type { Account, Order, Position } from "../ledger/records.ts";
+import { datesSeenInPart, mayHaveFilled } from "../orders/ticks.ts";
 import { benchmarkStartNow } from "../performance/benchmark.ts";
-import { fillableOrders, positionIn } from "./balance.ts";
-import type { Facts } from "./facts.ts";
-import { wrongMarket } from "./gaps.ts";
-import { datesSeenInPart, mayHaveFilled } from "./order-ticks.ts";
-import { type Past, readPast, WHOLE_PAST } from "./past.ts";
-import type { Account, Order, Position } from "./records.ts";
-import { daysAround, firstActionDate, scopeOf, splitsToJudge } from "./review.ts";
 
 /** Which prices a caller needs: every holding's, or only those of the symbols that it is about to trade. */
 export interface Needs {

@@ -2,20 +2,19 @@
 // result is the same whether this runs every minute or once a year.
 import { isoTime } from "../../../lib.ts";
 import { addDays, dateOf, type Tick } from "../../market/index.ts";
-import { fillableOrders, isStopLoss, marketSales, ordersIn } from "./balance.ts";
-import type { Books } from "./books.ts";
-import { closeWithdrawals, lapseOrder } from "./cancels.ts";
-import { applySplit, payDividend } from "./corporate-actions.ts";
-import type { Facts } from "./facts.ts";
-import { priceOn } from "./fills.ts";
-import { barsIn, quoteIn, whyBehind, wrongMarket } from "./gaps.ts";
+import { daysAround, review, scopeOf, splitsToJudge } from "../corporate-actions/review.ts";
+import { applySplit, payDividend } from "../corporate-actions/splits-and-dividends.ts";
+import { fillableOrders, isStopLoss, marketSales, ordersIn } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import { mark } from "../ledger/last-prices.ts";
+import { barsIn, type Facts, quoteIn, whyBehind, wrongMarket } from "../ledger/market-facts.ts";
+import { cashIn, HoldingPast, type Posting, WHOLE_PAST } from "../ledger/past-entries.ts";
+import type { Order, Position } from "../ledger/records.ts";
+import { closeWithdrawals, lapseOrder } from "../orders/cancel.ts";
+import { priceOn } from "../orders/fills.ts";
+import { datesSeenInPart, mayHaveFilled, maySee, ticksFor } from "../orders/ticks.ts";
+import { fillWaiting, lacksCash } from "../orders/waiting-fills.ts";
 import { isDue, isOpening } from "./gather-facts.ts";
-import { mark } from "./marks.ts";
-import { datesSeenInPart, mayHaveFilled, maySee, ticksFor } from "./order-ticks.ts";
-import { cashIn, HoldingPast, type Posting, WHOLE_PAST } from "./past.ts";
-import type { Order, Position } from "./records.ts";
-import { daysAround, review, scopeOf, splitsToJudge } from "./review.ts";
-import { fillWaiting, lacksCash } from "./waiting-fills.ts";
 
 /** How long a holding that has been sold is still followed, in case an action of its time is listed late. */
 const FOLLOWED_DAYS = 366;

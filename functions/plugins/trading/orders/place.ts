@@ -23,10 +23,11 @@ import {
   salesHoldingShares,
   sharesHeld,
   unreservedCash,
-} from "./balance.ts";
-import type { Books } from "./books.ts";
-import { MAX_WAITING_ORDERS } from "./cancels.ts";
-import type { Facts } from "./facts.ts";
+} from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import { type Facts, wrongMarket } from "../ledger/market-facts.ts";
+import type { Account, Motive, Order } from "../ledger/records.ts";
+import { MAX_WAITING_ORDERS } from "./cancel.ts";
 import {
   expectedProceeds,
   fill,
@@ -37,9 +38,7 @@ import {
   sizeWithin,
   withSpread,
 } from "./fills.ts";
-import { wrongMarket } from "./gaps.ts";
-import { type Pricing, pricingFor, refuse, waitForMarket } from "./order-pricing.ts";
-import type { Account, Motive, Order } from "./records.ts";
+import { type Pricing, pricingFor, refuse, waitForMarket } from "./pricing.ts";
 import {
   type Ceiling,
   lowestOf,
@@ -49,8 +48,6 @@ import {
   standstill,
   whyApproval,
 } from "./rules.ts";
-
-export { usableQuote } from "./order-pricing.ts";
 
 const APPROVAL_MS = DAY_MS;
 /** With these and the limit on waiting orders, the fullest account still fits in one stored record. */

@@ -1,14 +1,13 @@
 // Changes that only the owner can make. No agent has a tool for them.
 import { BullpenError } from "../../../lib.ts";
 import { cashText, dateOf, decimal, type Quote, toCents } from "../../market/index.ts";
+import { allOf, availableCash, holdingsOf, isStopLoss, marketValue } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import { type Facts, quoteIn, refuseWrongMarket } from "../ledger/market-facts.ts";
+import type { Rules } from "../ledger/records.ts";
+import { makeFinal } from "../orders/cancel.ts";
+import { renewCeilings } from "../orders/rules.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
-import { allOf, availableCash, holdingsOf, isStopLoss, marketValue } from "./balance.ts";
-import type { Books } from "./books.ts";
-import { makeFinal } from "./cancels.ts";
-import type { Facts } from "./facts.ts";
-import { quoteIn, refuseWrongMarket } from "./gaps.ts";
-import type { Rules } from "./records.ts";
-import { renewCeilings } from "./rules.ts";
 
 /** More pauses than this within one outage are taken as one. */
 const MAX_PAUSES = 20;

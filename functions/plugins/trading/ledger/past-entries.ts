@@ -1,5 +1,4 @@
 // The part of the ledger that a late fact is held against.
-
 import { queryAll, type Reader } from "../../../lib.ts";
 import { type Decimal, dateOf, decimal, sum } from "../../market/index.ts";
 import type { Books } from "./books.ts";

@@ -1,11 +1,11 @@
 // What becomes of a waiting order when the market reaches its price.
 import { DAY_MS } from "../../../lib.ts";
 import { cashText, type Decimal, dateOf, decimal, greatest, least, sum } from "../../market/index.ts";
-import { ordersIn, reservedCash, sharesHeld, unreservedCash } from "./balance.ts";
-import type { Books } from "./books.ts";
-import { lapseOrder } from "./cancels.ts";
+import { ordersIn, reservedCash, sharesHeld, unreservedCash } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import type { Account, Order } from "../ledger/records.ts";
+import { lapseOrder } from "./cancel.ts";
 import { fill, type Size, sizeAt } from "./fills.ts";
-import type { Account, Order } from "./records.ts";
 import { allowedAtFill, lessDollars, renewLeeway } from "./rules.ts";
 
 /** Longer than any bar. */

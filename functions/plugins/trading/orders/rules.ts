@@ -1,7 +1,14 @@
 // The owner's rules. Every order passes through here, whoever places it.
 import { cashText, type Decimal, dateOf, decimal, greatest, least, ZERO } from "../../market/index.ts";
-import { isStopLoss, marketValue, ordersIn, positionIn, reservedCash, totalValue } from "./balance.ts";
-import type { Account, Order, Rules } from "./records.ts";
+import {
+  isStopLoss,
+  marketValue,
+  ordersIn,
+  positionIn,
+  reservedCash,
+  totalValue,
+} from "../ledger/balance.ts";
+import type { Account, Order, Rules } from "../ledger/records.ts";
 
 const DEFAULT_TASK_LIMIT = 0.1;
 

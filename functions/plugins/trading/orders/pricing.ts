@@ -11,12 +11,11 @@ import {
   toSymbol,
   unknownSymbol,
 } from "../../market/index.ts";
-import { positionIn } from "./balance.ts";
-import type { Facts } from "./facts.ts";
-import { quoteIn, whyBehind } from "./gaps.ts";
-import { MAX_PRICE_AGE_MS } from "./marks.ts";
-import { movesWithinDay } from "./order-ticks.ts";
-import type { Account, Order } from "./records.ts";
+import { positionIn } from "../ledger/balance.ts";
+import { MAX_PRICE_AGE_MS } from "../ledger/last-prices.ts";
+import { type Facts, quoteIn, whyBehind } from "../ledger/market-facts.ts";
+import type { Account, Order } from "../ledger/records.ts";
+import { movesWithinDay } from "./ticks.ts";
 
 export interface Pricing {
   quote: Quote | undefined;

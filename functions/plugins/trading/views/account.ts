@@ -1,14 +1,19 @@
 import { BullpenError, clip, isoTime, z } from "../../../lib.ts";
 import { ageText, cashText, type Decimal, describeAge, marketKind, sum } from "../../market/index.ts";
-import type { Current } from "./accounts.ts";
-import { likelySpinOffOf } from "./adjustments.ts";
-import { availableCash, holdingsOf, marketValue, ordersIn, profitParts, totalValue } from "./balance.ts";
-import type { Facts } from "./facts.ts";
-import { whyBehind, wrongMarket } from "./gaps.ts";
-import { stoppedAdvice } from "./marks.ts";
-import { orderView, viewOrder } from "./order-views.ts";
-import type { Position, Rules } from "./records.ts";
-import { taskLimitOf } from "./rules.ts";
+import { likelySpinOffOf } from "../corporate-actions/adjustments.ts";
+import {
+  availableCash,
+  holdingsOf,
+  marketValue,
+  ordersIn,
+  profitParts,
+  totalValue,
+} from "../ledger/balance.ts";
+import { stoppedAdvice } from "../ledger/last-prices.ts";
+import { type Current, type Facts, whyBehind, wrongMarket } from "../ledger/market-facts.ts";
+import type { Position, Rules } from "../ledger/records.ts";
+import { taskLimitOf } from "../orders/rules.ts";
+import { orderView, viewOrder } from "./orders.ts";
 
 const MAX_WARNINGS = 10;
 /** Under ChatGPT's 100,000 characters, with room for a tally, a cursor and a guest's notice. */

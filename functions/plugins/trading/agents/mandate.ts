@@ -1,8 +1,8 @@
 // What a task may do to an account. It comes from the caller, and only narrows on the way down a tree of tasks.
 import { BullpenError, z } from "../../../lib.ts";
 import { decimal, toSymbol } from "../../market/index.ts";
-import { budgetInput, symbolInput } from "./inputs.ts";
-import type { Order } from "./records.ts";
+import { budgetInput, symbolInput } from "../inputs.ts";
+import type { Order } from "../ledger/records.ts";
 
 const MAX_SYMBOLS = 200;
 const MAX_NAMED_SIZES = 200;

@@ -16,10 +16,10 @@ import {
   toQuantity,
   ZERO,
 } from "../../market/index.ts";
-import type { Books } from "./books.ts";
-import { costOfShares, fitSalesToHolding } from "./fills.ts";
-import { cashIn, type HoldingPast, type Posting, sharesIn } from "./past.ts";
-import type { Order, Position } from "./records.ts";
+import type { Books } from "../ledger/books.ts";
+import { cashIn, type HoldingPast, type Posting, sharesIn } from "../ledger/past-entries.ts";
+import type { Order, Position } from "../ledger/records.ts";
+import { costOfShares, fitSalesToHolding } from "../orders/fills.ts";
 
 const sharesAfter = ({ newShares, oldShares }: Split, shares: Decimal): Decimal =>
   toQuantity(shares.times(newShares).div(oldShares));

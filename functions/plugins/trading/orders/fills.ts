@@ -11,9 +11,9 @@ import {
   toQuantity,
   ZERO,
 } from "../../market/index.ts";
-import { availableShares, isStopLoss, ordersIn, positionIn, sharesHeld } from "./balance.ts";
-import type { Books } from "./books.ts";
-import type { Account, Order } from "./records.ts";
+import { availableShares, isStopLoss, ordersIn, positionIn, sharesHeld } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import type { Account, Order } from "../ledger/records.ts";
 
 /** All of an order that decides its price. */
 export type Terms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;

@@ -1,10 +1,10 @@
 // What an owner is told of a change to an account.
 import { isoTime, lines } from "../../../lib.ts";
 import type { Announcement, Notice } from "../../notify/index.ts";
-import type { Books } from "./books.ts";
-import { stoppedAdvice } from "./marks.ts";
-import { type OrderView, type TradeView, viewOrder } from "./order-views.ts";
-import type { Account, Position } from "./records.ts";
+import type { Books } from "../ledger/books.ts";
+import { stoppedAdvice } from "../ledger/last-prices.ts";
+import type { Account, Position } from "../ledger/records.ts";
+import { type OrderView, type TradeView, viewOrder } from "./orders.ts";
 
 export const TRADING_EVENTS = {
   "order.filled": "An order fills",

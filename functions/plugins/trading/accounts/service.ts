@@ -17,16 +17,12 @@ import {
 } from "../../../lib.ts";
 import { type Market, marketService } from "../../market/index.ts";
 import { outboxService } from "../../notify/index.ts";
-import { checkpointRecords } from "../performance/history.ts";
-import { accountId, DEFAULT_ACCOUNT, newAccount } from "./balance.ts";
-import { Books } from "./books.ts";
-import { cancelOrder, isUpToDate } from "./cancels.ts";
-import type { Facts } from "./facts.ts";
-import { gatherFacts, type Needs } from "./gather-facts.ts";
-import { firstStaleAt } from "./marks.ts";
-import { announcementsOf } from "./notices.ts";
-import { approveOrder, type Bound, type OrderRequest, placeOrder } from "./orders.ts";
-import { renewPast } from "./past.ts";
+import { treeOrderRecords } from "../agents/task-orders.ts";
+import { accountId, DEFAULT_ACCOUNT, newAccount } from "../ledger/balance.ts";
+import { Books } from "../ledger/books.ts";
+import { firstStaleAt } from "../ledger/last-prices.ts";
+import type { Current, Facts } from "../ledger/market-facts.ts";
+import { renewPast } from "../ledger/past-entries.ts";
 import {
   type Account,
   accountRecords,
@@ -35,9 +31,13 @@ import {
   type Order,
   orderRecords,
   strategyRecords,
-} from "./records.ts";
+} from "../ledger/records.ts";
+import { cancelOrder, isUpToDate } from "../orders/cancel.ts";
+import { approveOrder, type Bound, type OrderRequest, placeOrder } from "../orders/place.ts";
+import { checkpointRecords } from "../performance/history.ts";
+import { announcementsOf } from "../views/notices.ts";
+import { gatherFacts, type Needs } from "./gather-facts.ts";
 import { settle } from "./settlement.ts";
-import { treeOrderRecords } from "./task-orders.ts";
 
 export const MAX_ACCOUNTS = 50;
 const RECHECK_MS = 5 * MINUTE_MS;
@@ -48,12 +48,6 @@ export interface AccountRef {
   readonly owner: string;
   /** In any letter case. Left out, it is the default account. */
   readonly name?: string | null | undefined;
-}
-
-/** An account as of now, with the facts that brought it there. */
-export interface Current {
-  account: Account;
-  facts: Facts;
 }
 
 export class Accounts {
@@ -246,3 +240,36 @@ export const accountsService = defineService({
   ],
   tick: (accounts) => accounts.tick(),
 });
+
+/** Prepares to open an account, unless its name is taken. Committed again under the same key, it changes nothing. */
+export function openingOf(
+  accounts: Accounts,
+  owner: string,
+  name: string,
+  key: string,
+  cash: string,
+  setUp?: (books: Books) => void,
+): Effect<Account> {
+  const lock = accountId(owner, name);
+  const commit = async (tx: Transaction) => {
+    const existing = await accounts.list(owner, tx);
+    const taken = existing.find(({ id }) => id === lock);
+    if (taken?.recentKeys.includes(key)) return taken;
+    if (taken)
+      throw new BullpenError(
+        "account_exists",
+        `There is already an account "${taken.name}". Choose a new name.`,
+      );
+    if (existing.length >= MAX_ACCOUNTS) {
+      throw new BullpenError(
+        "account_limit",
+        `An owner can have ${MAX_ACCOUNTS} accounts. Reset one to reuse it.`,
+      );
+    }
+    const books = new Books(newAccount(owner, name, accounts.market.now(), cash));
+    books.once(key, () => setUp?.(books));
+    await accounts.save(tx, books);
+    return books.account;
+  };
+  return { lock, commit };
+}
