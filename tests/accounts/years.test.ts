@@ -1,6 +1,7 @@
 // An account stays right: across releases, over decades, and in the sum of its parts.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { decimal } from "../../functions/plugins/market/index.ts";
 import { importHolding } from "../../functions/plugins/trading/accounts/owner-changes.ts";
 import { accountsService } from "../../functions/plugins/trading/accounts/service.ts";
 import { ledgerRecords } from "../../functions/plugins/trading/ledger/records.ts";
@@ -60,7 +61,11 @@ test("an import keeps its cost basis, its return starts at zero, and the parts a
   const { commit } = await desk.platform
     .use(accountsService)
     .change({ owner: "alice" }, "key", { valuation: false, symbols: ["ACME"] }, (books, facts) =>
-      importHolding(books, usableQuote("ACME", facts), "100", facts, "6000"),
+      importHolding(
+        books,
+        { quote: usableQuote("ACME", facts), quantity: decimal(100), cost: decimal(6000) },
+        facts,
+      ),
     );
   await desk.platform.store.transact(commit);
   expect(await desk.account()).toMatchObject({

@@ -1,7 +1,15 @@
 // Changes that only the owner can make. No agent has a tool for them.
 import { BullpenError } from "../../../lib.ts";
-import { cashText, dateOf, decimal, type Quote, toCents } from "../../market/index.ts";
-import { allOf, availableCash, holdingsOf, isStopLoss, marketValue } from "../ledger/balance.ts";
+import { cashText, type Decimal, dateOf, decimal, type Quote, toCents } from "../../market/index.ts";
+import {
+  availableCash,
+  holdingsOf,
+  isStopLoss,
+  marketValue,
+  plus,
+  removalOf,
+  shareChange,
+} from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { type Facts, quoteIn, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Rules } from "../ledger/records.ts";
@@ -20,14 +28,7 @@ export function moveFunds(books: Books, amount: string, note: string | undefined
     throw new BullpenError("insufficient_cash", `The most that can be withdrawn is $${cashText(available)}.`);
   }
   const type = decimal(amount).gt(0) ? "deposit" : "withdrawal";
-  books.post({
-    type,
-    time: facts.now,
-    cash: amount,
-    flow: amount,
-    prices: currentPrices(books, facts),
-    note,
-  });
+  books.post(type, facts.now, { cash: amount, flow: amount, prices: currentPrices(books, facts), note });
   renewCeilings(books.account);
 }
 
@@ -67,22 +68,10 @@ export function resetAccount(books: Books, cash: string, facts: Facts): void {
   for (const order of account.withdrawn) makeFinal(books, order);
   for (const order of [...account.waiting]) books.end(order, "cancelled", "The account was reset.");
   for (const holding of holdingsOf(account)) {
-    books.post({
-      type: "reset",
-      time,
-      cash: "0",
-      flow: String(marketValue(holding).neg()),
-      shares: allOf(holding),
-    });
+    books.post("reset", time, { flow: marketValue(holding).neg(), shares: removalOf(holding) });
   }
-  const change = String(decimal(cash).minus(account.cash));
-  books.post({
-    type: "reset",
-    time,
-    cash: change,
-    flow: change,
-    note: `Started again with $${cashText(cash)}.`,
-  });
+  const change = decimal(cash).minus(account.cash);
+  books.post("reset", time, { cash: change, flow: change, note: `Started again with $${cashText(cash)}.` });
   account.start = { time, cash, sequence: account.sequence, benchmark };
   account.dividends = "0";
   account.gainBeforeImport = undefined;
@@ -94,38 +83,29 @@ export function resetAccount(books: Books, cash: string, facts: Facts): void {
   account.trackRecord = undefined;
 }
 
-/**
- * Takes in shares at today's price, so that the account's record starts from nothing gained or lost.
- * `costBasis` is what they cost in all, where that is known.
- */
+export interface ImportedHolding {
+  quote: Quote;
+  quantity: Decimal;
+  /** What the shares cost in all, in whole cents, if that is known. */
+  cost: Decimal | undefined;
+}
+
+/** Takes in shares at today's price, so that the account's record starts with no gain or loss. */
 export function importHolding(
   books: Books,
-  quote: Quote,
-  quantity: string,
+  { quote, quantity, cost: costBasis }: ImportedHolding,
   facts: Facts,
-  costBasis?: string,
 ) {
   const { account } = books;
-  const { symbol, name, price } = books.follow(quote.symbol, quote, facts.now);
-  const value = toCents(decimal(quantity).times(price));
-  const cost = costBasis === undefined ? value : toCents(decimal(costBasis));
+  const position = books.follow(quote.symbol, quote, facts.now);
+  const value = toCents(quantity.times(position.price));
+  const cost = costBasis ?? value;
   account.market = facts.kind;
-  if (!cost.eq(value))
-    account.gainBeforeImport = String(value.minus(cost).plus(account.gainBeforeImport ?? 0));
+  if (!cost.eq(value)) account.gainBeforeImport = plus(account.gainBeforeImport ?? "0", value.minus(cost));
   // Shares are in the market from their last price on, where cash would have to wait for the open.
-  const atLastPrice = {
-    date: dateOf(Math.min(quote.asOf, facts.calendar(BENCHMARK).lastOpen(facts.now))),
-    at: "close",
-  } as const;
-  account.start.benchmark ??= typeof facts.benchmark?.at === "number" ? facts.benchmark : atLastPrice;
-  const shares = { symbol, name, quantity, cost: String(cost) };
-  books.post({
-    type: "import",
-    time: facts.now,
-    cash: "0",
-    flow: String(value),
-    shares,
-    price,
-    source: quote.source,
-  });
+  const date = dateOf(Math.min(quote.asOf, facts.calendar(BENCHMARK).lastOpen(facts.now)));
+  account.start.benchmark ??=
+    typeof facts.benchmark?.at === "number" ? facts.benchmark : { date, at: "close" };
+  const shares = shareChange(position, quantity, cost);
+  books.post("import", facts.now, { flow: value, shares, price: position.price, source: quote.source });
 }

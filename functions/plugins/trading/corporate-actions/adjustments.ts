@@ -12,7 +12,7 @@ import {
   toQuantity,
   ZERO,
 } from "../../market/index.ts";
-import { allOf, holdingsOf, ordersIn } from "../ledger/balance.ts";
+import { holdingsOf, ordersIn, removalOf, shareChange } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { type Facts, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Position } from "../ledger/records.ts";
@@ -46,35 +46,28 @@ export function adjustHolding(books: Books, adjustment: Adjustment, facts: Facts
   holding.oddSplit = undefined;
 }
 
-function replace(
-  books: Books,
-  holding: Position,
-  quote: Quote | undefined,
-  terms: Adjustment,
-  facts: Facts,
-): void {
-  const { symbol, cost } = holding;
+function replace(books: Books, holding: Position, quote: Quote | undefined, terms: Adjustment, facts: Facts) {
+  const { symbol } = holding;
   const { ratio, cashPerShare } = terms;
-  const quantity = quote && newShares(decimal(holding.quantity), ratio);
+  const [held, cost] = [decimal(holding.quantity), decimal(holding.cost)];
+  const quantity = quote && newShares(held, ratio);
   for (const order of ordersIn(books.account, symbol)) {
+    // Cancelling a sale may already have ended a buy that counted on it.
     if (books.account.waiting.includes(order))
       cancelOrder(books, order, "The holding was adjusted.", facts, true);
   }
-  books.post({
-    type: "adjustment",
-    time: facts.now,
-    cash: String(toCents(decimal(holding.quantity).times(cashPerShare))),
+  books.post("adjustment", facts.now, {
+    cash: toCents(held.times(cashPerShare)),
     // The cost moves to the new shares. As a transfer out and in, it is nobody's profit.
-    flow: quote && String(decimal(cost).neg()),
-    shares: allOf(holding),
+    flow: quote && cost.neg(),
+    shares: removalOf(holding),
     note: `Each share became $${priceText(cashPerShare)}${quote ? ` and ${ratio} ${quote.symbol}` : ""}.`,
   });
-  if (quote && quantity) receive(books, quote, { quantity, cost, note: `In place of ${symbol}.` }, facts.now);
+  if (quote && quantity) receive(books, quote, quantity, cost, `In place of ${symbol}.`, facts.now);
 }
 
 /** Takes back the shares that the spin-off added as a split, and shares the cost by the value of the two. */
 function spinOff(books: Books, parent: Position, quote: Quote, terms: Adjustment, now: number): void {
-  const { symbol, name } = parent;
   const { ratio, cashPerShare } = terms;
   const held = decimal(parent.quantity);
   const odd = likelySpinOffOf(parent, now);
@@ -85,16 +78,14 @@ function spinOff(books: Books, parent: Position, quote: Quote, terms: Adjustment
   const [kept, received] = [held.minus(added).times(parent.price), quantity.times(quote.price)];
   const cost = toCents(received.times(parent.cost).div(kept.plus(received)));
   const undone = odd ? ` The split of ${odd.date} stood for this, and is taken back.` : "";
-  books.post({
-    type: "adjustment",
-    time: now,
-    cash: String(toCents(entitled.times(cashPerShare))),
-    flow: String(cost.neg()),
-    shares: { symbol, name, quantity: String(added.neg()), cost: String(cost.neg()) },
+  books.post("adjustment", now, {
+    cash: toCents(entitled.times(cashPerShare)),
+    flow: cost.neg(),
+    shares: shareChange(parent, added.neg(), cost.neg()),
     note: `It spun off ${ratio} ${quote.symbol} for each share.${undone}`,
   });
-  fitSalesToHolding(books, symbol);
-  receive(books, quote, { quantity, cost: String(cost), note: `Spun off from ${symbol}.` }, now);
+  fitSalesToHolding(books, parent.symbol);
+  receive(books, quote, quantity, cost, `Spun off from ${parent.symbol}.`, now);
 }
 
 function newShares(old: Decimal, ratio: string): Decimal {
@@ -106,23 +97,9 @@ function newShares(old: Decimal, ratio: string): Decimal {
   return quantity;
 }
 
-function receive(
-  books: Books,
-  quote: Quote,
-  { quantity, cost, note }: { quantity: Decimal; cost: string; note: string },
-  time: number,
-): void {
-  const { symbol, name } = books.follow(quote.symbol, quote, time);
-  const shares = { symbol, name, quantity: String(quantity), cost };
-  books.post({
-    type: "adjustment",
-    time,
-    cash: "0",
-    flow: cost,
-    shares,
-    price: priceText(quote.price),
-    note,
-  });
+function receive(books: Books, quote: Quote, quantity: Decimal, cost: Decimal, note: string, time: number) {
+  const shares = shareChange(books.follow(quote.symbol, quote, time), quantity, cost);
+  books.post("adjustment", time, { flow: cost, shares, price: priceText(quote.price), note });
 }
 
 export function likelySpinOffOf({ oddSplit }: Position, now: number): Position["oddSplit"] {

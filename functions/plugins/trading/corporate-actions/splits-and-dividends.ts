@@ -16,9 +16,10 @@ import {
   toQuantity,
   ZERO,
 } from "../../market/index.ts";
+import { shareChange } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { cashIn, type HoldingPast, type Posting, sharesIn } from "../ledger/past-entries.ts";
-import type { Order, Position } from "../ledger/records.ts";
+import type { Order } from "../ledger/records.ts";
 import { costOfShares, fitSalesToHolding } from "../orders/fills.ts";
 
 const sharesAfter = ({ newShares, oldShares }: Split, shares: Decimal): Decimal =>
@@ -33,13 +34,6 @@ const dividendOn = ({ perShare }: Pick<Dividend, "perShare">, shares: Decimal): 
 /** Providers round, and round anew after each split. So small a difference is no correction. */
 const isAbout = (amount: Decimal, other: Decimal) => amount.minus(other).abs().lte(other.abs().times(0.005));
 
-const changeIn = ({ symbol, name }: Position, quantity: Decimal | 0 = 0, cost: Decimal | 0 = 0) => ({
-  symbol,
-  name,
-  quantity: String(quantity),
-  cost: String(cost),
-});
-
 export function payDividend(
   books: Books,
   past: HoldingPast,
@@ -47,21 +41,15 @@ export function payDividend(
   { time, listedDates }: { time: number; listedDates: ReadonlySet<string> },
 ): void {
   const { date, perShare, foreignCurrency } = dividend;
-  const post = (at: number, cash: Decimal | 0, note: string) =>
-    books.post({
-      type: "dividend",
-      time: at,
-      cash: String(cash),
-      shares: changeIn(past.position),
-      perShare,
-      note,
-    });
+  const shares = shareChange(past.position, ZERO, ZERO);
+  const post = (at: number, cash: Decimal, note: string) =>
+    books.post("dividend", at, { cash, shares, perShare, note });
   const held = past.heldFor(date, "dividend");
   const owed = dividendOn(dividend, held);
   const entries = past.on(date, "dividend");
   if (foreignCurrency) {
     if (entries.length || owed.lte(0)) return;
-    post(time, 0, `Not credited: ${owed} ${foreignCurrency} on ${held} shares is not in US dollars.`);
+    post(time, ZERO, `Not credited: ${owed} ${foreignCurrency} on ${held} shares is not in US dollars.`);
     return;
   }
   const paid = cashIn(entries);
@@ -129,11 +117,8 @@ function splitOrder(order: Order, split: Split, time: number): Order {
 }
 
 /** Placed after the split on a quote from before it, by someone whose price shows that they knew of it. */
-function isInNewShares(
-  { placedAt, quoted, limitPrice, stopPrice }: Order,
-  split: Split,
-  time: number,
-): boolean {
+function isInNewShares(order: Order, split: Split, time: number): boolean {
+  const { placedAt, quoted, limitPrice, stopPrice } = order;
   const own = Number(limitPrice ?? stopPrice);
   return placedAt >= time && Math.log((quoted?.price ?? own) / own) / Math.log(factorOf(split)) > 0.5;
 }
@@ -146,41 +131,32 @@ function splitHolding(books: Books, past: HoldingPast, split: Split, time: numbe
   const overrules = ({ type, shares }: Posting) =>
     type === "adjustment" && (isLikelySpinOff(split) || decimal(shares?.quantity ?? 0).lt(0));
   if (since.some(overrules)) return;
-  const held = past.heldFor(date, "split");
+  const before = past.heldFor(date, "split");
+  const after = sharesAfter(split, before);
   const booked = past.on(date, "split");
-  const gained = sharesAfter(split, held).minus(held).minus(sharesIn(booked));
-  if (gained.eq(0) || (booked.length && isAbout(held.plus(sharesIn(booked)), sharesAfter(split, held))))
-    return;
+  const afterAsBooked = before.plus(sharesIn(booked));
+  if (afterAsBooked.eq(after) || (booked.length && isAbout(afterAsBooked, after))) return;
 
   const later = since.filter((entry) => !booked.some(({ sequence }) => sequence === entry.sequence));
   const costThen = decimal(position.cost).minus(sum(since.map(({ shares }) => shares?.cost ?? 0)));
-  const { cost, oversold } = replayed({ quantity: sharesAfter(split, held), cost: costThen }, later);
+  const { cost, oversold } = replayed({ quantity: after, cost: costThen }, later);
   for (const { sale, quantity } of oversold) {
-    books.post({
-      type: "adjustment",
-      time: sale.time,
-      cash: String(toCents(quantity.times(sale.price ?? 0)).neg()),
-      shares: changeIn(position, quantity),
+    books.post("adjustment", sale.time, {
+      cash: toCents(quantity.times(sale.price ?? 0)).neg(),
+      shares: shareChange(position, quantity, ZERO),
       note: `Taken back: a split that was reported late had left ${quantity} fewer shares than were sold.`,
     });
   }
   const ratio = `${newShares} for ${oldShares}`;
-  books.post({
-    type: "split",
-    time,
-    cash: "0",
-    shares: changeIn(position, gained, cost.minus(position.cost)),
+  books.post("split", time, {
+    shares: shareChange(position, after.minus(afterAsBooked), cost.minus(position.cost)),
     note: isLikelySpinOff(split) ? `${ratio}, which is likely a spin-off` : ratio,
   });
   if (position.oddSplit && position.oddSplit.date < date) {
     position.oddSplit.gained = String(sharesAfter(split, decimal(position.oddSplit.gained)));
   }
   if (isLikelySpinOff(split)) {
-    position.oddSplit = {
-      date,
-      factor: factorOf(split),
-      gained: String(sharesAfter(split, held).minus(held)),
-    };
+    position.oddSplit = { date, factor: factorOf(split), gained: String(after.minus(before)) };
   }
 }
 

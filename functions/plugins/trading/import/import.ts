@@ -72,9 +72,7 @@ export async function importPositions(
     ...new Set(priced.filter(({ mayBeCoin }) => mayBeCoin).map(({ quote }) => takenAsStock(quote))),
   );
   const opening = openingOf(accounts, owner, name, key, String(cash), (books) => {
-    for (const { quote, quantity, cost } of holdings) {
-      importHolding(books, quote, String(quantity), facts, cost && String(cost));
-    }
+    for (const holding of holdings) importHolding(books, holding, facts);
   });
   return mapEffect(opening, (account) => {
     const views = holdingsOf(account).map((one) => ({

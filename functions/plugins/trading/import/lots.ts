@@ -55,17 +55,10 @@ export interface PricedLot extends Lot {
   quote: Quote;
 }
 
-export interface Holding {
-  quote: Quote;
-  quantity: Decimal;
-  /** Left out where the table gives none. */
-  cost: Decimal | undefined;
-}
-
 const worth = ({ quantity, quote }: PricedLot) => quantity.times(quote.price);
 
 /** A lot with no cost counts at today's value. The warnings say so, unless the table has no costs at all. */
-export function holdingsFrom(lots: readonly PricedLot[]): { holdings: Holding[]; warnings: string[] } {
+export function holdingsFrom(lots: readonly PricedLot[]) {
   const unclear = readUnclearCosts(lots.filter(({ unclearCost }) => unclearCost));
   const costOf = (lot: PricedLot) => lot.cost ?? (lot.unclearCost && unclear?.costOf?.(lot));
   const holdings = [...Map.groupBy(lots, ({ quote }) => quote)].map(([quote, group]) => ({

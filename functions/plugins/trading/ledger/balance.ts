@@ -6,6 +6,9 @@ import type { Account, Entry, Order, Position } from "./records.ts";
 export const DEFAULT_ACCOUNT = "default";
 export const STARTING_CASH = "10000";
 
+/** Adds amounts, and gives the sum as it is stored. */
+export const plus = (...amounts: (Decimal | string)[]): string => String(sum(amounts));
+
 export const accountId = (owner: string, name: string): string =>
   derivedId("account", owner, name.normalize().trim().toLowerCase());
 
@@ -43,13 +46,13 @@ export const ordersIn = (account: Account, symbol: string): Order[] =>
 export const marketValue = (position: Position): Decimal =>
   toCents(decimal(position.quantity).times(position.price));
 
-/** The change that takes a whole holding out of the account. */
-export const allOf = ({ symbol, name, quantity, cost }: Position): Entry["shares"] => ({
-  symbol,
-  name,
-  quantity: String(decimal(quantity).neg()),
-  cost: String(decimal(cost).neg()),
-});
+/** An entry's `shares`: the change in one holding and in what it cost. */
+export function shareChange({ symbol, name }: Position, quantity: Decimal, cost: Decimal): Entry["shares"] {
+  return { symbol, name, quantity: String(quantity), cost: String(cost) };
+}
+
+export const removalOf = (holding: Position): Entry["shares"] =>
+  shareChange(holding, decimal(holding.quantity).neg(), decimal(holding.cost).neg());
 
 export const totalValue = (account: Account): Decimal =>
   sum(account.positions.map(marketValue)).plus(account.cash);
@@ -91,10 +94,8 @@ export function availableShares(account: Account, symbol: string): Decimal {
 /** The total value less all that was paid in is `realized + unrealized + dividends - gainBeforeImport`. */
 export function profitParts(account: Account) {
   const cost = sum(account.positions.map((position) => position.cost));
-  const [dividends, gainBeforeImport] = [
-    decimal(account.dividends ?? 0),
-    decimal(account.gainBeforeImport ?? 0),
-  ];
+  const dividends = decimal(account.dividends ?? 0);
+  const gainBeforeImport = decimal(account.gainBeforeImport ?? 0);
   return {
     realized: sum([account.cash, cost, gainBeforeImport]).minus(account.contributed).minus(dividends),
     unrealized: sum(account.positions.map(marketValue)).minus(cost),

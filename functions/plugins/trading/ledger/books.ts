@@ -1,10 +1,15 @@
-import { dateOf, decimal, priceText, type Quote } from "../../market/index.ts";
-import { positionIn } from "./balance.ts";
+import { type Decimal, dateOf, priceText, type Quote } from "../../market/index.ts";
+import { plus, positionIn } from "./balance.ts";
 import type { Account, Entry, Order, Position, StrategyVersion } from "./records.ts";
 
 const RECENT_KEYS = 10;
 
-type NewEntry = Omit<Entry, "id" | "owner" | "accountId" | "sequence">;
+/** What the caller of `post` gives. An entry with no `cash` moves none. */
+type EntryDetails = Omit<
+  Entry,
+  "id" | "owner" | "accountId" | "sequence" | "type" | "time" | "cash" | "flow"
+> &
+  Partial<Record<"cash" | "flow", Decimal | string>>;
 
 /**
  * An account being changed, and the records that must be saved with it. Cash and holdings change
@@ -25,20 +30,23 @@ export class Books {
     this.account = account;
   }
 
-  post(entry: NewEntry): void {
+  post(type: Entry["type"], time: number, { cash = "0", flow, ...details }: EntryDetails): void {
     const { account } = this;
-    account.cash = String(decimal(account.cash).plus(entry.cash));
-    if (entry.flow) account.contributed = String(decimal(account.contributed).plus(entry.flow));
-    if (entry.type === "dividend") account.dividends &&= String(decimal(account.dividends).plus(entry.cash));
-    if (entry.shares) {
-      const position = this.position(entry.shares.symbol);
-      const date = dateOf(entry.time);
-      if (entry.shares.quantity !== "0" && date > (position.tradedOn ?? "")) position.tradedOn = date;
-      position.quantity = String(decimal(position.quantity).plus(entry.shares.quantity));
-      position.cost = String(decimal(position.cost).plus(entry.shares.cost));
+    const { shares } = details;
+    account.cash = plus(account.cash, cash);
+    if (flow) account.contributed = plus(account.contributed, flow);
+    if (type === "dividend") account.dividends &&= plus(account.dividends, cash);
+    if (shares) {
+      const position = this.position(shares.symbol);
+      if (shares.quantity !== "0" && dateOf(time) > (position.tradedOn ?? ""))
+        position.tradedOn = dateOf(time);
+      position.quantity = plus(position.quantity, shares.quantity);
+      position.cost = plus(position.cost, shares.cost);
     }
-    account.latestEntryAt = Math.max(account.latestEntryAt, entry.time);
-    this.entries.push({ ...this.#identity(++account.sequence), sequence: account.sequence, ...entry });
+    account.latestEntryAt = Math.max(account.latestEntryAt, time);
+    const sequence = ++account.sequence;
+    const amounts = { cash: String(cash), flow: flow && String(flow) };
+    this.entries.push({ ...this.#identity(sequence), sequence, type, time, ...amounts, ...details });
     this.changed = true;
   }
 

@@ -11,7 +11,14 @@ import {
   toQuantity,
   ZERO,
 } from "../../market/index.ts";
-import { availableShares, isStopLoss, ordersIn, positionIn, sharesHeld } from "../ledger/balance.ts";
+import {
+  availableShares,
+  isStopLoss,
+  ordersIn,
+  positionIn,
+  shareChange,
+  sharesHeld,
+} from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import type { Account, Order } from "../ledger/records.ts";
 
@@ -86,33 +93,21 @@ export function costOfShares(
   return sold.gte(held.quantity) ? cost : least(cost, toCents(cost.times(sold).div(held.quantity)));
 }
 
-export function fill(books: Books, order: Order, size: Size, time: number, source: string): Order {
-  const { side, symbol, rationale, taskId, sources } = order;
+export function fill(books: Books, order: Order, size: Size, time: number, source: string): void {
+  const { id: orderId, side, symbol, rationale, taskId, sources } = order;
   const { quantity, total } = size;
   const position = books.position(symbol);
   const price = priceText(size.price);
-  const [cash, change, cost] =
+  const [cash, shares] =
     side === "buy"
-      ? [total.neg(), quantity, total]
-      : [total, quantity.neg(), costOfShares(quantity, position).neg()];
-  books.post({
-    type: side,
-    time,
-    cash: String(cash),
-    shares: { symbol, name: position.name, quantity: String(change), cost: String(cost) },
-    price,
-    source,
-    orderId: order.id,
-    rationale,
-    taskId,
-    sources,
-  });
+      ? [total.neg(), shareChange(position, quantity, total)]
+      : [total, shareChange(position, quantity.neg(), costOfShares(quantity, position).neg())];
+  books.post(side, time, { cash, shares, price, source, orderId, rationale, taskId, sources });
   order.status = "filled";
   order.reason = undefined;
   order.fill = { quantity: String(quantity), price, total: total.toFixed(2), time, source };
   books.keep(order);
   if (side === "sell") fitSalesToHolding(books, symbol);
-  return order;
 }
 
 /** After shares have gone: each stop loss shrinks to the holding, and the other sales together, newest first. */

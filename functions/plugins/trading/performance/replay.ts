@@ -10,6 +10,7 @@ import {
   sum,
   toCents,
 } from "../../market/index.ts";
+import { plus } from "../ledger/balance.ts";
 import { pacer } from "../ledger/pacer.ts";
 import type { Posting } from "../ledger/past-entries.ts";
 import { BENCHMARK } from "./benchmark.ts";
@@ -97,17 +98,13 @@ export async function replayThrough(
 
 function worthOf({ lines, cash }: Replay, priceOf: (line: Line) => string | number): number {
   const held = lines.filter(({ quantity }) => quantity !== "0");
-  return Number(
-    cashText(sum(held.map((line) => toCents(decimal(line.quantity).times(priceOf(line))))).plus(cash)),
-  );
+  const values = held.map((line) => toCents(decimal(line.quantity).times(priceOf(line))));
+  return Number(cashText(sum(values).plus(cash)));
 }
 
 /** A holding that had no current price at the transfer counts at that day's close, once its market had opened. */
-function transferOf(
-  { time, flow, prices, valueBefore }: Posting,
-  replay: Replay,
-  closes: Closes,
-): Day["transfers"][number] {
+function transferOf(entry: Posting, replay: Replay, closes: Closes): Day["transfers"][number] {
+  const { time, flow, prices, valueBefore } = entry;
   const amount = Number(flow);
   if (!prices) return { amount, valueBefore: valueBefore === undefined ? undefined : Number(valueBefore) };
   const date = dateOf(time);
@@ -118,12 +115,9 @@ function transferOf(
   return { amount, valueBefore: worthOf(replay, priceOf), benchmarkPrice: prices[BENCHMARK] };
 }
 
-function apply(
-  replay: Replay,
-  lines: Map<string, Line>,
-  { type, cash, flow = "0", shares, price }: Posting,
-): void {
-  replay.cash = String(decimal(replay.cash).plus(cash));
+function apply(replay: Replay, lines: Map<string, Line>, entry: Posting): void {
+  const { type, cash, flow = "0", shares, price } = entry;
+  replay.cash = plus(replay.cash, cash);
   if (!shares) return;
   let line = lines.get(shares.symbol);
   if (!line) {
@@ -137,14 +131,9 @@ function apply(
   if (type === "split" && quantity.gt(0) && line.quantity !== "0")
     line.price = String(decimal(line.price).times(line.quantity).div(quantity));
   line.quantity = String(quantity);
-  if (type === "import") {
-    line.gainBeforeImport = String(
-      decimal(flow)
-        .minus(shares.cost)
-        .plus(line.gainBeforeImport ?? 0),
-    );
-    return;
-  }
-  const profit = type === "dividend" ? "dividends" : "realized";
-  line[profit] = String(sum([line[profit], cash, shares.cost]).minus(flow));
+  // This is what the entry leaves unbalanced. For an import, it is minus the gain that the shares already had.
+  const profit = sum([cash, shares.cost]).minus(flow);
+  if (type === "import") line.gainBeforeImport = plus(line.gainBeforeImport ?? "0", profit.neg());
+  else if (type === "dividend") line.dividends = plus(line.dividends, profit);
+  else line.realized = plus(line.realized, profit);
 }
