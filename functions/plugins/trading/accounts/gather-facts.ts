@@ -1,5 +1,5 @@
 // Fetches what an account needs to know from the market. That comes before a transaction, since none may wait on it.
-import { BullpenError, HOUR_MS, MINUTE_MS, type Reader } from "../../../lib.ts";
+import { BullpenError, type Reader } from "../../../lib.ts";
 import {
   addDays,
   asFailure,
@@ -13,9 +13,9 @@ import {
   type Split,
   toSymbol,
 } from "../../market/index.ts";
-import { daysAround, firstActionDate, scopeOf, splitsToJudge } from "../corporate-actions/review.ts";
-import { fillableOrders, positionIn } from "../ledger/balance.ts";
-import { type Facts, wrongMarket } from "../ledger/market-facts.ts";
+import { daysAround, firstActionDate, isDue, scopeOf } from "../corporate-actions/review.ts";
+import { fillableOrders, holdingsOf, isOpening, positionIn } from "../ledger/balance.ts";
+import { type Facts, quoteIn, wrongMarket } from "../ledger/market-facts.ts";
 import { type Past, readPast, WHOLE_PAST } from "../ledger/past-entries.ts";
 import type { Account, Order, Position } from "../ledger/records.ts";
 import { datesSeenInPart, mayHaveFilled } from "../orders/ticks.ts";
@@ -51,8 +51,7 @@ export async function gatherFacts(
   if (isUsable) await addQuotesAndActions(market, account, needs, orders, facts);
 
   const scopes = account.positions.flatMap((position) => {
-    const listed = facts.actions.get(position.symbol);
-    const scope = Array.isArray(listed) && scopeOf(position, listed);
+    const scope = scopeOf(position, facts);
     return scope ? { position, scope } : [];
   });
   const pastDates =
@@ -61,7 +60,7 @@ export async function gatherFacts(
   if (ledger && pastFrom) facts.past = await readPast(ledger, account, pastFrom);
 
   const unjudged = scopes.flatMap(({ position, scope }) => {
-    const splits = splitsToJudge(scope).filter((split) => !isBooked(facts.past, position, split));
+    const splits = scope.splits.filter((split) => !isBooked(facts.past, position, split));
     return splits.length ? { position, splits } : [];
   });
   // Bars cost a call for each symbol, so under a rate limit they come last.
@@ -70,15 +69,6 @@ export async function gatherFacts(
     facts.benchmark = await benchmarkStartNow(market, facts);
   }
   return facts;
-}
-
-/** The account starts now, and where its benchmark starts is not yet known. */
-export const isOpening = ({ start, sequence }: Account, now: number): boolean =>
-  !start.benchmark && sequence === 0 && Math.abs(now - start.time) < MINUTE_MS;
-
-/** A holding is looked at hourly and after each open. One that has been sold can only gain a late action. */
-export function isDue({ symbol, quantity, checkedAt }: Position, { now, calendar }: Facts): boolean {
-  return checkedAt < calendar(symbol).lastOpen(now) || (quantity !== "0" && checkedAt < now - HOUR_MS);
 }
 
 type OrdersBySymbol = ReadonlyMap<string, Order[]>;
@@ -97,9 +87,8 @@ async function addQuotesAndActions(
   );
   const checked = [...due.map(({ symbol }) => symbol), ...wanted.filter((one) => !positionIn(account, one))];
   const [from = ""] = [...due, { since: dateOf(facts.now) }].map(firstActionDate).sort();
-  const held = account.positions.filter(({ quantity }) => needs.valuation && quantity !== "0");
-  const ordered = needs.valuation ? account.waiting : [];
-  const followed = [...[...held, ...ordered].map(({ symbol }) => symbol), ...orders.keys()];
+  const valued = needs.valuation ? [...holdingsOf(account), ...account.waiting] : [];
+  const followed = [...valued.map(({ symbol }) => symbol), ...orders.keys()];
   const others = [...new Set(followed)].filter((one) => !wanted.includes(one));
   // A symbol that is asked for alone comes with its name, even where that costs a scarce call.
   const [asked, rest, actions] = await Promise.all([
@@ -159,7 +148,7 @@ async function intradayOn(market: Market, symbol: string, dates: Iterable<string
 
 /** A lone split needs no bars if it is plain between the account's last price and the quote. */
 function showsWithoutBars(position: Position, [split, other]: readonly Split[], facts: Facts): boolean {
-  const [before, after] = daysAround(position, [], facts.quotes.get(position.symbol));
+  const [before, after] = daysAround(position, [], quoteIn(facts, position.symbol));
   if (!split || other || !before || !after) return false;
   return (
     before.date < split.date && split.date <= after.date && isPlainly({ before, after }, factorOf(split))

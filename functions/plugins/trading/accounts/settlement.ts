@@ -2,10 +2,10 @@
 // result is the same whether this runs every minute or once a year.
 import { isoTime } from "../../../lib.ts";
 import { addDays, dateOf, type Tick } from "../../market/index.ts";
-import { daysAround, review, scopeOf, splitsToJudge } from "../corporate-actions/review.ts";
+import { daysAround, isDue, review, scopeOf } from "../corporate-actions/review.ts";
 import { applySplit, payDividend } from "../corporate-actions/splits-and-dividends.ts";
-import { fillableOrders, isStopLoss, marketSales, ordersIn } from "../ledger/balance.ts";
-import type { Books } from "../ledger/books.ts";
+import { fillableOrders, isOpening, isStopLoss, marketSales, orderedSymbols } from "../ledger/balance.ts";
+import type { Books, Unfilled } from "../ledger/books.ts";
 import { mark } from "../ledger/last-prices.ts";
 import { barsIn, type Facts, quoteIn, whyBehind, wrongMarket } from "../ledger/market-facts.ts";
 import { cashIn, HoldingPast, type Posting, WHOLE_PAST } from "../ledger/past-entries.ts";
@@ -14,7 +14,6 @@ import { closeWithdrawals, lapseOrder } from "../orders/cancel.ts";
 import { priceOn } from "../orders/fills.ts";
 import { datesSeenInPart, mayHaveFilled, maySee, ticksFor } from "../orders/ticks.ts";
 import { fillWaiting, lacksCash } from "../orders/waiting-fills.ts";
-import { isDue, isOpening } from "./gather-facts.ts";
 
 /** How long a holding that has been sold is still followed, in case an action of its time is listed late. */
 const FOLLOWED_DAYS = 366;
@@ -61,7 +60,7 @@ export function settle(books: Books, facts: Facts): void {
   for (const position of account.positions) {
     const isUnsettled = waiting.has(position.symbol) || whyBehind(facts, position.symbol);
     // The newest price may be in shares that the account does not have yet.
-    if (!isUnsettled || !listsSplit(position, facts)) mark(books, position, facts);
+    if (!isUnsettled || !scopeOf(position, facts)?.splits.length) mark(books, position, facts);
   }
   closeWithdrawals(books, facts);
   forgetThePast(books, facts.now);
@@ -77,19 +76,13 @@ function ticksByOrder(orders: readonly Order[], facts: Facts): Map<Order, Tick[]
   return ticks;
 }
 
-function listsSplit(position: Position, facts: Facts): boolean {
-  const listed = facts.actions.get(position.symbol);
-  const scope = Array.isArray(listed) && scopeOf(position, listed);
-  return scope ? splitsToJudge(scope).length > 0 : false;
-}
-
 function actionEvents(books: Books, position: Position, stored: readonly Posting[], facts: Facts): Event[] {
   const { symbol } = position;
   const { now } = facts;
   const listed = facts.actions.get(symbol);
   // Another commit may have had newer facts than these.
   if (!Array.isArray(listed) || whyBehind(facts, symbol) || position.checkedAt > now) return [];
-  const scope = scopeOf(position, listed);
+  const scope = scopeOf(position, facts);
   if (!scope) {
     if (isDue(position, facts) || position.doubtedSplit) books.changed = true;
     Object.assign(position, { checkedAt: now, doubtedSplit: undefined });
@@ -99,8 +92,8 @@ function actionEvents(books: Books, position: Position, stored: readonly Posting
 
   const [calendar, bars] = [facts.calendar(symbol), barsIn(facts, symbol)];
   const past = new HoldingPast(books, position, stored);
-  const days = facts.bars.has(symbol) ? daysAround(position, bars, facts.quotes.get(symbol)) : [];
-  const { actions, dividendDates: listedDates, conclude } = review(past, scope, days, now);
+  const days = facts.bars.has(symbol) ? daysAround(position, bars, quoteIn(facts, symbol)) : [];
+  const { actions, listedDates, conclude } = review(past, scope, days, now);
   const events = actions.map((action): Event => {
     const time = calendar.opensAt(action.date);
     const happen = () => {
@@ -126,15 +119,12 @@ function actionEvents(books: Books, position: Position, stored: readonly Posting
 
 /** An approval that never came, or a symbol that turns out not to exist once its provider answers. */
 function endEvents(books: Books, order: Order, facts: Facts): Event[] {
-  const end = (time: number, status: "cancelled" | "rejected", reason: string): Event[] => [
-    {
-      time,
-      turn: TURN.expiry,
-      happen(): undefined {
-        if (books.account.waiting.includes(order)) lapseOrder(books, order, status, reason);
-      },
-    },
-  ];
+  const end = (time: number, status: Unfilled, reason: string): Event[] => {
+    const happen = (): undefined => {
+      if (books.account.waiting.includes(order)) lapseOrder(books, order, status, reason);
+    };
+    return [{ time, turn: TURN.expiry, happen }];
+  };
   const { expiresAt, symbol } = order;
   if (order.status === "awaiting_approval" && expiresAt !== undefined && expiresAt <= facts.now) {
     return end(expiresAt, "cancelled", `The owner did not approve it by ${isoTime(expiresAt)}.`);
@@ -182,12 +172,9 @@ function fillEvents(books: Books, order: Order, ticks: ReadonlyMap<Order, Tick[]
 function forgetThePast({ account }: Books, now: number): void {
   const orders = fillableOrders(account);
   const oldest = addDays(dateOf(now), -FOLLOWED_DAYS);
+  const ordered = orderedSymbols(account);
   account.positions = account.positions.filter(
-    ({ symbol, quantity, tradedOn = "" }) =>
-      quantity !== "0" ||
-      tradedOn >= oldest ||
-      ordersIn(account, symbol).length ||
-      orders.some((order) => order.symbol === symbol),
+    ({ symbol, quantity, tradedOn = "" }) => quantity !== "0" || tradedOn >= oldest || ordered.has(symbol),
   );
   account.pauses = account.pauses.filter(
     ({ to }) => to === undefined || orders.some(({ barsFrom = 0 }) => dateOf(barsFrom) <= dateOf(to)),

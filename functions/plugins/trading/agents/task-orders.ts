@@ -6,7 +6,7 @@ import { totalValue } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { type Order, orderRecords } from "../ledger/records.ts";
 import type { Bound, OrderRequest } from "../orders/place.ts";
-import { type Ceiling, lessDollars, renewLeeway, taskLimitOf } from "../orders/rules.ts";
+import { type Ceiling, renewLeeway, taskLimitOf } from "../orders/rules.ts";
 import { type Mandate, whyNoOrder, without } from "./mandate.ts";
 
 /** Far longer than any task runs. */
@@ -112,7 +112,7 @@ class TreeBound implements Bound {
     const { id: orderId, side, status } = order;
     const { grants } = this.#mandate;
     const leftOf = (totals: Total[]) =>
-      lessDollars(Object.fromEntries(totals.map((one) => [one.id, one.dollars])), dollars);
+      Object.fromEntries(totals.map((total) => [total.id, String(total.dollars.minus(dollars))]));
     const allowed = this.ceilings(order, books);
     if (status !== "awaiting_approval")
       renewLeeway(books.account, leftOf([...allowed, ...this.#byDefault(books)]));

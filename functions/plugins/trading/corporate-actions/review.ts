@@ -1,13 +1,12 @@
 // Holds what a provider lists for a holding against its ledger. A review posts only the difference,
 // so an action is applied once and on its own date, however late, often or variously it is listed.
-import { BullpenError, derivedId } from "../../../lib.ts";
+import { derivedId, HOUR_MS } from "../../../lib.ts";
 import {
   addDays,
   type Bar,
   type BookedSplit,
   type CorporateAction,
   type DayPrices,
-  type Dividend,
   dateOf,
   distinctDividends,
   judgeSplits,
@@ -18,6 +17,7 @@ import {
   splitsIn,
   withoutFalseStep,
 } from "../../market/index.ts";
+import type { Facts } from "../ledger/market-facts.ts";
 import { type HoldingPast, sharesIn } from "../ledger/past-entries.ts";
 import type { Position } from "../ledger/records.ts";
 
@@ -27,6 +27,11 @@ const EARLY_DAYS = 7;
 /** The date from which a position's actions are asked for. */
 export const firstActionDate = ({ since }: Pick<Position, "since">): string => addDays(since, -EARLY_DAYS);
 
+/** A holding is looked at hourly and after each open. One that has been sold can only gain a late action. */
+export function isDue({ symbol, quantity, checkedAt }: Position, { now, calendar }: Facts): boolean {
+  return checkedAt < calendar(symbol).lastOpen(now) || (quantity !== "0" && checkedAt < now - HOUR_MS);
+}
+
 /** What a position's review has to look at. */
 export interface Scope {
   listed: CorporateAction[];
@@ -34,12 +39,16 @@ export interface Scope {
   from: string;
   /** The ledger is needed from this date. */
   pastFrom: string;
+  /** The listed splits since `from`, which have yet to be checked against prices. */
+  splits: Split[];
 }
 
 const digestOf = (actions: readonly CorporateAction[]) => derivedId(actions).slice(0, 12);
 
 /** Nothing, if the provider lists just what it did at the last review. */
-export function scopeOf(position: Position, actions: readonly CorporateAction[]): Scope | undefined {
+export function scopeOf(position: Position, facts: Facts): Scope | undefined {
+  const actions = facts.actions.get(position.symbol);
+  if (!Array.isArray(actions)) return undefined;
   const first = firstActionDate(position);
   const listed = actions.filter(({ date }) => date >= first);
   if (!listed.length) return undefined;
@@ -48,39 +57,24 @@ export function scopeOf(position: Position, actions: readonly CorporateAction[])
   const earliest = listed.find(({ date }) => isRevised || date > through);
   if (!earliest) return undefined;
   const from = addDays(earliest.date, -MISDATED_DAYS);
-  return { listed, from, pastFrom: addDays(from, -MISDATED_DAYS) };
+  const splits = splitsIn(listed).filter(({ date }) => date >= from);
+  return { listed, from, pastFrom: addDays(from, -MISDATED_DAYS), splits };
 }
-
-export const splitsToJudge = ({ listed, from }: Scope): Split[] =>
-  splitsIn(listed).filter(({ date }) => date >= from);
 
 const dayOf = (time: number, price: number): DayPrices => ({ date: dateOf(time), open: price, close: price });
 const ownDay = ({ pricedAt, price }: Position) => dayOf(pricedAt, Number(price));
 
 /** The bars, with the account's own last price before them and the quote after them where those add a day. */
-export function daysAround(
-  position: Position,
-  bars: readonly Bar[],
-  quote: Quote | BullpenError | undefined,
-): DayPrices[] {
+export function daysAround(position: Position, bars: readonly Bar[], quote: Quote | undefined): DayPrices[] {
   const days: DayPrices[] = [...bars];
   const own = ownDay(position);
   if (position.pricedAt && !bars.some(({ date }) => date <= own.date)) days.unshift(own);
-  if (!quote || quote instanceof BullpenError) return days;
+  if (!quote) return days;
   const latest = dayOf(quote.asOf, quote.price);
   return days.some(({ date }) => date >= latest.date) ? days : [...days, latest];
 }
 
-export interface Review {
-  /** Those that happened, on their true dates. */
-  actions: (Split | Dividend)[];
-  /** The dates on which the provider lists a dividend now. */
-  dividendDates: ReadonlySet<string>;
-  /** Records the review, once all its actions are in the books. */
-  conclude(): void;
-}
-
-export function review(past: HoldingPast, scope: Scope, days: readonly DayPrices[], now: number): Review {
+export function review(past: HoldingPast, scope: Scope, days: readonly DayPrices[], now: number) {
   const { position } = past;
   const { listed, from, pastFrom } = scope;
   const inReach = listed.filter(({ date }) => date >= pastFrom);
@@ -100,8 +94,10 @@ export function review(past: HoldingPast, scope: Scope, days: readonly DayPrices
     .filter(isRecent)
     .find((split) => !repeatsOneOf(believed, split) && days.some(({ date }) => date >= split.date));
   return {
+    /** The splits and dividends that really happened, on their true dates. */
     actions: [...believed, ...dividends].filter(({ date }) => date >= from),
-    dividendDates: new Set(dividends.map(({ date }) => date)),
+    listedDates: new Set(dividends.map(({ date }) => date)),
+    /** Records the review on the position. It must be called only once all the actions are posted. */
     conclude() {
       position.deniedPrice = witness ?? position.deniedPrice;
       position.doubtedSplit = suspect && `${suspect.newShares} for ${suspect.oldShares} on ${suspect.date}`;

@@ -1,5 +1,5 @@
 // What follows from an account's record alone.
-import { derivedId } from "../../../lib.ts";
+import { derivedId, MINUTE_MS } from "../../../lib.ts";
 import { type Decimal, decimal, greatest, sum, toCents, ZERO } from "../../market/index.ts";
 import type { Account, Entry, Order, Position } from "./records.ts";
 
@@ -33,6 +33,10 @@ export function newAccount(owner: string, name: string, now: number, cash = STAR
     recentKeys: [],
   };
 }
+
+/** The account starts now, and where its benchmark starts is not yet known. */
+export const isOpening = ({ start, sequence }: Account, now: number): boolean =>
+  !start.benchmark && sequence === 0 && Math.abs(now - start.time) < MINUTE_MS;
 
 export const positionIn = (account: Account, symbol: string): Position | undefined =>
   account.positions.find((position) => position.symbol === symbol);
@@ -69,6 +73,9 @@ export const availableCash = (account: Account): Decimal => greatest(unreservedC
 /** The orders that a price could yet fill. */
 export const fillableOrders = ({ waiting, withdrawn }: Account): Order[] =>
   [...waiting, ...withdrawn].filter(({ barsFrom }) => barsFrom !== undefined);
+
+export const orderedSymbols = (account: Account): Set<string> =>
+  new Set([...account.waiting, ...fillableOrders(account)].map(({ symbol }) => symbol));
 
 /** A protective sale. It holds no shares back, and once it is accepted no rule ends it. */
 export const isStopLoss = ({ side, stopPrice }: Order): boolean => side === "sell" && stopPrice !== undefined;

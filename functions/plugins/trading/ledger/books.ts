@@ -4,6 +4,8 @@ import type { Account, Entry, Order, Position, StrategyVersion } from "./records
 
 const RECENT_KEYS = 10;
 
+export type Unfilled = "rejected" | "cancelled";
+
 /** What the caller of `post` gives. An entry with no `cash` moves none. */
 type EntryDetails = Omit<
   Entry,
@@ -62,12 +64,12 @@ export class Books {
     return order;
   }
 
-  end(order: Order, status: "rejected" | "cancelled", reason: string): Order {
+  end(order: Order, status: Unfilled, reason: string): Order {
     return this.keep(Object.assign(order, { status, reason }));
   }
 
   /** Ends a waiting order that nobody asked to end. */
-  lapse(order: Order, status: "rejected" | "cancelled", reason: string): void {
+  lapse(order: Order, status: Unfilled, reason: string): void {
     this.lapsed.add(this.end(order, status, reason));
   }
 

@@ -30,13 +30,9 @@ export function mark(books: Books, position: Position, facts: Facts): void {
 
 function lastClose(facts: Facts, symbol: string) {
   const bar = barsIn(facts, symbol).at(-1);
-  return (
-    bar && {
-      name: symbol,
-      price: bar.close,
-      asOf: Math.min(facts.now, facts.calendar(symbol).closesAt(bar.date)),
-    }
-  );
+  if (!bar) return undefined;
+  const asOf = Math.min(facts.now, facts.calendar(symbol).closesAt(bar.date));
+  return { name: symbol, price: bar.close, asOf };
 }
 
 /** When the first holding will have gone a week without a price, unless one is seen by then. */

@@ -31,6 +31,8 @@ export interface Facts {
   benchmark?: BenchmarkStart | undefined;
 }
 
+export type MarketClock = Pick<Facts, "now" | "kind" | "calendar">;
+
 /** An account as of now, with the facts that brought it there. */
 export interface Current {
   account: Account;
@@ -47,11 +49,14 @@ export function barsIn(facts: Facts, symbol: string): Bar[] {
   return Array.isArray(bars) ? bars : [];
 }
 
+/** Only a live price moves within a day. Any other market knows its whole day from the start. */
+export const movesWithinDay = ({ kind }: MarketClock): boolean => kind === "live";
+
+export const isInSession = (calendar: Calendar, time: number): boolean =>
+  time < calendar.closesAt(dateOf(calendar.lastOpen(time)));
+
 /** Why this market's prices mean nothing for the account, if that is so. */
-export function wrongMarket(
-  account: Account,
-  { kind, now }: Pick<Facts, "kind" | "now">,
-): string | undefined {
+export function wrongMarket(account: Account, { kind, now }: MarketClock): string | undefined {
   if (account.market && account.market !== kind) {
     return (
       `This account's market is "${account.market}" and the server's is "${kind}". ` +

@@ -1,12 +1,12 @@
 // The part of the ledger that a late fact is held against.
-import { queryAll, type Reader } from "../../../lib.ts";
+import { type Query, queryBatches, type Reader } from "../../../lib.ts";
 import { type Decimal, dateOf, decimal, sum } from "../../market/index.ts";
 import type { Books } from "./books.ts";
 import { pacer } from "./pacer.ts";
 import { type Account, type Entry, ledgerRecords, type Position } from "./records.ts";
 
 /** An entry without its rationale and sources, which would make a whole ledger too large to hold. */
-export function postingOf(entry: Entry) {
+function postingOf(entry: Entry) {
   const { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare } = entry;
   return { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare };
 }
@@ -21,19 +21,25 @@ export interface Past {
 
 export const WHOLE_PAST = "1970-01-01";
 
+/** Reads every entry that the query matches, however many there are. */
+export async function readPostings(reader: Reader, index: "owner" | "time", query: Omit<Query, "limit">) {
+  const postings: Posting[] = [];
+  const pace = pacer();
+  for await (const entries of queryBatches(reader, ledgerRecords, index, { ...query, limit: 1000 })) {
+    postings.push(...entries.map(postingOf));
+    await pace(entries.length);
+  }
+  return postings;
+}
+
 export async function readPast(
   reader: Reader,
   { id, start, sequence }: Account,
   from: string,
 ): Promise<Past> {
-  const postings: Posting[] = [];
-  if (sequence === start.sequence) return { from, sequence, postings };
-  const query = { prefix: [id], from: Math.max(0, Date.parse(from)), limit: 1000 };
-  const pace = pacer();
-  for await (const entry of queryAll(reader, ledgerRecords, "time", query)) {
-    if (entry.sequence > start.sequence && entry.sequence <= sequence) postings.push(postingOf(entry));
-    await pace(1);
-  }
+  if (sequence === start.sequence) return { from, sequence, postings: [] };
+  const all = await readPostings(reader, "time", { prefix: [id], from: Math.max(0, Date.parse(from)) });
+  const postings = all.filter((one) => one.sequence > start.sequence && one.sequence <= sequence);
   return { from, sequence, postings };
 }
 

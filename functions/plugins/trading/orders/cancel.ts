@@ -1,12 +1,19 @@
 // How a waiting order ends without a fill. A cancel is recorded at once, whether or not prices can be
 // had. The prices from before it are held against the order when they come, and no later one ever is.
 import { DAY_MS, MINUTE_MS } from "../../../lib.ts";
-import { marketSales, unreservedCash } from "../ledger/balance.ts";
-import type { Books } from "../ledger/books.ts";
-import { barsIn, type Facts, quoteIn, whyBehind } from "../ledger/market-facts.ts";
+import { marketSales } from "../ledger/balance.ts";
+import type { Books, Unfilled } from "../ledger/books.ts";
+import {
+  barsIn,
+  type Facts,
+  type MarketClock,
+  movesWithinDay,
+  quoteIn,
+  whyBehind,
+} from "../ledger/market-facts.ts";
 import type { Order } from "../ledger/records.ts";
-import { expectedProceeds } from "./fills.ts";
-import { mayHaveFilled, movesWithinDay } from "./ticks.ts";
+import { cashAfterSales } from "./fills.ts";
+import { mayHaveFilled } from "./ticks.ts";
 
 /** The waiting and the withdrawn together, so that the fullest account still fits in one stored record. */
 export const MAX_WAITING_ORDERS = 50;
@@ -28,7 +35,7 @@ export function cancelOrder(
   books: Books,
   order: Order,
   reason: string,
-  clock: Pick<Facts, "now" | "kind" | "calendar">,
+  clock: MarketClock,
   isSettled = false,
 ): Order {
   const isFinal = isSettled || !mayHaveFilled(order, clock);
@@ -47,12 +54,7 @@ export function isUpToDate(facts: Facts, symbol: string): boolean {
   return !whyBehind(facts, symbol) && (quote?.state === "current" || hasLastSession);
 }
 
-export function lapseOrder(
-  books: Books,
-  order: Order,
-  status: "rejected" | "cancelled",
-  reason: string,
-): void {
+export function lapseOrder(books: Books, order: Order, status: Unfilled, reason: string): void {
   if (order.status === "cancelled") makeFinal(books, order);
   else books.lapse(order, status, reason);
   if (order.side === "sell") endUnfundedBuys(books);
@@ -62,12 +64,7 @@ export function lapseOrder(
 function endUnfundedBuys(books: Books): void {
   const { account } = books;
   for (const buy of account.waiting.filter(({ side }) => side === "buy").toReversed()) {
-    if (
-      unreservedCash(account)
-        .plus(expectedProceeds(marketSales(account), account))
-        .gte(0)
-    )
-      return;
+    if (cashAfterSales(account, marketSales(account)).gte(0)) return;
     books.lapse(buy, "cancelled", "It counted on the cash from a sale, which has ended without a fill.");
   }
 }

@@ -2,14 +2,12 @@
 import {
   type Decimal,
   decimal,
-  greatest,
   least,
   priceText,
   sum,
   type Tick,
   toCents,
   toQuantity,
-  ZERO,
 } from "../../market/index.ts";
 import {
   availableShares,
@@ -18,12 +16,13 @@ import {
   positionIn,
   shareChange,
   sharesHeld,
+  unreservedCash,
 } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import type { Account, Order } from "../ledger/records.ts";
 
 /** All of an order that decides its price. */
-export type Terms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
+type Terms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
 
 const WITH_SPREAD = { buy: decimal("1.002"), sell: decimal("0.998") };
 
@@ -71,24 +70,14 @@ export function sizeAt(order: Pick<Order, "quantity" | "amount">, price: Decimal
   return { quantity, price, total: toCents(quantity.times(price)) };
 }
 
-/** What these sales would bring at the last prices that the account has seen. */
-export function expectedProceeds(sales: readonly Order[], account: Account): Decimal {
+/** The cash that would be free once these sales had filled, at the last prices that the account has seen. */
+export function cashAfterSales(account: Account, sales: readonly Order[]): Decimal {
   const priceOf = ({ symbol }: Order) => withSpread("sell", positionIn(account, symbol)?.price ?? 0);
-  return sum(sales.map((sale) => sizeAt(sale, priceOf(sale)).total));
-}
-
-/** The largest order that so many dollars allow, in words. */
-export function sizeWithin(dollars: Decimal, price: Decimal, symbol: string): string {
-  const allowed = greatest(dollars, ZERO).round(2);
-  if (allowed.lt(1)) return "No order would pass.";
-  return `The most that would pass is ${toQuantity(allowed.div(price))} ${symbol} ($${allowed.toFixed(2)}).`;
+  return unreservedCash(account).plus(sum(sales.map((sale) => sizeAt(sale, priceOf(sale)).total)));
 }
 
 /** The part of a holding's cost that leaves with these shares, at their average cost. */
-export function costOfShares(
-  sold: Decimal,
-  held: { quantity: Decimal | string; cost: Decimal | string },
-): Decimal {
+export function costOfShares(sold: Decimal, held: Record<"quantity" | "cost", Decimal | string>): Decimal {
   const cost = decimal(held.cost);
   return sold.gte(held.quantity) ? cost : least(cost, toCents(cost.times(sold).div(held.quantity)));
 }

@@ -8,46 +8,29 @@ import {
   decimal,
   greatest,
   priceText,
+  toQuantity,
   toSymbol,
   ZERO,
 } from "../../market/index.ts";
 import {
   availableCash,
   availableShares,
-  fillableOrders,
   holdingsOf,
   isStopLoss,
   marketSales,
+  orderedSymbols,
   ordersIn,
   positionIn,
   salesHoldingShares,
   sharesHeld,
-  unreservedCash,
 } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { type Facts, wrongMarket } from "../ledger/market-facts.ts";
 import type { Account, Motive, Order } from "../ledger/records.ts";
 import { MAX_WAITING_ORDERS } from "./cancel.ts";
-import {
-  expectedProceeds,
-  fill,
-  priceAt,
-  restingPrice,
-  type Size,
-  sizeAt,
-  sizeWithin,
-  withSpread,
-} from "./fills.ts";
+import { cashAfterSales, fill, priceAt, restingPrice, type Size, sizeAt, withSpread } from "./fills.ts";
 import { type Pricing, pricingFor, refuse, waitForMarket } from "./pricing.ts";
-import {
-  type Ceiling,
-  lowestOf,
-  ordersOn,
-  renewCeilings,
-  ruleCeilings,
-  standstill,
-  whyApproval,
-} from "./rules.ts";
+import { type Ceiling, ordersOn, renewCeilings, ruleCeilings, standstill, whyApproval } from "./rules.ts";
 
 const APPROVAL_MS = DAY_MS;
 /** With these and the limit on waiting orders, the fullest account still fits in one stored record. */
@@ -152,7 +135,7 @@ function cashByNextOpen(account: Account, { symbol }: Order, { calendar, now }: 
   const sales = marketSales(account).filter(
     ({ fillsAfter = now }) => fillsAfter <= calendar(symbol).nextOpen(now),
   );
-  return greatest(unreservedCash(account).plus(expectedProceeds(sales, account)), ZERO);
+  return greatest(cashAfterSales(account, sales), ZERO);
 }
 
 function waitForOwner(order: Order, cause: string, now: number): void {
@@ -193,10 +176,10 @@ function fixSaleQuantity(account: Account, order: Order, price = ZERO): void {
   const quantity =
     available.gt(0) && (order.quantity || price.gt(0)) ? sizeAt(order, price).quantity : undefined;
   if (!quantity || quantity.gt(available)) {
-    const ids = (held.eq(available) ? [] : salesHoldingShares(account, symbol))
-      .map(({ id }) => id)
-      .join(", ");
-    const reserved = ids && ` To free the shares that are held back, cancel order ${ids}.`;
+    const ids = held.eq(available) ? [] : salesHoldingShares(account, symbol).map(({ id }) => id);
+    const reserved = ids.length
+      ? ` To free the shares that are held back, cancel order ${ids.join(", ")}.`
+      : "";
     const worth = order.amount
       ? `, worth $${cashText(available.times(price))}; the quantity "all" sells that`
       : "";
@@ -209,24 +192,21 @@ function fixSaleQuantity(account: Account, order: Order, price = ZERO): void {
   order.amount = undefined;
 }
 
-function wrongSize(
-  account: Account,
-  order: Order,
-  size: Size,
-  cash: Decimal,
-  forItsTask: Ceiling[],
-): string | undefined {
+function wrongSize(account: Account, order: Order, size: Size, cash: Decimal, forItsTask: Ceiling[]) {
   const { quantity, price, total } = size;
   const { side, symbol } = order;
   const closes = side === "sell" && quantity.eq(sharesHeld(account, symbol));
   if (total.lt(1) && !closes) return `The order comes to $${cashText(total)}, and the smallest is $1.00.`;
   const ceilings = [...ruleCeilings(account, order), ...forItsTask];
   if (side === "buy") ceilings.push({ dollars: cash, cause: `only $${cashText(cash)} in cash is available` });
-  const lowest = lowestOf(ceilings);
+  const [lowest] = ceilings.sort((a, b) => a.dollars.cmp(b.dollars));
   if (!lowest || lowest.dollars.gte(order.amount ?? total)) return undefined;
   if (price.eq(0)) return `The order comes to $${cashText(total)}, and ${lowest.cause}.`;
   const cost = `${quantity} ${symbol} comes to $${cashText(order.amount ?? total)} with the spread`;
-  return `${cost}, and ${lowest.cause}. ${sizeWithin(lowest.dollars, price, symbol)}`;
+  const allowed = lowest.dollars.round(2);
+  if (allowed.lt(1)) return `${cost}, and ${lowest.cause}. No order would pass.`;
+  const largest = `${toQuantity(allowed.div(price))} ${symbol} ($${allowed.toFixed(2)})`;
+  return `${cost}, and ${lowest.cause}. The most that would pass is ${largest}.`;
 }
 
 function noRoom(account: Account, { symbol }: Order, fillsNow: boolean): string | undefined {
@@ -243,7 +223,7 @@ function noRoom(account: Account, { symbol }: Order, fillsNow: boolean): string 
 /** Stops following the symbol that was sold longest ago, if the account is full. */
 function makeRoomFor(account: Account, symbol: string): void {
   if (account.positions.length < MAX_FOLLOWED_SYMBOLS || positionIn(account, symbol)) return;
-  const ordered = new Set([...account.waiting, ...fillableOrders(account)].map((order) => order.symbol));
+  const ordered = orderedSymbols(account);
   const [oldest] = account.positions
     .filter((position) => position.quantity === "0" && !ordered.has(position.symbol))
     .sort((a, b) => (a.tradedOn ?? "").localeCompare(b.tradedOn ?? ""));

@@ -13,9 +13,8 @@ import {
 } from "../../market/index.ts";
 import { positionIn } from "../ledger/balance.ts";
 import { MAX_PRICE_AGE_MS } from "../ledger/last-prices.ts";
-import { type Facts, quoteIn, whyBehind } from "../ledger/market-facts.ts";
+import { type Facts, isInSession, movesWithinDay, quoteIn, whyBehind } from "../ledger/market-facts.ts";
 import type { Account, Order } from "../ledger/records.ts";
-import { movesWithinDay } from "./ticks.ts";
 
 export interface Pricing {
   quote: Quote | undefined;
@@ -66,9 +65,9 @@ export function waitForMarket(order: Order, { quote, delay }: Pricing, facts: Fa
   const calendar = facts.calendar(order.symbol);
   const nextOpen = calendar.nextOpen(now);
   const hasPrice = Boolean(order.limitPrice ?? order.stopPrice);
-  const isInSession = movesWithinDay(facts) && now < calendar.closesAt(dateOf(calendar.lastOpen(now)));
+  const isTrading = movesWithinDay(facts) && isInSession(calendar, now);
   // An end-of-day feed has no price to give before the next open, but for the close.
-  const fillsToday = isInSession && (hasPrice || quote?.state !== "close");
+  const fillsToday = isTrading && (hasPrice || quote?.state !== "close");
   order.status = "open";
   order.fillsAfter = fillsToday ? now : nextOpen;
   order.barsFrom = movesWithinDay(facts) ? now : now + 1;

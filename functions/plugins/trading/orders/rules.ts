@@ -38,13 +38,9 @@ export function standstill(account: Account, now: number, approved: boolean): st
 export function ruleCeilings(account: Account, order: Order): Ceiling[] {
   const { maxOrder } = account.rules;
   const ceilings = order.side === "buy" ? positionCeiling(account, order) : [];
-  if (maxOrder !== undefined) {
-    ceilings.unshift({
-      dollars: decimal(maxOrder),
-      cause: `the owner allows $${cashText(maxOrder)} an order`,
-    });
-  }
-  return ceilings;
+  if (maxOrder === undefined) return ceilings;
+  const cause = `the owner allows $${cashText(maxOrder)} an order`;
+  return [{ dollars: decimal(maxOrder), cause }, ...ceilings];
 }
 
 function positionCeiling(account: Account, buy: Order): Ceiling[] {
@@ -54,9 +50,8 @@ function positionCeiling(account: Account, buy: Order): Ceiling[] {
   const others = ordersIn(account, buy.symbol).filter((other) => other !== buy);
   const committed = reservedCash(others).plus(position ? marketValue(position) : 0);
   const dollars = totalValue(account).times(maxPosition).minus(committed);
-  return [
-    { dollars, cause: `the owner caps a position at ${decimal(maxPosition).times(100)}% of the account` },
-  ];
+  const cause = `the owner caps a position at ${decimal(maxPosition).times(100)}% of the account`;
+  return [{ dollars, cause }];
 }
 
 /**
@@ -90,19 +85,9 @@ export function renewLeeway(account: Account, left: Readonly<Record<string, stri
   }
 }
 
-export const lessDollars = (left: Readonly<Record<string, string | Decimal>>, dollars: Decimal) =>
-  Object.fromEntries(
-    Object.entries(left).map(([total, was]) => [total, String(decimal(was).minus(dollars))]),
-  );
-
-export const lowestOf = (ceilings: readonly Ceiling[]): Ceiling | undefined =>
-  ceilings.toSorted((a, b) => a.dollars.cmp(b.dollars))[0];
-
 /** An order with no `total` is one whose size cannot be known, for want of a price. */
-export function whyApproval(
-  { rules: { approvalAbove } }: Account,
-  total: Decimal | undefined,
-): string | undefined {
+export function whyApproval(account: Account, total: Decimal | undefined): string | undefined {
+  const { approvalAbove } = account.rules;
   if (approvalAbove === undefined || total?.lte(approvalAbove)) return undefined;
   const size = total ? `It comes to $${cashText(total)}` : "There is no price to size it by";
   return `${size}, and the owner approves orders over $${cashText(approvalAbove)}.`;

@@ -11,20 +11,22 @@ import {
   wasOpenBetween,
 } from "../../market/index.ts";
 import { isStopLoss } from "../ledger/balance.ts";
-import { barsIn, type Facts, quoteIn } from "../ledger/market-facts.ts";
+import {
+  barsIn,
+  type Facts,
+  isInSession,
+  type MarketClock,
+  movesWithinDay,
+  quoteIn,
+} from "../ledger/market-facts.ts";
 import type { Account, Order } from "../ledger/records.ts";
 import { priceAt } from "./fills.ts";
 
 /** A delayed feed has a session's last trades by then. */
 const CLOSE_KNOWN_AFTER_MS = 31 * MINUTE_MS;
 
-type Clock = Pick<Facts, "now" | "kind" | "calendar">;
-
-/** Only a live price moves within a day. Any other market knows its whole day from the start. */
-export const movesWithinDay = ({ kind }: Pick<Facts, "kind">): boolean => kind === "live";
-
 /** Whether there can be a price that the order has not been held against. */
-export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: Clock): boolean {
+export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: MarketClock): boolean {
   if (barsFrom === undefined) return false;
   const [calendar, until] = [clock.calendar(symbol), cancelledAt ?? clock.now];
   return movesWithinDay(clock)
@@ -36,18 +38,13 @@ export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: C
  * For each of one symbol's orders, the dates on which a daily bar is too coarse: those on which it was
  * placed or cancelled, and one that reaches another order too, since it then matters which came first.
  */
-export function datesSeenInPart(
-  orders: readonly Order[],
-  bars: readonly Bar[],
-  facts: Facts,
-): Map<Order, string[]> {
+export function datesSeenInPart(orders: readonly Order[], bars: readonly Bar[], facts: Facts) {
   const [first] = orders;
-  if (!first || !movesWithinDay(facts)) return new Map();
+  if (!first || !movesWithinDay(facts)) return new Map<Order, string[]>();
   const calendar = facts.calendar(first.symbol);
-  const isInSession = (time: number) =>
-    calendar.lastOpen(time) < time && time < calendar.closesAt(dateOf(calendar.lastOpen(time)));
+  const isMidSession = (time: number) => calendar.lastOpen(time) < time && isInSession(calendar, time);
   const cutsOf = ({ barsFrom, cancelledAt }: Order) =>
-    [barsFrom ?? [], cancelledAt ?? []].flat().filter(isInSession).map(dateOf);
+    [barsFrom ?? [], cancelledAt ?? []].flat().filter(isMidSession).map(dateOf);
   if (orders.length === 1) return new Map([[first, cutsOf(first)]]);
 
   const listed = facts.actions.get(first.symbol);
@@ -101,7 +98,7 @@ function wantsOnlyANewPrice(order: Order): boolean {
 }
 
 /** Whether all of the tick came before the order's cancellation, and outside any pause that holds it. */
-export function maySee(account: Account, order: Order, tick: Tick, clock: Clock): boolean {
+export function maySee(account: Account, order: Order, tick: Tick, clock: MarketClock): boolean {
   const endsAt = tick.kind === "range" && movesWithinDay(clock) ? tick.endsAt : tick.time;
   if (order.cancelledAt !== undefined && endsAt > order.cancelledAt) return false;
   // A pause that ends during a day holds its orders for the rest of that day.

@@ -1,12 +1,12 @@
 // What becomes of a waiting order when the market reaches its price.
 import { DAY_MS } from "../../../lib.ts";
-import { cashText, type Decimal, dateOf, decimal, greatest, least, sum } from "../../market/index.ts";
-import { ordersIn, reservedCash, sharesHeld, unreservedCash } from "../ledger/balance.ts";
+import { cashText, type Decimal, dateOf, decimal, greatest, least, sum, ZERO } from "../../market/index.ts";
+import { ordersIn, plus, reservedCash, sharesHeld, unreservedCash } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import type { Account, Order } from "../ledger/records.ts";
 import { lapseOrder } from "./cancel.ts";
 import { fill, type Size, sizeAt } from "./fills.ts";
-import { allowedAtFill, lessDollars, renewLeeway } from "./rules.ts";
+import { allowedAtFill, renewLeeway } from "./rules.ts";
 
 /** Longer than any bar. */
 const FREED_MEMORY_MS = 7 * DAY_MS;
@@ -26,14 +26,13 @@ export function fillWaiting(books: Books, order: Order, price: Decimal, { time, 
   if (refusal) lapseOrder(books, order, "rejected", refusal);
   else {
     fill(books, order, size, time, source);
-    renewLeeway(account, lessDollars(order.leeway ?? {}, size.total.minus(order.reserved ?? 0)));
+    const overrun = size.total.minus(order.reserved ?? 0);
+    const reduced = (left: string) => plus(left, overrun.neg());
+    const totals = Object.entries(order.leeway ?? {}).map(([total, left]) => [total, reduced(left)]);
+    renewLeeway(account, Object.fromEntries(totals));
     // The ceilings of the symbol's other buys counted on this one to cost what it held back.
     for (const other of order.reserved ? ordersIn(account, order.symbol) : []) {
-      other.ceiling &&= String(
-        decimal(other.ceiling)
-          .plus(order.reserved ?? 0)
-          .minus(size.total),
-      );
+      other.ceiling &&= reduced(other.ceiling);
     }
   }
   const freed = unreservedCash(account).minus(cashBefore);
@@ -75,8 +74,8 @@ function whyNot(account: Account, order: Order, { quantity, total }: Size, time:
 function cashFor({ cash, waiting, freedInBars = [] }: Account, buy: Order, time: number): Decimal {
   const place = waiting.indexOf(buy);
   const afterOlder = decimal(cash).minus(reservedCash(waiting.slice(0, place)));
-  const own = place < 0 ? decimal(0) : least(decimal(buy.reserved ?? 0), afterOlder);
+  const own = place < 0 ? ZERO : least(decimal(buy.reserved ?? 0), afterOlder);
   const unsure = sum(freedInBars.filter(({ by }) => by > time).map((freed) => freed.cash));
   const free = decimal(cash).minus(reservedCash(waiting.filter((other) => other !== buy)));
-  return greatest(greatest(own, free.minus(unsure)), decimal(0));
+  return greatest(greatest(own, free.minus(unsure)), ZERO);
 }

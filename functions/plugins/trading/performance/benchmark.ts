@@ -7,7 +7,7 @@ import {
   splitFactorAfter,
   trueActions,
 } from "../../market/index.ts";
-import type { Facts } from "../ledger/market-facts.ts";
+import { type Facts, isInSession } from "../ledger/market-facts.ts";
 import type { BenchmarkStart } from "../ledger/records.ts";
 
 export const BENCHMARK = "SPY";
@@ -18,16 +18,12 @@ export async function benchmarkStartNow(market: Market, { now, quotes }: Facts):
   const [date, tomorrow] = [dateOf(now), addDays(dateOf(now), 1)];
   const atNextOpen = { date: now < calendar.opensAt(date) ? date : tomorrow, at: "open" } as const;
   // Calls are scarcest on an end-of-day feed, which the other quotes give away.
-  const isClosed =
-    now >= calendar.closesAt(dateOf(calendar.lastOpen(now))) ||
-    [...quotes.values()].some(
-      (quote) => market.kind === "live" && "state" in quote && quote.state === "close",
-    );
-  if (isClosed) return atNextOpen;
+  const isEndOfDayFeed =
+    market.kind === "live" && quotes.values().some((quote) => "state" in quote && quote.state === "close");
+  if (isEndOfDayFeed || !isInSession(calendar, now)) return atNextOpen;
   const quote = quotes.get(BENCHMARK) ?? (await market.quotes([BENCHMARK])).get(BENCHMARK);
-  if (!quote || quote instanceof BullpenError) return { date, at: "close" };
-  if (quote.state === "current") return { date, at: quote.price };
-  return quote.state === "close" ? atNextOpen : { date, at: "close" };
+  if (!quote || quote instanceof BullpenError || quote.state === "late") return { date, at: "close" };
+  return quote.state === "current" ? { date, at: quote.price } : atNextOpen;
 }
 
 export interface BenchmarkDay {

@@ -1,11 +1,11 @@
 // An account's value on every day since its start. It is derived from the ledger and from daily
 // bars, so it is the same whether or not anything ran on those days.
-import { BullpenError, defineCollection, type Platform, queryAll, z } from "../../../lib.ts";
+import { BullpenError, defineCollection, type Platform, z } from "../../../lib.ts";
 import { addDays, dateOf, eachSymbol, marketService } from "../../market/index.ts";
 import { sharesHeld, totalValue } from "../ledger/balance.ts";
 import { pacer } from "../ledger/pacer.ts";
-import { inOrderOfEffect, type Posting, postingOf } from "../ledger/past-entries.ts";
-import { type Account, ledgerRecords } from "../ledger/records.ts";
+import { inOrderOfEffect, type Posting, readPostings } from "../ledger/past-entries.ts";
+import type { Account } from "../ledger/records.ts";
 import { type Replay, replaySchema, replayThrough } from "./replay.ts";
 
 /** By this age a day's bars have been published and will not change. */
@@ -30,12 +30,8 @@ export const checkpointRecords = defineCollection({
   indexes: { owner: (checkpoint) => [checkpoint.owner] },
 });
 
-export interface History extends Pick<Replay, "days" | "lines"> {
-  warnings: string[];
-}
-
 /** The account must be caught up and priced as of `now`. */
-export async function valueHistory(platform: Platform, account: Account, now: number): Promise<History> {
+export async function valueHistory(platform: Platform, account: Account, now: number) {
   const { replay, entries } = await resume(platform, account, now);
   const firstDates = new Map(
     replay.lines.filter((line) => line.quantity !== "0").map((line) => [line.symbol, replay.next]),
@@ -87,26 +83,11 @@ export async function valueHistory(platform: Platform, account: Account, now: nu
 }
 
 /** The replay to go on from, and the entries that it lacks, in order of time. */
-async function resume(
-  { store }: Platform,
-  account: Account,
-  now: number,
-): Promise<{ replay: Replay; entries: Posting[] }> {
+async function resume({ store }: Platform, account: Account, now: number) {
   const entriesAfter = async (sequence: number) => {
     if (sequence >= account.sequence) return [];
-    const query = {
-      prefix: [account.owner, account.id],
-      from: sequence + 1,
-      to: account.sequence,
-      limit: 1000,
-    };
-    const entries: Posting[] = [];
-    const pace = pacer();
-    for await (const entry of queryAll(store, ledgerRecords, "owner", query)) {
-      entries.push(postingOf(entry));
-      await pace(1);
-    }
-    return entries.sort(inOrderOfEffect);
+    const query = { prefix: [account.owner, account.id], from: sequence + 1, to: account.sequence };
+    return (await readPostings(store, "owner", query)).sort(inOrderOfEffect);
   };
   const saved = await store.get(checkpointRecords, account.id);
   if (
@@ -123,5 +104,6 @@ async function resume(
   }
   const entries = await entriesAfter(account.start.sequence);
   const next = dateOf(Math.min(account.start.time, entries[0]?.time ?? now, now));
-  return { replay: { next, cash: account.start.cash, lines: [], days: [] }, entries };
+  const replay: Replay = { next, cash: account.start.cash, lines: [], days: [] };
+  return { replay, entries };
 }
