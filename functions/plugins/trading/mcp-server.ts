@@ -14,7 +14,7 @@ import {
   toReport,
   z,
 } from "../../lib.ts";
-import { accountsService, openingOf } from "./accounts/service.ts";
+import { accountsService } from "./accounts/service.ts";
 import { accountTools } from "./agents/tools.ts";
 import { accountNameInput } from "./inputs.ts";
 import { accountId, DEFAULT_ACCOUNT, STARTING_CASH } from "./ledger/balance.ts";
@@ -22,6 +22,7 @@ import { accountRecords } from "./ledger/records.ts";
 import { viewAccount } from "./views/account.ts";
 
 const named = z.looseObject({ name: accountNameInput });
+const textReply = (text: string) => ({ content: [{ type: "text" as const, text }] });
 
 export function accountsServer(platform: Platform): McpServer {
   const server = new McpServer({ name: "accounts_server", version: "1.0.0" });
@@ -30,7 +31,7 @@ export function accountsServer(platform: Platform): McpServer {
   server.registerTool(
     "get_current_date",
     { description: "The market's current date and time, in UTC.", annotations: { readOnlyHint: true } },
-    () => ({ content: [{ type: "text", text: isoTime(accounts.market.now()) }] }),
+    () => textReply(isoTime(accounts.market.now())),
   );
 
   const addResource = (host: string, mimeType: string, read: (name: string) => Promise<string>) => {
@@ -66,26 +67,17 @@ function addTool(server: McpServer, platform: Platform, tool: Tool): void {
     required: ["name", ...(required as string[])],
   });
   const annotations = { readOnlyHint: "run" in tool, openWorldHint: false };
-  server.registerTool(
-    tool.name,
-    { description: tool.description, inputSchema, annotations },
-    async (given, call) => {
-      try {
-        const text = await callTool(platform, tool, given, call.mcpReq.signal);
-        return { content: [{ type: "text", text }] };
-      } catch (error) {
-        return { content: [{ type: "text", text: publicError(error, platform.log).message }], isError: true };
-      }
-    },
-  );
+  const config = { description: tool.description, inputSchema, annotations };
+  server.registerTool(tool.name, config, async (given, call) => {
+    try {
+      return textReply(await callTool(platform, tool, given, call.mcpReq.signal));
+    } catch (error) {
+      return { ...textReply(publicError(error, platform.log).message), isError: true };
+    }
+  });
 }
 
-async function callTool(
-  platform: Platform,
-  tool: Tool,
-  given: unknown,
-  signal: AbortSignal,
-): Promise<string> {
+async function callTool(platform: Platform, tool: Tool, given: unknown, signal: AbortSignal) {
   const { name, ...rest } = parseOrRefuse(named, given, "bad_arguments");
   const input = parseArguments(tool, rest);
   await openOnFirstUse(platform, name);
@@ -97,7 +89,7 @@ async function callTool(
 }
 
 async function openOnFirstUse({ store, use }: Platform, name: string): Promise<void> {
-  const { lock, commit } = openingOf(use(accountsService), OPERATOR, name, "first use", STARTING_CASH);
   if (sameName(name, DEFAULT_ACCOUNT) || (await store.get(accountRecords, accountId(OPERATOR, name)))) return;
+  const { lock, commit } = use(accountsService).open(OPERATOR, name, "first use", STARTING_CASH);
   await store.transact(commit, { lock });
 }

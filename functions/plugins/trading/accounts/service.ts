@@ -2,15 +2,18 @@
 import { setImmediate } from "node:timers/promises";
 import {
   BullpenError,
+  type Collection,
   clip,
   DAY_MS,
   defineService,
   derivedId,
   type Effect,
+  type Identified,
   MINUTE_MS,
   type Page,
   type Platform,
   type Query,
+  queryBatches,
   type Reader,
   sameName,
   type Transaction,
@@ -39,10 +42,12 @@ import { announcementsOf } from "../views/notices.ts";
 import { gatherFacts, type Needs } from "./gather-facts.ts";
 import { settle } from "./settlement.ts";
 
-export const MAX_ACCOUNTS = 50;
+const MAX_ACCOUNTS = 50;
 const RECHECK_MS = 5 * MINUTE_MS;
 const TICK_BATCH = 20;
 const MAX_TICK_BATCHES = 50;
+
+type PageQuery = Omit<Query, "prefix">;
 
 export interface AccountRef {
   readonly owner: string;
@@ -80,19 +85,43 @@ export class Accounts {
     return [main ?? newAccount(owner, DEFAULT_ACCOUNT, this.market.now()), ...others];
   }
 
-  /** A page of the ledger, newest first. */
-  entries({ owner, id }: Account, page: Omit<Query, "prefix">): Promise<Page<Entry>> {
-    return this.#platform.store.query(ledgerRecords, "owner", {
-      prefix: [owner, id],
-      descending: true,
-      ...page,
-    });
+  /** A page of the account's entries, orders or strategies, newest first. */
+  page<Item extends Identified>(of: Collection<Item, "owner">, { owner, id }: Account, query: PageQuery) {
+    return this.#platform.store.query(of, "owner", { prefix: [owner, id], descending: true, ...query });
   }
 
-  /** The same, from the end of a date backwards. */
-  entriesUntil({ id }: Account, date: string, page: Pick<Query, "limit" | "cursor">): Promise<Page<Entry>> {
-    const to = Math.max(0, Date.parse(date) + DAY_MS - 1);
-    return this.#platform.store.query(ledgerRecords, "time", { prefix: [id], to, descending: true, ...page });
+  /** A page of the ledger, newest first. With `until`, it starts at the end of that date. */
+  entries(account: Account, query: PageQuery, until?: string): Promise<Page<Entry>> {
+    if (!until) return this.page(ledgerRecords, account, query);
+    const byTime = {
+      prefix: [account.id],
+      to: Math.max(0, Date.parse(until) + DAY_MS - 1),
+      descending: true,
+    };
+    return this.#platform.store.query(ledgerRecords, "time", { ...byTime, ...query });
+  }
+
+  /** Prepares to open an account, unless its name is taken. A second commit with the same key changes nothing. */
+  open(owner: string, name: string, key: string, cash: string, setUp?: (books: Books) => void) {
+    const lock = accountId(owner, name);
+    const commit = async (tx: Transaction): Promise<Account> => {
+      const existing = await this.list(owner, tx);
+      const taken = existing.find(({ id }) => id === lock);
+      if (taken?.recentKeys.includes(key)) return taken;
+      if (taken) {
+        const message = `There is already an account "${taken.name}". Choose a new name.`;
+        throw new BullpenError("account_exists", message);
+      }
+      if (existing.length >= MAX_ACCOUNTS) {
+        const message = `An owner can have ${MAX_ACCOUNTS} accounts. Reset one to reuse it.`;
+        throw new BullpenError("account_limit", message);
+      }
+      const books = new Books(newAccount(owner, name, this.market.now(), cash));
+      books.once(key, () => setUp?.(books));
+      await this.save(tx, books);
+      return books.account;
+    };
+    return { lock, commit };
   }
 
   /** The account caught up and priced. It is written only if that changed something. */
@@ -137,23 +166,13 @@ export class Accounts {
     if (known?.owner !== owner) throw new BullpenError("not_found", "There is no such order.");
     const account = await this.load({ owner, name: known.accountName });
     const trades = decision === "approve" && known.status === "awaiting_approval";
-    const facts = await this.#gather(account, {
-      valuation: trades,
-      symbols: trades ? [known.symbol] : [],
-    });
+    const facts = await this.#gather(account, { valuation: trades, symbols: trades ? [known.symbol] : [] });
     const { lock, commit } = this.#effect(account, facts, (books) => {
       const order = [...books.account.waiting, ...books.orders].find(({ id }) => id === orderId);
       if (!order || !books.account.waiting.includes(order)) return order;
-      if (decision === "cancel") {
-        return cancelOrder(
-          books,
-          order,
-          "It was cancelled on request.",
-          facts,
-          isUpToDate(facts, order.symbol),
-        );
-      }
-      return order.status === "awaiting_approval" ? approveOrder(books, order, facts) : order;
+      if (decision === "approve") return order.status === "open" ? order : approveOrder(books, order, facts);
+      const isSettled = isUpToDate(facts, order.symbol);
+      return cancelOrder(books, order, "It was cancelled on request.", facts, isSettled);
     });
     return {
       lock,
@@ -189,13 +208,12 @@ export class Accounts {
     };
     const report = (err: unknown) => log.error({ err }, "an account could not be settled");
     // At the market's open, every account with a waiting order is due at once.
-    const to = this.market.now();
-    let cursor: string | undefined;
-    for (let batch = 0; batch < MAX_TICK_BATCHES && (batch === 0 || cursor); batch++) {
-      const due = await store.query(accountRecords, "due", { to, cursor, limit: TICK_BATCH });
-      await Promise.all(due.records.map((account) => settleOne(account).catch(report)));
-      cursor = due.cursor;
-      if (cursor) await setImmediate();
+    const query = { to: this.market.now(), limit: TICK_BATCH };
+    let batches = 0;
+    for await (const due of queryBatches(store, accountRecords, "due", query)) {
+      await Promise.all(due.map((account) => settleOne(account).catch(report)));
+      if (++batches === MAX_TICK_BATCHES) return;
+      if (due.length === TICK_BATCH) await setImmediate();
     }
   }
 
@@ -240,36 +258,3 @@ export const accountsService = defineService({
   ],
   tick: (accounts) => accounts.tick(),
 });
-
-/** Prepares to open an account, unless its name is taken. Committed again under the same key, it changes nothing. */
-export function openingOf(
-  accounts: Accounts,
-  owner: string,
-  name: string,
-  key: string,
-  cash: string,
-  setUp?: (books: Books) => void,
-): Effect<Account> {
-  const lock = accountId(owner, name);
-  const commit = async (tx: Transaction) => {
-    const existing = await accounts.list(owner, tx);
-    const taken = existing.find(({ id }) => id === lock);
-    if (taken?.recentKeys.includes(key)) return taken;
-    if (taken)
-      throw new BullpenError(
-        "account_exists",
-        `There is already an account "${taken.name}". Choose a new name.`,
-      );
-    if (existing.length >= MAX_ACCOUNTS) {
-      throw new BullpenError(
-        "account_limit",
-        `An owner can have ${MAX_ACCOUNTS} accounts. Reset one to reuse it.`,
-      );
-    }
-    const books = new Books(newAccount(owner, name, accounts.market.now(), cash));
-    books.once(key, () => setUp?.(books));
-    await accounts.save(tx, books);
-    return books.account;
-  };
-  return { lock, commit };
-}

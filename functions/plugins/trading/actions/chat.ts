@@ -28,6 +28,7 @@ import { orderView, transactionView, viewTransaction } from "../views/orders.ts"
 import {
   account,
   accountOf,
+  currentAccount,
   cursor,
   decideOrder,
   next_cursor,
@@ -66,10 +67,8 @@ const getAccount = defineAction({
       .describe("The next_cursor of an earlier reply, for smaller holdings."),
   }),
   output: accountPageView,
-  async handler(input, context) {
-    const current = await context.use(accountsService).current(accountOf(input, context));
-    return pageOfAccount(viewAccount(current), context.room, input.cursor);
-  },
+  handler: async (input, context) =>
+    pageOfAccount(viewAccount(await currentAccount(input, context)), context.room, input.cursor),
 });
 
 const listTransactions = defineAction({
@@ -91,12 +90,9 @@ const listTransactions = defineAction({
   }),
   async handler(input, context) {
     const accounts = context.use(accountsService);
-    const current = await accounts.current(accountOf(input, context), { valuation: false });
+    const current = await currentAccount(input, context, { valuation: false });
     return pageWithin(context.room, Math.min(input.limit ?? 20, 200), async (limit) => {
-      const query = { limit, cursor: input.cursor };
-      const page = await (input.until
-        ? accounts.entriesUntil(current.account, input.until, query)
-        : accounts.entries(current.account, query));
+      const page = await accounts.entries(current.account, { limit, cursor: input.cursor }, input.until);
       return {
         transactions: page.records.map((entry) => viewTransaction(withoutOutsideText(entry, context))),
         next_cursor: page.cursor,

@@ -1,24 +1,19 @@
 // What the owner alone may change. None of these is offered to a chat or to an agent.
-import { BullpenError, defineAction, mapEffect, z } from "../../../lib.ts";
+import { type ActionContext, BullpenError, defineAction, mapEffect, z } from "../../../lib.ts";
 import { toSymbol } from "../../market/index.ts";
+import type { Needs } from "../accounts/gather-facts.ts";
 import { moveFunds, resetAccount, setRules } from "../accounts/owner-changes.ts";
-import { accountsService, openingOf } from "../accounts/service.ts";
+import { accountsService } from "../accounts/service.ts";
 import { adjustHolding } from "../corporate-actions/adjustments.ts";
 import { accountNameInput, dollarsInput, priceInput, strategyInput, symbolInput } from "../inputs.ts";
 import { STARTING_CASH } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import type { Facts } from "../ledger/market-facts.ts";
 import type { Rules } from "../ledger/records.ts";
 import { accountView, rulesView, viewAccount } from "../views/account.ts";
 import { orderView } from "../views/orders.ts";
 import { onceTasksHaveEnded } from "./running-tasks.ts";
-import {
-  account,
-  accountChange,
-  accountOf,
-  changeAccount,
-  decideOrder,
-  order_id,
-  request_id,
-} from "./shared.ts";
+import { account, accountOf, decideOrder, type NamesAccount, order_id, request_id } from "./shared.ts";
 
 const MAX_DOLLARS = 1e9;
 const dollars = dollarsInput.refine(
@@ -27,6 +22,18 @@ const dollars = dollarsInput.refine(
 );
 const startingCash = dollars.optional().describe("10000 by default.");
 const ownerWrite = { audience: "owner", writes: true, output: accountView } as const;
+
+/** Gives `context.once` a change to the up-to-date account, whose result is the account's view afterwards. */
+function accountChange(
+  input: NamesAccount,
+  context: ActionContext,
+  needs: Partial<Needs>,
+  apply: (books: Books, facts: Facts) => void,
+) {
+  const [accounts, ref] = [context.use(accountsService), accountOf(input, context)];
+  return async (key: string) =>
+    mapEffect(await accounts.change(ref, key, { valuation: true, ...needs }, apply), viewAccount);
+}
 
 const openAccount = defineAction({
   ...ownerWrite,
@@ -42,7 +49,7 @@ const openAccount = defineAction({
     const accounts = context.use(accountsService);
     const { owner } = context.caller;
     await context.once((key) => {
-      const opening = openingOf(accounts, owner, name, key, cash, (books) => {
+      const opening = accounts.open(owner, name, key, cash, (books) => {
         if (strategy) books.setStrategy(strategy, accounts.market.now());
       });
       return mapEffect(opening, ({ id }) => id);
@@ -64,10 +71,10 @@ const transferFunds = defineAction({
     account,
     request_id,
   }),
-  handler: (input, context) =>
-    changeAccount(input, context, (books, facts) => moveFunds(books, input.amount, input.note, facts), {
-      benchmark: true,
-    }),
+  handler(input, context) {
+    const move = (books: Books, facts: Facts) => moveFunds(books, input.amount, input.note, facts);
+    return context.once(accountChange(input, context, { benchmark: true }, move));
+  },
 });
 
 const reset = defineAction({
@@ -78,10 +85,8 @@ const reset = defineAction({
   input: z.object({ cash: startingCash, account, request_id }),
   async handler({ cash = STARTING_CASH, ...input }, context) {
     const { name } = await context.use(accountsService).load(accountOf(input, context));
-    const change = accountChange(input, context, (books, facts) => resetAccount(books, cash, facts), {
-      benchmark: true,
-    });
-    return onceTasksHaveEnded(context, name, change);
+    const startAgain = (books: Books, facts: Facts) => resetAccount(books, cash, facts);
+    return onceTasksHaveEnded(context, name, accountChange(input, context, { benchmark: true }, startAgain));
   },
 });
 
@@ -122,15 +127,17 @@ const changeRules = defineAction({
     account,
     request_id,
   }),
-  handler: (input, context) =>
-    changeAccount(input, context, (books, facts) => {
+  handler(input, context) {
+    const change = accountChange(input, context, {}, (books, facts) => {
       const rules = { ...books.account.rules };
       for (const name of ruleName.options) {
         if (input.remove?.includes(name)) delete rules[RULE_FIELDS[name]];
         if (input[name] !== undefined) Object.assign(rules, { [RULE_FIELDS[name]]: input[name] });
       }
       setRules(books, rules, facts);
-    }),
+    });
+    return context.once(change);
+  },
 });
 
 const approve = defineAction({
@@ -179,9 +186,8 @@ const adjust = defineAction({
       throw new BullpenError("invalid_request", "new_symbol: give the company that was spun off.");
     }
     const adjustment = { symbol, newSymbol, ratio, cashPerShare: cash_per_share ?? "0", isSpinOff };
-    return changeAccount(input, context, (books, facts) => adjustHolding(books, adjustment, facts), {
-      symbols: newSymbol ? [newSymbol] : [],
-    });
+    const apply = (books: Books, facts: Facts) => adjustHolding(books, adjustment, facts);
+    return context.once(accountChange(input, context, { symbols: newSymbol ? [newSymbol] : [] }, apply));
   },
 });
 

@@ -8,7 +8,15 @@ import { performanceOf, performanceView, pointView } from "../performance/perfor
 import { tradeResults, tradeResultView } from "../performance/trade-results.ts";
 import { accountView, viewAccount } from "../views/account.ts";
 import { orderView, viewOrder, viewTransaction } from "../views/orders.ts";
-import { account, accountOf, cursor, next_cursor, pageWithin, withoutOutsideText } from "./shared.ts";
+import {
+  account,
+  accountOf,
+  currentAccount,
+  cursor,
+  next_cursor,
+  pageWithin,
+  withoutOutsideText,
+} from "./shared.ts";
 
 const CHAT_TRADES = 20;
 /** How many characters of the caller's room buy one point of the series, and one holding. */
@@ -35,12 +43,13 @@ const getPerformance = defineAction({
   }),
   async handler(input, context) {
     const accounts = context.use(accountsService);
-    const current = await accounts.current(accountOf(input, context));
+    const current = await currentAccount(input, context);
     const { series, holdings, ...performance } = await performanceOf(context, current);
     const from = current.account.start.sequence + 1;
     const page = await pageWithin(context.room / 4, CHAT_TRADES, (limit) =>
       accounts.entries(current.account, { from, limit, cursor: input.cursor }),
     );
+    const entries = page.records.map((entry) => withoutOutsideText(entry, context));
     // Only the points are thinned. The statistics rest on every day.
     const step = Math.ceil(series.length / Math.floor(context.room / ROOM_FOR.point));
     const listed = Math.floor(context.room / ROOM_FOR.holding);
@@ -49,10 +58,7 @@ const getPerformance = defineAction({
       series: series.filter((_, index) => index % step === 0 || index === series.length - 1),
       holdings: holdings.slice(0, listed),
       holdings_left_out: holdings.length > listed ? holdings.length - listed : undefined,
-      trades: await tradeResults(
-        accounts.market,
-        page.records.map((entry) => withoutOutsideText(entry, context)),
-      ),
+      trades: await tradeResults(accounts.market, entries),
       next_cursor: page.cursor,
     };
   },
@@ -64,8 +70,7 @@ const getWholeAccount = defineAction({
   description: "GetAccount with every holding, however many.",
   input: z.object({ account }),
   output: accountView,
-  handler: async (input, context) =>
-    viewAccount(await context.use(accountsService).current(accountOf(input, context))),
+  handler: async (input, context) => viewAccount(await currentAccount(input, context)),
 });
 
 const getValueSeries = defineAction({
@@ -74,8 +79,7 @@ const getValueSeries = defineAction({
   description: "GetPerformance with every day and every holding, however many, and without the trades.",
   input: z.object({ account }),
   output: performanceView,
-  handler: async (input, context) =>
-    performanceOf(context, await context.use(accountsService).current(accountOf(input, context))),
+  handler: async (input, context) => performanceOf(context, await currentAccount(input, context)),
 });
 
 const listAccounts = defineAction({
@@ -115,16 +119,9 @@ const listOrders = defineAction({
   input: z.object({ account, cursor }),
   output: z.object({ orders: z.array(orderView), next_cursor }),
   async handler(input, context) {
-    const current = await context
-      .use(accountsService)
-      .current(accountOf(input, context), { valuation: false });
-    const prefix = [current.account.owner, current.account.id];
-    const page = await context.store.query(orderRecords, "owner", {
-      prefix,
-      descending: true,
-      limit: 50,
-      cursor: input.cursor,
-    });
+    const current = await currentAccount(input, context, { valuation: false });
+    const query = { limit: 50, cursor: input.cursor };
+    const page = await context.use(accountsService).page(orderRecords, current.account, query);
     return { orders: page.records.map(viewOrder), next_cursor: page.cursor };
   },
 });
@@ -147,9 +144,9 @@ const listStrategies = defineAction({
     next_cursor,
   }),
   async handler(input, context) {
-    const { owner, id } = await context.use(accountsService).load(accountOf(input, context));
-    const query = { prefix: [owner, id], descending: true, limit: 50, cursor: input.cursor };
-    const page = await context.store.query(strategyRecords, "owner", query);
+    const accounts = context.use(accountsService);
+    const stored = await accounts.load(accountOf(input, context));
+    const page = await accounts.page(strategyRecords, stored, { limit: 50, cursor: input.cursor });
     const strategies = page.records.map(({ version, strategy, time, taskId }) => ({
       version,
       strategy,
@@ -201,13 +198,9 @@ const exportTransactions = defineAction({
   input: z.object({ account, cursor }),
   output: z.object({ csv: z.string(), next_cursor }),
   async handler(input, context) {
-    const accounts = context.use(accountsService);
-    const current = await accounts.current(accountOf(input, context), { valuation: false });
-    const page = await accounts.entries(current.account, {
-      descending: false,
-      limit: 1000,
-      cursor: input.cursor,
-    });
+    const current = await currentAccount(input, context, { valuation: false });
+    const query = { descending: false, limit: 1000, cursor: input.cursor };
+    const page = await context.use(accountsService).entries(current.account, query);
     return { csv: await transactionsCsv(page.records, !input.cursor), next_cursor: page.cursor };
   },
 });

@@ -56,21 +56,13 @@ export async function onceTasksHaveEnded<Result>(
   });
 }
 
-async function unfinishedTasks(
-  reader: Reader,
-  owner: string,
-  scope: string,
-  delegatedFrom: number,
-): Promise<Task[]> {
+async function unfinishedTasks(reader: Reader, owner: string, scope: string, delegatedFrom: number) {
+  const delegated = { prefix: [owner, "delegated"], from: Math.max(0, delegatedFrom), limit: 100 };
   const walks = [
     ...UNFINISHED.map((status) =>
       queryAll(reader, taskRecords, "scopeStatus", { prefix: [owner, `${status} ${scope}`], limit: 100 }),
     ),
-    queryAll(reader, taskRecords, "owner", {
-      prefix: [owner, "delegated"],
-      from: Math.max(0, delegatedFrom),
-      limit: 100,
-    }),
+    queryAll(reader, taskRecords, "owner", delegated),
   ];
   const found: Task[] = [];
   for (const walk of walks) {

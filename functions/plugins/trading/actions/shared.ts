@@ -1,12 +1,9 @@
 // What several trading actions share.
-import { type ActionContext, type Effect, mapEffect, paging, z } from "../../../lib.ts";
+import { type ActionContext, mapEffect, paging, z } from "../../../lib.ts";
 import type { Needs } from "../accounts/gather-facts.ts";
 import { type AccountRef, accountsService } from "../accounts/service.ts";
-import type { Books } from "../ledger/books.ts";
-import type { Facts } from "../ledger/market-facts.ts";
 import type { Entry } from "../ledger/records.ts";
-import { type AccountView, viewAccount } from "../views/account.ts";
-import { type OrderView, viewOrder } from "../views/orders.ts";
+import { viewOrder } from "../views/orders.ts";
 
 export const account = z
   .string()
@@ -25,8 +22,14 @@ export const order_id = z.string().trim().max(100);
 
 export const { cursor, next_cursor } = paging;
 
-export function accountOf(input: { account?: string | undefined }, context: ActionContext): AccountRef {
+export type NamesAccount = { account?: string | undefined };
+
+export function accountOf(input: NamesAccount, context: ActionContext): AccountRef {
   return { owner: context.caller.owner, name: input.account };
+}
+
+export function currentAccount(input: NamesAccount, context: ActionContext, needs?: Needs) {
+  return context.use(accountsService).current(accountOf(input, context), needs);
 }
 
 /** Halves a page until it fits, so that long rationales make it shorter and never too long for a chat. */
@@ -40,31 +43,7 @@ export async function pageWithin<Page>(
   return fits ? page : pageWithin(maxLength, Math.ceil(limit / 2), read);
 }
 
-/** Prepares a change to the caught-up account, whose result is the account as it then is. */
-export function accountChange(
-  input: { account?: string | undefined },
-  context: ActionContext,
-  apply: (books: Books, facts: Facts) => void,
-  needs: Partial<Needs> = {},
-): (key: string) => Promise<Effect<AccountView>> {
-  const accounts = context.use(accountsService);
-  const allNeeds = { valuation: true, ...needs };
-  return async (key) =>
-    mapEffect(await accounts.change(accountOf(input, context), key, allNeeds, apply), viewAccount);
-}
-
-/** Commits such a change, once. */
-export function changeAccount(
-  ...[input, context, apply, needs]: Parameters<typeof accountChange>
-): Promise<AccountView> {
-  return context.once(accountChange(input, context, apply, needs));
-}
-
-export function decideOrder(
-  orderId: string,
-  decision: "approve" | "cancel",
-  context: ActionContext,
-): Promise<OrderView> {
+export function decideOrder(orderId: string, decision: "approve" | "cancel", context: ActionContext) {
   const accounts = context.use(accountsService);
   return context.once(async () =>
     mapEffect(await accounts.decide(context.caller.owner, orderId, decision), viewOrder),

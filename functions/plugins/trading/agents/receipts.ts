@@ -2,8 +2,8 @@ import {
   type CommitContext,
   isUnsettled,
   type OwnerContext,
+  type Reader,
   type Receipt,
-  type Store,
   type TaskViewPart,
   z,
 } from "../../../lib.ts";
@@ -37,14 +37,10 @@ function unsettledIds(receipts: readonly Receipt[]): string[] {
 }
 
 /** An order that has filled since replaces its old receipt, and gains a trade's. */
-async function latestReceipts(
-  ids: readonly string[],
-  known: Iterable<Order>,
-  reader: Pick<Store, "get">,
-): Promise<Receipt[]> {
+async function latestReceipts(ids: readonly string[], known: Iterable<Order>, reader: Reader) {
   const byId = new Map([...known].map((order) => [order.id, order]));
   const orders = await Promise.all(ids.map((id) => byId.get(id) ?? reader.get(orderRecords, id)));
-  return orders.flatMap((order) => {
+  return orders.flatMap((order): Receipt | Receipt[] => {
     if (!order) return [];
     const view = viewOrder(order);
     const receipt = orderReceipt(view);

@@ -52,17 +52,9 @@ const listTrades = defineTool({
     return pageWithin(roomIn(context), LISTED_TRADES, async (limit) => {
       const page = await accounts.entries(account, { limit, cursor });
       const entries = page.records.map(viewTransaction).map((entry) => {
-        const { time, type, symbol, quantity, price, total, rationale, note } = entry;
-        return {
-          time,
-          type,
-          symbol,
-          quantity,
-          price,
-          total,
-          rationale: rationale && clip(rationale, 200),
-          note,
-        };
+        const { time, type, symbol, quantity, price, total, note } = entry;
+        const rationale = entry.rationale && clip(entry.rationale, 200);
+        return { time, type, symbol, quantity, price, total, rationale, note };
       });
       return { entries, next_cursor: page.cursor };
     });
@@ -71,32 +63,14 @@ const listTrades = defineTool({
 
 /** The model wrote the rationale and knows its own task, so neither is sent back to it. */
 function reportOrder(order: OrderView & { note?: string | undefined }) {
-  const {
-    order_id,
-    status,
-    side,
-    symbol,
-    name,
-    quantity,
-    amount,
-    limit_price,
-    stop_price,
-    trade,
-    reason,
-    note,
-  } = order;
+  const { account, rationale, task_id, placed_at, fills_after, expires_at, ...shown } = order;
+  const { note, trade, reason, ...terms } = shown;
   const result = {
     note,
+    ...terms,
     // Given the id of a rejected order, small models try to cancel it.
-    order_id: status === "rejected" ? undefined : order_id,
-    status,
-    side,
-    symbol,
-    name,
-    quantity: trade?.quantity ?? quantity,
-    amount,
-    limit_price,
-    stop_price,
+    order_id: order.status === "rejected" ? undefined : order.order_id,
+    quantity: trade?.quantity ?? order.quantity,
     price: trade?.price,
     total: trade?.total,
     source: trade?.source,

@@ -1,4 +1,5 @@
 // Finds the columns of a table of positions, whatever its broker or its author calls them.
+import { BullpenError } from "../../../lib.ts";
 import {
   columnIndex,
   columnName,
@@ -47,6 +48,8 @@ export const hasColumn = (names: readonly string[], column: Column): boolean =>
 
 export const isHeader = (names: readonly string[]): boolean =>
   hasColumn(names, "symbol") && hasColumn(names, "quantity");
+
+export const badTable = (message: string) => new BullpenError("bad_table", message);
 
 export type NumberReader = (cell: string) => string | undefined;
 

@@ -1,23 +1,23 @@
 import { BullpenError, type Effect, mapEffect, z } from "../../../lib.ts";
-import { asFailure, cashText, isCoin, marketKind, type Quote } from "../../market/index.ts";
+import { asFailure, cashText, isCoin, type Quote } from "../../market/index.ts";
 import { gatherFacts } from "../accounts/gather-facts.ts";
 import { importHolding } from "../accounts/owner-changes.ts";
-import { type Accounts, openingOf } from "../accounts/service.ts";
+import type { Accounts } from "../accounts/service.ts";
 import { holdingsOf, marketValue, newAccount } from "../ledger/balance.ts";
 import type { Facts } from "../ledger/market-facts.ts";
 import { MAX_HOLDINGS } from "../orders/place.ts";
 import { usableQuote } from "../orders/pricing.ts";
-import { CHAT_LENGTH, largestWithin, leftOutView } from "../views/account.ts";
+import { accountView, largestWithin, leftOutView } from "../views/account.ts";
+import { badTable } from "./columns.ts";
 import { holdingsFrom } from "./lots.ts";
 import type { Lot } from "./rows.ts";
 import { readPositions, type Skipped, skippedView } from "./table.ts";
 
 const MAX_SKIPPED = 100;
+/** Under ChatGPT's 100,000 characters, with room for a tally, a cursor and a guest's notice. */
+const CHAT_LENGTH = 95_000;
 
-export const importView = z.object({
-  account: z.string(),
-  market: marketKind.describe("Tell the user if it is not live."),
-  cash: z.string(),
+export const importView = accountView.pick({ account: true, market: true, cash: true }).extend({
   imported: z.array(
     z.object({
       symbol: z.string(),
@@ -38,20 +38,13 @@ export async function importPositions(
   { owner, name, key, csv }: { owner: string; name: string; key: string; csv: string },
 ): Promise<Effect<z.infer<typeof importView>>> {
   const { lots, cash, skipped } = await readPositions(csv);
-  if (!lots.length && !skipped.length && cash.eq(0))
-    throw new BullpenError("bad_table", "The table lists no positions.");
+  if (!lots.length && !skipped.length && cash.eq(0)) throw badTable("The table lists no positions.");
   const symbols = [...new Set(lots.map(({ symbol }) => symbol))];
   if (symbols.length > MAX_HOLDINGS) {
-    throw new BullpenError(
-      "bad_table",
-      `The table has ${symbols.length} symbols, and an account holds ${MAX_HOLDINGS}.`,
-    );
+    throw badTable(`The table has ${symbols.length} symbols, and an account holds ${MAX_HOLDINGS}.`);
   }
-  const { market } = accounts;
-  const facts = await gatherFacts(market, newAccount(owner, name, market.now()), {
-    valuation: false,
-    symbols,
-  });
+  const empty = newAccount(owner, name, accounts.market.now());
+  const facts = await gatherFacts(accounts.market, empty, { valuation: false, symbols });
   const priced = lots.flatMap((lot) => {
     const quote = priceOrSkip(lot, facts, skipped);
     return quote ? { ...lot, quote } : [];
@@ -61,17 +54,15 @@ export async function importPositions(
     const causes = skipped
       .slice(0, 5)
       .map(({ line, symbol, reason }) => ` Line ${line} (${symbol}): ${reason}`);
-    throw new BullpenError(
-      "bad_table",
-      `Nothing was imported; ${skipped.length} rows could not be used.${causes.join("")}`,
-    );
+    throw badTable(`Nothing was imported; ${skipped.length} rows could not be used.${causes.join("")}`);
   }
 
   const { holdings, warnings } = holdingsFrom(priced);
-  warnings.push(
-    ...new Set(priced.filter(({ mayBeCoin }) => mayBeCoin).map(({ quote }) => takenAsStock(quote))),
-  );
-  const opening = openingOf(accounts, owner, name, key, String(cash), (books) => {
+  const maybeCoins = new Set(priced.filter(({ mayBeCoin }) => mayBeCoin).map(({ quote }) => quote));
+  for (const { symbol, name: listing } of maybeCoins) {
+    warnings.push(`${symbol} was taken as the listing ${listing}. The coin is written ${symbol}-USD.`);
+  }
+  const opening = accounts.open(owner, name, key, String(cash), (books) => {
     for (const holding of holdings) importHolding(books, holding, facts);
   });
   return mapEffect(opening, (account) => {
@@ -83,11 +74,10 @@ export async function importPositions(
       cost_basis: cashText(one.cost),
     }));
     const { kept, leftOut } = largestWithin(views, CHAT_LENGTH - JSON.stringify([skipped, warnings]).length);
-    const cash = cashText(account.cash);
     return {
       account: account.name,
       market: facts.kind,
-      cash,
+      cash: cashText(account.cash),
       imported: kept,
       also_imported: leftOut,
       skipped,
@@ -123,6 +113,3 @@ function whyAnotherInstrument({ symbol, price, mayBeCoin }: Lot, quote: Quote): 
     return `At ${price} it may be the coin and not the stock. Write ${symbol}-USD, or add a column "Type" with "Stock".`;
   return undefined;
 }
-
-const takenAsStock = ({ symbol, name }: Quote) =>
-  `${symbol} was taken as the listing ${name}. The coin is written ${symbol}-USD.`;

@@ -1,6 +1,6 @@
 // Adds up the lots of one symbol: their shares, and what they cost.
-import { BullpenError } from "../../../lib.ts";
 import { type Decimal, dateReader, least, type Quote, sum, toCents, ZERO } from "../../market/index.ts";
+import { badTable } from "./columns.ts";
 import type { Lot } from "./rows.ts";
 
 /** A cost within this factor of today's value is a likely one. */
@@ -29,8 +29,7 @@ export function afterSales(lots: readonly Lot[]): Lot[] {
   const sale = lots.find(({ quantity }) => quantity.lt(0));
   if (!sale) return [...lots];
   if (sharesIn(lots).lt(0)) {
-    throw new BullpenError(
-      "bad_table",
+    throw badTable(
       `Line ${sale.line}: more ${sale.symbol} is sold than was bought, so this is only a part of a transaction history.`,
     );
   }

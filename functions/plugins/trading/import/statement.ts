@@ -1,8 +1,7 @@
 // An Interactive Brokers statement is many tables in one file. Each row begins with its table's name and
 // its own role, as in "Open Positions,Header" and "Open Positions,Data".
-import { BullpenError } from "../../../lib.ts";
 import { columnName, type Row } from "../../market/index.ts";
-import { Columns, isHeader, type NumberReader } from "./columns.ts";
+import { badTable, Columns, isHeader, type NumberReader } from "./columns.ts";
 import { HISTORY, NO_POSITIONS, type Section } from "./sections.ts";
 
 export const isStatementHeader = (names: readonly string[]): boolean => names[1] === "header";
@@ -15,8 +14,7 @@ export function readStatement(rows: readonly Row[], readNumber: NumberReader) {
   for (const { line, cells } of rows) {
     const [title = "", role = "", ...rest] = cells;
     if (columnName(role) !== "header" && isHeader(cells.map(columnName))) {
-      throw new BullpenError(
-        "bad_table",
+      throw badTable(
         `Line ${line} begins a table that is not laid out like the rest of the statement. Export it again.`,
       );
     }

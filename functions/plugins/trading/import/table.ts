@@ -1,5 +1,5 @@
 // Reads a broker's export of positions, or a plain list of symbols and quantities.
-import { BullpenError, clip, z } from "../../../lib.ts";
+import { clip, z } from "../../../lib.ts";
 import {
   columnName,
   type Decimal,
@@ -11,7 +11,7 @@ import {
   toSymbol,
   ZERO,
 } from "../../market/index.ts";
-import { hasColumn, isHeader } from "./columns.ts";
+import { badTable, hasColumn, isHeader } from "./columns.ts";
 import { afterSales, withoutRepeats } from "./lots.ts";
 import { ISIN, ISIN_REASON, isSale, type Lot, labelOf, readRow } from "./rows.ts";
 import { otherSections, type Section, sectionsOf } from "./sections.ts";
@@ -20,7 +20,7 @@ import { isStatementHeader, readStatement } from "./statement.ts";
 export const skippedView = z.object({ line: z.number(), symbol: z.string(), reason: z.string() });
 export type Skipped = z.infer<typeof skippedView>;
 
-export interface PositionsTable {
+interface PositionsTable {
   lots: Lot[];
   cash: Decimal;
   skipped: Skipped[];
@@ -32,14 +32,12 @@ const MAX_SECTIONS = 200;
 const ONLY_ISINS =
   'This table names its holdings by ISIN and has no tickers. Add a column "Symbol" with each one\'s US ticker.';
 
-const refusal = (message: string) => new BullpenError("bad_table", message);
-
 export async function readPositions(text: string): Promise<PositionsTable> {
   const table = await tableIn(text);
   const { sections, others } = divide(table);
   const [what] = others.values();
   if (what && sections.every((section) => others.has(section))) {
-    throw refusal(`This table ${what}. Nothing was imported; it takes an export of positions or holdings.`);
+    throw badTable(`This table ${what}. Nothing was imported; it takes an export of positions or holdings.`);
   }
 
   const result: PositionsTable = { lots: [], cash: ZERO, skipped: cashAbove(table) };
@@ -50,15 +48,15 @@ export async function readPositions(text: string): Promise<PositionsTable> {
     else takeSection(section, result);
   }
   if (!result.lots.length && result.skipped.some(({ reason }) => reason === ISIN_REASON))
-    throw refusal(ONLY_ISINS);
+    throw badTable(ONLY_ISINS);
   return result;
 }
 
 async function tableIn(text: string): Promise<Table> {
   // One character can stand for as many as eighteen.
-  if (text.normalize("NFKC").length > 2 * MAX_TABLE_LENGTH) throw refusal("The table is too long.");
+  if (text.normalize("NFKC").length > 2 * MAX_TABLE_LENGTH) throw badTable("The table is too long.");
   if (text.trimEnd().split(/\r\n?|\n/, MAX_LINES + 1).length > MAX_LINES) {
-    throw refusal(`The table has more than ${MAX_LINES} rows. Import a part of it.`);
+    throw badTable(`The table has more than ${MAX_LINES} rows. Import a part of it.`);
   }
   const table =
     (await readTable(text, (names) => isHeader(names) || isStatementHeader(names))) ?? readPlainList(text);
@@ -70,11 +68,11 @@ async function tableIn(text: string): Promise<Table> {
   );
   const names = partial?.rows[0]?.cells.map(columnName) ?? [];
   const hasTickers = hasColumn(names, "symbol") && !names.includes("symbolisin");
-  if (!hasTickers && ISIN.test(text)) throw refusal(ONLY_ISINS);
+  if (!hasTickers && ISIN.test(text)) throw badTable(ONLY_ISINS);
   const missing = !partial
     ? 'columns "Symbol" and "Quantity" were'
     : `column "${hasTickers ? "Quantity" : "Symbol"}" was`;
-  throw refusal(`No ${missing} found. Paste a positions export with tickers, or lines like "AAPL 10".`);
+  throw badTable(`No ${missing} found. Paste a positions export with tickers, or lines like "AAPL 10".`);
 }
 
 const NUMBER = String.raw`(?<quantity>-?\$?[\d.,]*\d)`;
@@ -110,7 +108,7 @@ function divide(table: Table): { sections: Section[]; others: Map<Section, strin
   if (isStatementHeader(table.rows[0]?.cells.map(columnName) ?? []))
     return readStatement(table.rows, readNumber);
   const sections = sectionsOf(table, readNumber);
-  if (sections.length > MAX_SECTIONS) throw refusal(`The file has more than ${MAX_SECTIONS} tables.`);
+  if (sections.length > MAX_SECTIONS) throw badTable(`The file has more than ${MAX_SECTIONS} tables.`);
   return { sections, others: otherSections(sections) };
 }
 
@@ -142,7 +140,7 @@ function takeSection(section: Section, result: PositionsTable): void {
   const lostSale = unread.find(
     (row) => isSale(row, section) && bySymbol.has(toSymbol(labelOf(row, columns)) ?? ""),
   );
-  if (lostSale) throw refusal(`Line ${lostSale.line} is a sale that cannot be read. Check its quantity.`);
+  if (lostSale) throw badTable(`Line ${lostSale.line} is a sale that cannot be read. Check its quantity.`);
   for (const [symbol, rows] of bySymbol) {
     const { kept, presumed } = withoutRepeats(rows);
     const reason =

@@ -1,17 +1,9 @@
 import { BullpenError, type Platform, z } from "../../../lib.ts";
-import {
-  asFailure,
-  cashText,
-  isTradingDay,
-  marketKind,
-  marketService,
-  sum,
-  ZERO,
-} from "../../market/index.ts";
+import { asFailure, cashText, isTradingDay, marketService, sum, ZERO } from "../../market/index.ts";
 import { marketValue, positionIn } from "../ledger/balance.ts";
 import { type Current, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Account } from "../ledger/records.ts";
-import { limitWarnings, warningsOf } from "../views/account.ts";
+import { accountView, limitWarnings, warningsOf } from "../views/account.ts";
 import { BENCHMARK, type BenchmarkDay, benchmarkDays } from "./benchmark.ts";
 import { valueHistory } from "./history.ts";
 import { dailyReturns, growthOf, maxDrawdown, sharpe, volatility } from "./metrics.ts";
@@ -24,9 +16,7 @@ export const pointView = z.object({
   benchmark: z.number().nullable(),
 });
 
-export const performanceView = z.object({
-  account: z.string(),
-  market: marketKind.describe("Tell the user if it is not live."),
+export const performanceView = accountView.pick({ account: true, market: true }).extend({
   total_return: z.number().describe("Time-weighted, so transfers are no gain. 0.05 is 5%."),
   benchmark_return: z.number().nullable().describe("SPY with dividends, over the same days."),
   max_drawdown: z.number().describe("The deepest fall from a peak; zero or negative."),
@@ -64,9 +54,8 @@ export async function performanceOf(platform: Platform, current: Current): Promi
   refuseWrongMarket(account, facts);
   const { days, lines, warnings } = await valueHistory(platform, account, facts.now);
   const dates = days.map(({ date }) => date);
-  const benchmark = await benchmarkDays(platform.use(marketService), dates, account.start.benchmark).catch(
-    asFailure,
-  );
+  const market = platform.use(marketService);
+  const benchmark = await benchmarkDays(market, dates, account.start.benchmark).catch(asFailure);
   if (benchmark instanceof BullpenError)
     warnings.unshift(`There is no ${BENCHMARK} to compare with. ${benchmark.message}`);
 
@@ -105,10 +94,8 @@ function seriesOf(
     for (const { amount, valueBefore, benchmarkPrice } of transfers) {
       // An import is there from the start. Where more is withdrawn than SPY would have left, nothing is left.
       const sinceTransfer = close && benchmarkPrice ? close / benchmarkPrice : 1;
-      inBenchmark = Math.max(
-        0,
-        inBenchmark + amount * (valueBefore === undefined ? growthToday : sinceTransfer),
-      );
+      const atClose = amount * (valueBefore === undefined ? growthToday : sinceTransfer);
+      inBenchmark = Math.max(0, inBenchmark + atClose);
     }
     return {
       date,
@@ -136,10 +123,8 @@ function sessionReturns(days: readonly Day[], returns: readonly number[]): numbe
   return sessions;
 }
 
-function profitOf(
-  account: Account,
-  { symbol, quantity, realized, dividends, gainBeforeImport = "0" }: Line,
-): Performance["holdings"][number] {
+function profitOf(account: Account, line: Line): Performance["holdings"][number] {
+  const { symbol, quantity, realized, dividends, gainBeforeImport = "0" } = line;
   const position = positionIn(account, symbol);
   const unrealized = position ? marketValue(position).minus(position.cost) : ZERO;
   return {

@@ -20,10 +20,8 @@ export async function trackRecord(platform: Platform, current: Current): Promise
 
   const accounts = platform.use(accountsService);
   const performance = await performanceOf(platform, current);
-  const { records } = await accounts.entries(account, {
-    from: account.start.sequence + 1,
-    limit: 4 * LISTED,
-  });
+  const from = account.start.sequence + 1;
+  const { records } = await accounts.entries(account, { from, limit: 4 * LISTED });
   const text = summarize(performance, await tradeResults(accounts.market, records));
   await platform.store.transact(
     async (tx) => {

@@ -40,8 +40,5 @@ export async function tradeResults(market: Market, entries: readonly Entry[]): P
     const factor = splitFactorAfter(dateOf(time), since) / splitFactorAfter(dateOf(quote.asOf), since);
     return fraction((quote.price * factor) / Number(price) - 1);
   };
-  return trades.map((trade) => ({
-    ...viewTransaction(trade),
-    change_since: changeSince(trade),
-  }));
+  return trades.map((trade) => ({ ...viewTransaction(trade), change_since: changeSince(trade) }));
 }

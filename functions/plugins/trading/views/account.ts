@@ -16,8 +16,6 @@ import { taskLimitOf } from "../orders/rules.ts";
 import { orderView, viewOrder } from "./orders.ts";
 
 const MAX_WARNINGS = 10;
-/** Under ChatGPT's 100,000 characters, with room for a tally, a cursor and a guest's notice. */
-export const CHAT_LENGTH = 95_000;
 
 export const rulesView = z.object({
   max_position: z.number().optional().describe("The largest position, as a fraction of the account."),

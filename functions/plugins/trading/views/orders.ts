@@ -63,15 +63,8 @@ export function viewOrder(order: Order): OrderView {
   };
 }
 
-function viewTrade({
-  id,
-  side,
-  symbol,
-  name = symbol,
-  rationale,
-  taskId,
-  fill,
-}: Order): TradeView | undefined {
+function viewTrade(order: Order): TradeView | undefined {
+  const { id, side, symbol, name = symbol, rationale, taskId, fill } = order;
   return fill && { id, side, symbol, name, ...fill, time: isoTime(fill.time), rationale, task_id: taskId };
 }
 
@@ -83,10 +76,7 @@ export const transactionView = tradeView.partial().extend({
   total: z.string(),
   cash_change: z.string(),
   note: z.string().optional(),
-  sources: z
-    .array(z.object({ url: z.string(), title: z.string() }))
-    .optional()
-    .describe("What its task had read."),
+  sources: orderSchema.shape.sources.describe("What its task had read."),
 });
 
 export function viewTransaction(entry: Entry): z.infer<typeof transactionView> {
