@@ -13,16 +13,16 @@ import {
   type Split,
   toSymbol,
 } from "../../market/index.ts";
-import { daysAround, firstActionDate, isDue, scopeOf } from "../corporate-actions/review.ts";
-import { fillableOrders, holdingsOf, isOpening, positionIn } from "../ledger/balance.ts";
-import { type Facts, quoteIn, wrongMarket } from "../ledger/market-facts.ts";
-import { type Past, readPast, WHOLE_PAST } from "../ledger/past-entries.ts";
+import { daysAround, firstActionDate, isDueForReview, reviewScopeOf } from "../corporate-actions/review.ts";
+import { fillableOrders, holdingsOf, needsBenchmarkStart, positionIn } from "../ledger/balance.ts";
+import { type Facts, quoteIn, whyWrongMarket } from "../ledger/market-facts.ts";
+import { EARLIEST_DATE, type PastEntries, readPastEntries } from "../ledger/past-entries.ts";
 import type { Account, Order, Position } from "../ledger/records.ts";
-import { datesSeenInPart, mayHaveFilled } from "../orders/ticks.ts";
+import { intradayDatesFor, mayHaveFilled } from "../orders/ticks.ts";
 import { benchmarkStartNow } from "../performance/benchmark.ts";
 
 /** Which prices a caller needs: every holding's, or only those of the symbols that it is about to trade. */
-export interface Needs {
+export interface FactsNeeded {
   valuation: boolean;
   symbols?: readonly string[];
   /** Money is about to come or go. An account that opens with a change to `symbols` asks for this by itself. */
@@ -33,7 +33,7 @@ export interface Needs {
 export async function gatherFacts(
   market: Market,
   account: Account,
-  needs: Needs,
+  needs: FactsNeeded,
   ledger?: Reader,
 ): Promise<Facts> {
   const { kind, calendar } = market;
@@ -45,19 +45,19 @@ export async function gatherFacts(
     actions: new Map(),
     bars: new Map(),
   };
-  const isUsable = !wrongMarket(account, facts);
+  const isUsable = !whyWrongMarket(account, facts);
   const fillable = isUsable ? fillableOrders(account).filter((order) => mayHaveFilled(order, facts)) : [];
   const orders = Map.groupBy(fillable, ({ symbol }) => symbol);
   if (isUsable) await addQuotesAndActions(market, account, needs, orders, facts);
 
   const scopes = account.positions.flatMap((position) => {
-    const scope = scopeOf(position, facts);
+    const scope = reviewScopeOf(position, facts);
     return scope ? { position, scope } : [];
   });
   const pastDates =
-    account.dividends === undefined ? [WHOLE_PAST] : scopes.map(({ scope }) => scope.pastFrom);
+    account.dividends === undefined ? [EARLIEST_DATE] : scopes.map(({ scope }) => scope.pastFrom);
   const [pastFrom] = pastDates.sort();
-  if (ledger && pastFrom) facts.past = await readPast(ledger, account, pastFrom);
+  if (ledger && pastFrom) facts.past = await readPastEntries(ledger, account, pastFrom);
 
   const unjudged = scopes.flatMap(({ position, scope }) => {
     const splits = scope.splits.filter((split) => !isBooked(facts.past, position, split));
@@ -65,7 +65,7 @@ export async function gatherFacts(
   });
   // Bars cost a call for each symbol, so under a rate limit they come last.
   await addBars(market, orders, unjudged, facts);
-  if (needs.benchmark || (needs.symbols && isOpening(account, facts.now))) {
+  if (needs.benchmark || (needs.symbols && needsBenchmarkStart(account, facts.now))) {
     facts.benchmark = await benchmarkStartNow(market, facts);
   }
   return facts;
@@ -76,14 +76,14 @@ type OrdersBySymbol = ReadonlyMap<string, Order[]>;
 async function addQuotesAndActions(
   market: Market,
   account: Account,
-  needs: Needs,
+  needs: FactsNeeded,
   orders: OrdersBySymbol,
   facts: Facts,
 ): Promise<void> {
   const wanted = (needs.symbols ?? []).flatMap((text) => toSymbol(text) ?? []).filter(isTradable);
   // A file costs nothing to ask, and may change while the market's clock stands still.
   const due = account.positions.filter(
-    (position) => facts.kind === "files" || orders.has(position.symbol) || isDue(position, facts),
+    (position) => facts.kind === "files" || orders.has(position.symbol) || isDueForReview(position, facts),
   );
   const checked = [...due.map(({ symbol }) => symbol), ...wanted.filter((one) => !positionIn(account, one))];
   const [from = ""] = [...due, { since: dateOf(facts.now) }].map(firstActionDate).sort();
@@ -99,7 +99,7 @@ async function addQuotesAndActions(
   Object.assign(facts, { quotes: new Map([...asked, ...rest]), actions });
 }
 
-const isBooked = (past: Past | undefined, { symbol }: Position, { date }: Split) =>
+const isBooked = (past: PastEntries | undefined, { symbol }: Position, { date }: Split) =>
   past?.postings.some(
     ({ type, shares, time }) => type === "split" && shares?.symbol === symbol && dateOf(time) === date,
   );
@@ -124,7 +124,7 @@ async function addBars(
   facts.intraday = intraday;
   facts.bars = await eachSymbol([...firstDates.keys()], async (symbol) => {
     const bars = await market.bars(symbol, firstDates.get(symbol) ?? "");
-    const dates = datesSeenInPart(orders.get(symbol) ?? [], bars, facts);
+    const dates = intradayDatesFor(orders.get(symbol) ?? [], bars, facts);
     intraday.set(symbol, await intradayOn(market, symbol, new Set([...dates.values()].flat())));
     return bars;
   });

@@ -13,7 +13,7 @@ import {
 import type { Books } from "../ledger/books.ts";
 import { type Facts, quoteIn, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Rules } from "../ledger/records.ts";
-import { makeFinal } from "../orders/cancel.ts";
+import { finalizeCancel } from "../orders/cancel.ts";
 import { renewCeilings } from "../orders/rules.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 
@@ -57,7 +57,7 @@ export function setRules(books: Books, rules: Rules, { now, calendar }: Facts): 
   for (const order of account.waiting.filter((one) => one.status === "open" && !isStopLoss(one))) {
     order.fillsAfter = calendar(order.symbol).nextOpen(now);
     order.reason = "The order is open again after a pause. Do not place it again.";
-    books.keep(order);
+    books.putOrder(order);
   }
 }
 
@@ -65,7 +65,7 @@ export function setRules(books: Books, rules: Rules, { now, calendar }: Facts): 
 export function resetAccount(books: Books, cash: string, facts: Facts): void {
   const { account } = books;
   const { now: time, benchmark } = facts;
-  for (const order of account.withdrawn) makeFinal(books, order);
+  for (const order of account.withdrawn) finalizeCancel(books, order);
   for (const order of [...account.waiting]) books.end(order, "cancelled", "The account was reset.");
   for (const holding of holdingsOf(account)) {
     books.post("reset", time, { flow: marketValue(holding).neg(), shares: removalOf(holding) });

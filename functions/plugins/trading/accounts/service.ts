@@ -24,8 +24,8 @@ import { treeOrderRecords } from "../agents/task-orders.ts";
 import { accountId, DEFAULT_ACCOUNT, newAccount } from "../ledger/balance.ts";
 import { Books } from "../ledger/books.ts";
 import { firstStaleAt } from "../ledger/last-prices.ts";
-import type { Current, Facts } from "../ledger/market-facts.ts";
-import { renewPast } from "../ledger/past-entries.ts";
+import type { CurrentAccount, Facts } from "../ledger/market-facts.ts";
+import { renewPastEntries } from "../ledger/past-entries.ts";
 import {
   type Account,
   accountRecords,
@@ -35,11 +35,11 @@ import {
   orderRecords,
   strategyRecords,
 } from "../ledger/records.ts";
-import { cancelOrder, isUpToDate } from "../orders/cancel.ts";
-import { approveOrder, type Bound, type OrderRequest, placeOrder } from "../orders/place.ts";
+import { cancelOrder, hasAllPrices } from "../orders/cancel.ts";
+import { approveOrder, type OrderRequest, placeOrder, type TaskBounds } from "../orders/place.ts";
 import { checkpointRecords } from "../performance/history.ts";
 import { announcementsOf } from "../views/notices.ts";
-import { gatherFacts, type Needs } from "./gather-facts.ts";
+import { type FactsNeeded, gatherFacts } from "./gather-facts.ts";
 import { settle } from "./settlement.ts";
 
 const MAX_ACCOUNTS = 50;
@@ -125,7 +125,7 @@ export class Accounts {
   }
 
   /** The account caught up and priced. It is written only if that changed something. */
-  async current(ref: AccountRef, needs: Needs = { valuation: true }): Promise<Current> {
+  async current(ref: AccountRef, needs: FactsNeeded = { valuation: true }): Promise<CurrentAccount> {
     const trial = new Books(await this.load(ref));
     const facts = await this.#gather(trial.account, needs);
     settle(trial, facts);
@@ -135,10 +135,15 @@ export class Accounts {
   }
 
   /** Prepares a change to the caught-up account. Committed again under the same key, it changes nothing. */
-  async change(ref: AccountRef, key: string, needs: Needs, apply: (books: Books, facts: Facts) => void) {
+  async change(
+    ref: AccountRef,
+    key: string,
+    needs: FactsNeeded,
+    apply: (books: Books, facts: Facts) => void,
+  ) {
     const account = await this.load(ref);
     const facts = await this.#gather(account, { symbols: [], ...needs });
-    return this.#effect(account, facts, (books): Current => {
+    return this.#effect(account, facts, (books): CurrentAccount => {
       books.once(key, () => apply(books, facts));
       return { account: books.account, facts };
     });
@@ -154,9 +159,9 @@ export class Accounts {
     const id = derivedId("order", ref.owner, key);
     return {
       lock: account.id,
-      commit: async (tx: Transaction, bound?: Bound): Promise<Order> =>
+      commit: async (tx: Transaction, bounds?: TaskBounds): Promise<Order> =>
         (await tx.get(orderRecords, id)) ??
-        this.#effect(account, facts, (books) => placeOrder(books, id, request, facts, bound)).commit(tx),
+        this.#effect(account, facts, (books) => placeOrder(books, id, request, facts, bounds)).commit(tx),
     };
   }
 
@@ -171,7 +176,7 @@ export class Accounts {
       const order = [...books.account.waiting, ...books.orders].find(({ id }) => id === orderId);
       if (!order || !books.account.waiting.includes(order)) return order;
       if (decision === "approve") return order.status === "open" ? order : approveOrder(books, order, facts);
-      const isSettled = isUpToDate(facts, order.symbol);
+      const isSettled = hasAllPrices(facts, order.symbol);
       return cancelOrder(books, order, "It was cancelled on request.", facts, isSettled);
     });
     return {
@@ -217,7 +222,7 @@ export class Accounts {
     }
   }
 
-  #gather(account: Account, needs: Needs): Promise<Facts> {
+  #gather(account: Account, needs: FactsNeeded): Promise<Facts> {
     return gatherFacts(this.market, account, needs, this.#platform.store);
   }
 
@@ -237,7 +242,8 @@ export class Accounts {
       lock: seen.id,
       commit: async (tx) => {
         const books = new Books(await this.load(seen, tx));
-        settle(books, { ...facts, past: facts.past && (await renewPast(tx, facts.past, books.account)) });
+        const past = facts.past && (await renewPastEntries(tx, facts.past, books.account));
+        settle(books, { ...facts, past });
         const result = logic(books);
         await this.save(tx, books);
         return result;

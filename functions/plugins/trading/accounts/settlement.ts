@@ -2,29 +2,35 @@
 // result is the same whether this runs every minute or once a year.
 import { isoTime } from "../../../lib.ts";
 import { addDays, dateOf, type Tick } from "../../market/index.ts";
-import { daysAround, isDue, review, scopeOf } from "../corporate-actions/review.ts";
+import { daysAround, isDueForReview, reviewActions, reviewScopeOf } from "../corporate-actions/review.ts";
 import { applySplit, payDividend } from "../corporate-actions/splits-and-dividends.ts";
-import { fillableOrders, isOpening, isStopLoss, marketSales, orderedSymbols } from "../ledger/balance.ts";
+import {
+  fillableOrders,
+  isStopLoss,
+  marketSales,
+  needsBenchmarkStart,
+  orderedSymbols,
+} from "../ledger/balance.ts";
 import type { Books, Unfilled } from "../ledger/books.ts";
-import { mark } from "../ledger/last-prices.ts";
-import { barsIn, type Facts, quoteIn, whyBehind, wrongMarket } from "../ledger/market-facts.ts";
-import { cashIn, HoldingPast, type Posting, WHOLE_PAST } from "../ledger/past-entries.ts";
+import { updateLastPrice } from "../ledger/last-prices.ts";
+import { barsIn, type Facts, quoteIn, whyOutOfDate, whyWrongMarket } from "../ledger/market-facts.ts";
+import { cashIn, EARLIEST_DATE, HoldingEntries, type Posting } from "../ledger/past-entries.ts";
 import type { Order, Position } from "../ledger/records.ts";
-import { closeWithdrawals, lapseOrder } from "../orders/cancel.ts";
-import { priceOn } from "../orders/fills.ts";
-import { datesSeenInPart, mayHaveFilled, maySee, ticksFor } from "../orders/ticks.ts";
+import { finalizeCancels, lapseOrder } from "../orders/cancel.ts";
+import { fillPriceOn } from "../orders/fills.ts";
+import { intradayDatesFor, mayFillOn, mayHaveFilled, ticksFor } from "../orders/ticks.ts";
 import { fillWaiting, lacksCash } from "../orders/waiting-fills.ts";
 
 /** How long a holding that has been sold is still followed, in case an action of its time is listed late. */
 const FOLLOWED_DAYS = 366;
 
 /** What happens first at one instant. Sales precede buys, which may need their cash, and the worst case comes first. */
-const TURN = { expiry: 0, split: 1, dividend: 2, sale: 3, buy: 4, stopLossInRange: 5, otherInRange: 6 };
+const PRIORITY = { expiry: 0, split: 1, dividend: 2, sale: 3, buy: 4, stopLossInRange: 5, otherInRange: 6 };
 
 interface Event {
   time: number;
-  turn: number;
-  /** Within a turn, the lowest goes first. */
+  priority: number;
+  /** Within a priority, the lowest goes first. */
   rank?: number;
   /** Once one of a symbol's events has to wait for facts, all its later ones do. */
   symbol?: string;
@@ -33,12 +39,12 @@ interface Event {
 
 export function settle(books: Books, facts: Facts): void {
   const { account } = books;
-  if (account.dividends === undefined && facts.past?.from === WHOLE_PAST) {
+  if (account.dividends === undefined && facts.past?.from === EARLIEST_DATE) {
     account.dividends = String(cashIn(facts.past.postings.filter(({ type }) => type === "dividend")));
     books.changed = true;
   }
-  if (wrongMarket(account, facts)) return;
-  if (facts.benchmark && isOpening(account, facts.now)) {
+  if (whyWrongMarket(account, facts)) return;
+  if (facts.benchmark && needsBenchmarkStart(account, facts.now)) {
     account.start.benchmark = facts.benchmark;
     books.changed = true;
   }
@@ -51,27 +57,28 @@ export function settle(books: Books, facts: Facts): void {
     ...account.waiting.flatMap((order) => endEvents(books, order, facts)),
     ...orders.flatMap((order) => fillEvents(books, order, ticks, facts)),
   ];
-  const waiting = new Set<string | undefined>();
-  events.sort((a, b) => a.time - b.time || a.turn - b.turn || (a.rank ?? 0) - (b.rank ?? 0));
+  const blocked = new Set<string | undefined>();
+  events.sort((a, b) => a.time - b.time || a.priority - b.priority || (a.rank ?? 0) - (b.rank ?? 0));
   for (const { symbol, happen } of events) {
-    if (!waiting.has(symbol) && happen() === "wait") waiting.add(symbol);
+    if (!blocked.has(symbol) && happen() === "wait") blocked.add(symbol);
   }
 
   for (const position of account.positions) {
-    const isUnsettled = waiting.has(position.symbol) || whyBehind(facts, position.symbol);
+    const isUnsettled = blocked.has(position.symbol) || whyOutOfDate(facts, position.symbol);
     // The newest price may be in shares that the account does not have yet.
-    if (!isUnsettled || !scopeOf(position, facts)?.splits.length) mark(books, position, facts);
+    if (!isUnsettled || !reviewScopeOf(position, facts)?.splits.length)
+      updateLastPrice(books, position, facts);
   }
-  closeWithdrawals(books, facts);
-  forgetThePast(books, facts.now);
+  finalizeCancels(books, facts);
+  pruneAccount(books, facts.now);
 }
 
 function ticksByOrder(orders: readonly Order[], facts: Facts): Map<Order, Tick[]> {
   const ticks = new Map<Order, Tick[]>();
   for (const [symbol, ofSymbol] of Map.groupBy(orders, (order) => order.symbol)) {
-    if (!facts.bars.has(symbol) || whyBehind(facts, symbol)) continue;
-    const inPart = datesSeenInPart(ofSymbol, barsIn(facts, symbol), facts);
-    for (const order of ofSymbol) ticks.set(order, ticksFor(order, inPart.get(order) ?? [], facts));
+    if (!facts.bars.has(symbol) || whyOutOfDate(facts, symbol)) continue;
+    const intradayDates = intradayDatesFor(ofSymbol, barsIn(facts, symbol), facts);
+    for (const order of ofSymbol) ticks.set(order, ticksFor(order, intradayDates.get(order) ?? [], facts));
   }
   return ticks;
 }
@@ -81,19 +88,19 @@ function actionEvents(books: Books, position: Position, stored: readonly Posting
   const { now } = facts;
   const listed = facts.actions.get(symbol);
   // Another commit may have had newer facts than these.
-  if (!Array.isArray(listed) || whyBehind(facts, symbol) || position.checkedAt > now) return [];
-  const scope = scopeOf(position, facts);
+  if (!Array.isArray(listed) || whyOutOfDate(facts, symbol) || position.checkedAt > now) return [];
+  const scope = reviewScopeOf(position, facts);
   if (!scope) {
-    if (isDue(position, facts) || position.doubtedSplit) books.changed = true;
+    if (isDueForReview(position, facts) || position.doubtedSplit) books.changed = true;
     Object.assign(position, { checkedAt: now, doubtedSplit: undefined });
     return [];
   }
   if (!facts.past || facts.past.from > scope.pastFrom) return [];
 
   const [calendar, bars] = [facts.calendar(symbol), barsIn(facts, symbol)];
-  const past = new HoldingPast(books, position, stored);
+  const past = new HoldingEntries(books, position, stored);
   const days = facts.bars.has(symbol) ? daysAround(position, bars, quoteIn(facts, symbol)) : [];
-  const { actions, listedDates, conclude } = review(past, scope, days, now);
+  const { actions, listedDates, conclude } = reviewActions(past, scope, days, now);
   const events = actions.map((action): Event => {
     const time = calendar.opensAt(action.date);
     const happen = () => {
@@ -107,14 +114,14 @@ function actionEvents(books: Books, position: Position, stored: readonly Posting
       else payDividend(books, past, action, { time, listedDates });
       return undefined;
     };
-    return { time, turn: TURN[action.kind], symbol, happen };
+    return { time, priority: PRIORITY[action.kind], symbol, happen };
   });
   const finish = (): undefined => {
     const before = JSON.stringify(position);
     conclude();
     books.changed ||= JSON.stringify(position) !== before;
   };
-  return [...events, { time: Number.MAX_SAFE_INTEGER, turn: 0, symbol, happen: finish }];
+  return [...events, { time: Number.MAX_SAFE_INTEGER, priority: 0, symbol, happen: finish }];
 }
 
 /** An approval that never came, or a symbol that turns out not to exist once its provider answers. */
@@ -123,7 +130,7 @@ function endEvents(books: Books, order: Order, facts: Facts): Event[] {
     const happen = (): undefined => {
       if (books.account.waiting.includes(order)) lapseOrder(books, order, status, reason);
     };
-    return [{ time, turn: TURN.expiry, happen }];
+    return [{ time, priority: PRIORITY.expiry, happen }];
   };
   const { expiresAt, symbol } = order;
   if (order.status === "awaiting_approval" && expiresAt !== undefined && expiresAt <= facts.now) {
@@ -143,7 +150,7 @@ function fillEvents(books: Books, order: Order, ticks: ReadonlyMap<Order, Tick[]
     const { time } = tick;
     const isFillable = order.status === "open" || account.withdrawn.includes(order);
     if (!isFillable || time < (order.barsFrom ?? 0)) return undefined;
-    const price = maySee(account, order, tick, facts) ? priceOn(order, tick) : undefined;
+    const price = mayFillOn(account, order, tick, facts) ? fillPriceOn(order, tick) : undefined;
     // A buy that counts on a sale lets prices pass until that has filled, and waits while that is unknown.
     const awaited =
       price && lacksCash(account, order, price, time)
@@ -157,10 +164,10 @@ function fillEvents(books: Books, order: Order, ticks: ReadonlyMap<Order, Tick[]
     if (price && !awaited.length) fillWaiting(books, order, price, { time, by, source });
     return undefined;
   };
-  const inRange = isStopLoss(order) ? TURN.stopLossInRange : TURN.otherInRange;
+  const inRange = isStopLoss(order) ? PRIORITY.stopLossInRange : PRIORITY.otherInRange;
   return (ticks.get(order) ?? []).map((tick) => ({
     time: tick.time,
-    turn: tick.kind === "range" ? inRange : side === "sell" ? TURN.sale : TURN.buy,
+    priority: tick.kind === "range" ? inRange : side === "sell" ? PRIORITY.sale : PRIORITY.buy,
     // A falling price meets the highest stop first.
     rank: isStopLoss(order) ? -Number(order.stopPrice) : 0,
     symbol,
@@ -169,7 +176,7 @@ function fillEvents(books: Books, order: Order, ticks: ReadonlyMap<Order, Tick[]
 }
 
 /** Drops the positions and the pauses that nothing can come of any more. */
-function forgetThePast({ account }: Books, now: number): void {
+function pruneAccount({ account }: Books, now: number): void {
   const orders = fillableOrders(account);
   const oldest = addDays(dateOf(now), -FOLLOWED_DAYS);
   const ordered = orderedSymbols(account);

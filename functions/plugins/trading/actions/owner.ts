@@ -1,7 +1,7 @@
 // What the owner alone may change. None of these is offered to a chat or to an agent.
 import { type ActionContext, BullpenError, defineAction, mapEffect, z } from "../../../lib.ts";
 import { toSymbol } from "../../market/index.ts";
-import type { Needs } from "../accounts/gather-facts.ts";
+import type { FactsNeeded } from "../accounts/gather-facts.ts";
 import { moveFunds, resetAccount, setRules } from "../accounts/owner-changes.ts";
 import { accountsService } from "../accounts/service.ts";
 import { adjustHolding } from "../corporate-actions/adjustments.ts";
@@ -27,7 +27,7 @@ const ownerWrite = { audience: "owner", writes: true, output: accountView } as c
 function accountChange(
   input: NamesAccount,
   context: ActionContext,
-  needs: Partial<Needs>,
+  needs: Partial<FactsNeeded>,
   apply: (books: Books, facts: Facts) => void,
 ) {
   const [accounts, ref] = [context.use(accountsService), accountOf(input, context)];

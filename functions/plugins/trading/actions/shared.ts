@@ -1,6 +1,6 @@
 // What several trading actions share.
 import { type ActionContext, mapEffect, paging, z } from "../../../lib.ts";
-import type { Needs } from "../accounts/gather-facts.ts";
+import type { FactsNeeded } from "../accounts/gather-facts.ts";
 import { type AccountRef, accountsService } from "../accounts/service.ts";
 import type { Entry } from "../ledger/records.ts";
 import { viewOrder } from "../views/orders.ts";
@@ -28,7 +28,7 @@ export function accountOf(input: NamesAccount, context: ActionContext): AccountR
   return { owner: context.caller.owner, name: input.account };
 }
 
-export function currentAccount(input: NamesAccount, context: ActionContext, needs?: Needs) {
+export function currentAccount(input: NamesAccount, context: ActionContext, needs?: FactsNeeded) {
   return context.use(accountsService).current(accountOf(input, context), needs);
 }
 

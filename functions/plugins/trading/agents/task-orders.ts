@@ -5,7 +5,7 @@ import { cashText, type Decimal, decimal, greatest, sum, toSymbol, ZERO } from "
 import { totalValue } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { type Order, orderRecords } from "../ledger/records.ts";
-import type { Bound, OrderRequest } from "../orders/place.ts";
+import type { OrderRequest, TaskBounds } from "../orders/place.ts";
 import { type Ceiling, renewLeeway, taskLimitOf } from "../orders/rules.ts";
 import { type Mandate, whyNoOrder, without } from "./mandate.ts";
 
@@ -28,7 +28,7 @@ const placedSchema = z.object({
   /** It did not fill at once, so only the order itself says what it has come to. */
   waited: z.boolean(),
 });
-type Placed = z.infer<typeof placedSchema>;
+type PlacedOrder = z.infer<typeof placedSchema>;
 
 export const treeOrderRecords = defineCollection({
   name: "treeOrders",
@@ -52,7 +52,7 @@ export function termsOf(request: Omit<OrderRequest, "rationale">): string {
 export async function placeWithin(
   tx: Transaction,
   { mandate, request, now }: { mandate: Mandate; request: OrderRequest; now: number },
-  place: (tx: Transaction, bound: Bound) => Promise<Order>,
+  place: (tx: Transaction, bounds: TaskBounds) => Promise<Order>,
 ): Promise<{ order: Order; repeated: boolean }> {
   const placed = (await tx.get(treeOrderRecords, mandate.treeId))?.placed ?? [];
   const twin = placed.find(({ terms }) => terms === termsOf(request));
@@ -60,26 +60,26 @@ export async function placeWithin(
   if (first) return { order: first, repeated: true };
 
   const waited = placed.filter((one) => one.waited).map(({ orderId }) => tx.get(orderRecords, orderId));
-  const bound = new TreeBound(mandate, request, placed, await Promise.all(waited));
-  const order = await place(tx, bound);
-  if (bound.added) {
+  const bounds = new TreeBounds(mandate, request, placed, await Promise.all(waited));
+  const order = await place(tx, bounds);
+  if (bounds.added) {
     const { treeId: id } = mandate;
-    tx.put(treeOrderRecords, { id, owner: order.owner, changedAt: now, placed: [...placed, bound.added] });
+    tx.put(treeOrderRecords, { id, owner: order.owner, changedAt: now, placed: [...placed, bounds.added] });
   }
   return { order, repeated: false };
 }
 
 /** What is left of one running total. */
-type Total = Ceiling & { id: string };
+type RunningTotal = Ceiling & { id: string };
 
-class TreeBound implements Bound {
-  added: Placed | undefined;
+class TreeBounds implements TaskBounds {
+  added: PlacedOrder | undefined;
   readonly #mandate: Mandate;
-  readonly #placed: readonly Placed[];
+  readonly #placed: readonly PlacedOrder[];
   readonly #waited: readonly (Order | undefined)[];
   readonly #request: OrderRequest;
 
-  constructor(mandate: Mandate, request: OrderRequest, placed: Placed[], waited: (Order | undefined)[]) {
+  constructor(mandate: Mandate, request: OrderRequest, placed: PlacedOrder[], waited: (Order | undefined)[]) {
     this.#mandate = mandate;
     this.#request = request;
     this.#placed = placed;
@@ -92,7 +92,7 @@ class TreeBound implements Bound {
     return whyNoOrder(this.#mandate, order);
   }
 
-  ceilings({ side }: Order, books: Books): Total[] {
+  ceilings({ side }: Order, books: Books): RunningTotal[] {
     return this.#mandate.grants.flatMap(({ taskId, allow: { [side]: limit = "0" } }) => {
       if (limit === "any") return [];
       const used = this.#total(books, (one) => one.side === side && one.under.includes(taskId));
@@ -103,7 +103,7 @@ class TreeBound implements Bound {
   }
 
   needsOwner(order: Order, dollars: Decimal, books: Books): string | undefined {
-    const [limit] = this.#byDefault(books);
+    const [limit] = this.#defaultLimit(books);
     if (!limit || this.#namedSize(order) || dollars.lte(limit.dollars)) return undefined;
     return `It comes to $${cashText(dollars)}, the user did not name that size, and ${limit.cause}.`;
   }
@@ -111,12 +111,12 @@ class TreeBound implements Bound {
   accept(order: Order, dollars: Decimal, books: Books): void {
     const { id: orderId, side, status } = order;
     const { grants } = this.#mandate;
-    const leftOf = (totals: Total[]) =>
+    const leftOf = (totals: RunningTotal[]) =>
       Object.fromEntries(totals.map((total) => [total.id, String(total.dollars.minus(dollars))]));
     const allowed = this.ceilings(order, books);
     if (status !== "awaiting_approval")
-      renewLeeway(books.account, leftOf([...allowed, ...this.#byDefault(books)]));
-    const binding = [...allowed, ...(this.#namedSize(order) ? [] : this.#byDefault(books))];
+      renewLeeway(books.account, leftOf([...allowed, ...this.#defaultLimit(books)]));
+    const binding = [...allowed, ...(this.#namedSize(order) ? [] : this.#defaultLimit(books))];
     if (status === "open" && side === "buy" && binding.length) order.leeway = leftOf(binding);
     this.added = {
       orderId,
@@ -137,11 +137,11 @@ class TreeBound implements Bound {
   }
 
   /** What the default leaves for an order whose size the user did not name. */
-  #byDefault(books: Books): Total[] {
+  #defaultLimit(books: Books): RunningTotal[] {
     if (!this.#mandate.namedSizes) return [];
     const fraction = taskLimitOf(books.account.rules);
     const limit = totalValue(books.account).times(fraction);
-    const used = this.#total(books, () => true, "unless held");
+    const used = this.#total(books, () => true, { withUnapproved: false });
     const rest = used.gt(0) ? `, of which this one has used $${cashText(used)}` : "";
     const share = `${decimal(fraction).times(100)}% of the account`;
     const cause = `a task may trade $${cashText(limit)} (${share}) on its own judgement${rest}`;
@@ -149,13 +149,13 @@ class TreeBound implements Bound {
   }
 
   /** An order that awaits approval keeps its dollars of an `allow`, as the owner may yet approve it. */
-  #total(books: Books, counts: (placed: Placed) => boolean, held?: "unless held"): Decimal {
+  #total(books: Books, counts: (placed: PlacedOrder) => boolean, { withUnapproved = true } = {}): Decimal {
     const latest = new Map([...this.#waited, ...books.orders].map((order) => [order?.id, order]));
     const amounts = this.#placed.filter(counts).map(({ orderId, dollars }) => {
       const { status = "open", fill } = latest.get(orderId) ?? {};
       // A price from before its cancel may yet fill an order that was withdrawn.
       const mayFill = status === "open" || books.account.withdrawn.some(({ id }) => id === orderId);
-      const stands = mayFill || (status === "awaiting_approval" && !held);
+      const stands = mayFill || (status === "awaiting_approval" && withUnapproved);
       return fill?.total ?? (stands ? dollars : 0);
     });
     return sum(amounts);

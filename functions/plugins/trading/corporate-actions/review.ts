@@ -18,7 +18,7 @@ import {
   withoutFalseStep,
 } from "../../market/index.ts";
 import type { Facts } from "../ledger/market-facts.ts";
-import { type HoldingPast, sharesIn } from "../ledger/past-entries.ts";
+import { type HoldingEntries, sharesIn } from "../ledger/past-entries.ts";
 import type { Position } from "../ledger/records.ts";
 
 /** A split that is listed a few days early may take effect after a purchase. */
@@ -28,12 +28,12 @@ const EARLY_DAYS = 7;
 export const firstActionDate = ({ since }: Pick<Position, "since">): string => addDays(since, -EARLY_DAYS);
 
 /** A holding is looked at hourly and after each open. One that has been sold can only gain a late action. */
-export function isDue({ symbol, quantity, checkedAt }: Position, { now, calendar }: Facts): boolean {
+export function isDueForReview({ symbol, quantity, checkedAt }: Position, { now, calendar }: Facts): boolean {
   return checkedAt < calendar(symbol).lastOpen(now) || (quantity !== "0" && checkedAt < now - HOUR_MS);
 }
 
 /** What a position's review has to look at. */
-export interface Scope {
+export interface ReviewScope {
   listed: CorporateAction[];
   /** Earlier actions are in the ledger already. */
   from: string;
@@ -46,7 +46,7 @@ export interface Scope {
 const digestOf = (actions: readonly CorporateAction[]) => derivedId(actions).slice(0, 12);
 
 /** Nothing, if the provider lists just what it did at the last review. */
-export function scopeOf(position: Position, facts: Facts): Scope | undefined {
+export function reviewScopeOf(position: Position, facts: Facts): ReviewScope | undefined {
   const actions = facts.actions.get(position.symbol);
   if (!Array.isArray(actions)) return undefined;
   const first = firstActionDate(position);
@@ -74,7 +74,7 @@ export function daysAround(position: Position, bars: readonly Bar[], quote: Quot
   return days.some(({ date }) => date >= latest.date) ? days : [...days, latest];
 }
 
-export function review(past: HoldingPast, scope: Scope, days: readonly DayPrices[], now: number) {
+export function reviewActions(past: HoldingEntries, scope: ReviewScope, days: DayPrices[], now: number) {
   const { position } = past;
   const { listed, from, pastFrom } = scope;
   const inReach = listed.filter(({ date }) => date >= pastFrom);
@@ -108,7 +108,7 @@ export function review(past: HoldingPast, scope: Scope, days: readonly DayPrices
   };
 }
 
-function bookedSplits(past: HoldingPast): BookedSplit[] {
+function bookedSplits(past: HoldingEntries): BookedSplit[] {
   const dates = past.entries.filter(({ type }) => type === "split").map(({ time }) => dateOf(time));
   return [...new Set(dates)].flatMap((date) => {
     const held = past.heldFor(date, "split");

@@ -18,7 +18,7 @@ import {
 } from "../../market/index.ts";
 import { shareChange } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
-import { cashIn, type HoldingPast, type Posting, sharesIn } from "../ledger/past-entries.ts";
+import { cashIn, type HoldingEntries, type Posting, sharesIn } from "../ledger/past-entries.ts";
 import type { Order } from "../ledger/records.ts";
 import { costOfShares, fitSalesToHolding } from "../orders/fills.ts";
 
@@ -36,7 +36,7 @@ const isAbout = (amount: Decimal, other: Decimal) => amount.minus(other).abs().l
 
 export function payDividend(
   books: Books,
-  past: HoldingPast,
+  past: HoldingEntries,
   dividend: Dividend,
   { time, listedDates }: { time: number; listedDates: ReadonlySet<string> },
 ): void {
@@ -53,9 +53,9 @@ export function payDividend(
     return;
   }
   const paid = cashIn(entries);
-  if (entries.length && covers(entries, dividend, held)) return;
+  if (entries.length && isPaidInFull(entries, dividend, held)) return;
   const misdated = paymentOnOtherDate(past, dividend, listedDates);
-  if (misdated && paid.eq(0) && covers(misdated.entries, dividend, held)) return;
+  if (misdated && paid.eq(0) && isPaidInFull(misdated.entries, dividend, held)) return;
   if (misdated)
     post(misdated.time, cashIn(misdated.entries).neg(), `Taken back: its date has moved to ${date}.`);
   if (owed.eq(paid)) return;
@@ -64,7 +64,7 @@ export function payDividend(
 }
 
 /** Whether the entries come to the dividend on these shares, at the amount that was listed when they were posted. */
-function covers(entries: readonly Posting[], dividend: Dividend, held: Decimal): boolean {
+function isPaidInFull(entries: readonly Posting[], dividend: Dividend, held: Decimal): boolean {
   const { perShare } = entries.toSorted((a, b) => a.sequence - b.sequence).at(-1) ?? {};
   if (!perShare) return isAbout(cashIn(entries), dividendOn(dividend, held));
   return isSameAmount(perShare, dividend) && cashIn(entries).eq(dividendOn({ perShare }, held));
@@ -74,7 +74,7 @@ const isSameAmount = (perShare: number, dividend: Dividend) =>
   isAbout(decimal(perShare), decimal(dividend.perShare));
 
 /** The same dividend, paid on a nearby date on which the provider no longer lists one. */
-function paymentOnOtherDate(past: HoldingPast, dividend: Dividend, listedDates: ReadonlySet<string>) {
+function paymentOnOtherDate(past: HoldingEntries, dividend: Dividend, listedDates: ReadonlySet<string>) {
   for (const { type, time, perShare } of past.entries) {
     const date = dateOf(time);
     if (type !== "dividend" || listedDates.has(date) || daysBetween(date, dividend.date) > MISDATED_DAYS)
@@ -82,13 +82,13 @@ function paymentOnOtherDate(past: HoldingPast, dividend: Dividend, listedDates: 
     const entries = past.on(date, "dividend");
     const isSame = perShare
       ? isSameAmount(perShare, dividend)
-      : covers(entries, dividend, past.heldFor(date, "dividend"));
+      : isPaidInFull(entries, dividend, past.heldFor(date, "dividend"));
     if (isSame && cashIn(entries).gt(0)) return { time, entries };
   }
   return undefined;
 }
 
-export function applySplit(books: Books, past: HoldingPast, split: Split, time: number): void {
+export function applySplit(books: Books, past: HoldingEntries, split: Split, time: number): void {
   const { position } = past;
   if (position.pricedAt && dateOf(position.pricedAt) < split.date) {
     Object.assign(position, { price: priceAfter(split, position.price), pricedAt: time });
@@ -96,7 +96,7 @@ export function applySplit(books: Books, past: HoldingPast, split: Split, time: 
   }
   for (const order of [...books.account.waiting, ...books.account.withdrawn]) {
     const wasQuotedBefore = dateOf(order.quoted?.at ?? order.placedAt) < split.date;
-    if (order.symbol === position.symbol && wasQuotedBefore) books.keep(splitOrder(order, split, time));
+    if (order.symbol === position.symbol && wasQuotedBefore) books.putOrder(splitOrder(order, split, time));
   }
   splitHolding(books, past, split, time);
   fitSalesToHolding(books, position.symbol);
@@ -123,7 +123,7 @@ function isInNewShares(order: Order, split: Split, time: number): boolean {
   return placedAt >= time && Math.log((quoted?.price ?? own) / own) / Math.log(factorOf(split)) > 0.5;
 }
 
-function splitHolding(books: Books, past: HoldingPast, split: Split, time: number): void {
+function splitHolding(books: Books, past: HoldingEntries, split: Split, time: number): void {
   const { position } = past;
   const { date, newShares, oldShares } = split;
   const since = past.from(date, "split");
@@ -139,7 +139,7 @@ function splitHolding(books: Books, past: HoldingPast, split: Split, time: numbe
 
   const later = since.filter((entry) => !booked.some(({ sequence }) => sequence === entry.sequence));
   const costThen = decimal(position.cost).minus(sum(since.map(({ shares }) => shares?.cost ?? 0)));
-  const { cost, oversold } = replayed({ quantity: after, cost: costThen }, later);
+  const { cost, oversold } = replayAfterSplit({ quantity: after, cost: costThen }, later);
   for (const { sale, quantity } of oversold) {
     books.post("adjustment", sale.time, {
       cash: toCents(quantity.times(sale.price ?? 0)).neg(),
@@ -164,7 +164,7 @@ function splitHolding(books: Books, past: HoldingPast, split: Split, time: numbe
  * Runs the entries since a late split again, on the shares that there really were. A sale then takes
  * another part of the cost, and after a reverse split it may have been for more shares than were held.
  */
-function replayed(start: { quantity: Decimal; cost: Decimal }, entries: readonly Posting[]) {
+function replayAfterSplit(start: { quantity: Decimal; cost: Decimal }, entries: readonly Posting[]) {
   let { quantity, cost } = start;
   const oversold: { sale: Posting; quantity: Decimal }[] = [];
   // What follows a later split is put right when that one is held against the ledger, next.

@@ -99,19 +99,19 @@ export function tradeWordsIn(row: Row, columns: Columns): string[] {
 }
 
 /** For each section whose rows must not be added to the holdings, what it is instead. */
-export function otherSections(sections: readonly Section[]): Map<Section, string> {
+export function sectionsToSkip(sections: readonly Section[]): Map<Section, string> {
   const others = new Map<Section, string>();
   const taken: Section[] = [];
   // Where two tables differ, the one without dates is the likelier list of positions.
   for (const section of sections.toSorted((a, b) => Number(isDated(a)) - Number(isDated(b)))) {
-    const reason = whatElse(section) ?? whyNotBeside(section, taken);
+    const reason = whyNotPositions(section) ?? whyNotAdded(section, taken);
     if (reason) others.set(section, reason);
     else taken.push(section);
   }
   return others;
 }
 
-function whatElse(section: Section): string | undefined {
+function whyNotPositions(section: Section): string | undefined {
   const { title, columns, rows } = section;
   if (!isHeader(columns.names)) return NO_POSITIONS;
   // Some files put a table's name in front of each of its rows, the header too.
@@ -172,7 +172,7 @@ const isWrittenDate = (cell: string) => !isNumber(cell) && isDate(cell);
 const isDated = ({ columns }: Section) => columns.names.some((name) => /^(trade)?(date|time)/.test(name));
 
 /** Tables with the same headings are accounts, and add up. One with others may show the same shares again. */
-function whyNotBeside(section: Section, taken: readonly Section[]): string | undefined {
+function whyNotAdded(section: Section, taken: readonly Section[]): string | undefined {
   const headingsOf = ({ columns }: Section) => columns.names.filter(Boolean).join();
   const textOf = ({ title, rows }: Section) => JSON.stringify([title, rows.map(wordsOf)]);
   const symbolsOf = ({ columns, rows }: Section) =>

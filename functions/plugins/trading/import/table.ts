@@ -14,7 +14,7 @@ import {
 import { badTable, hasColumn, isHeader } from "./columns.ts";
 import { afterSales, withoutRepeats } from "./lots.ts";
 import { ISIN, ISIN_REASON, isSale, type Lot, labelOf, readRow } from "./rows.ts";
-import { otherSections, type Section, sectionsOf } from "./sections.ts";
+import { type Section, sectionsOf, sectionsToSkip } from "./sections.ts";
 import { isStatementHeader, readStatement } from "./statement.ts";
 
 export const skippedView = z.object({ line: z.number(), symbol: z.string(), reason: z.string() });
@@ -109,7 +109,7 @@ function divide(table: Table): { sections: Section[]; others: Map<Section, strin
     return readStatement(table.rows, readNumber);
   const sections = sectionsOf(table, readNumber);
   if (sections.length > MAX_SECTIONS) throw badTable(`The file has more than ${MAX_SECTIONS} tables.`);
-  return { sections, others: otherSections(sections) };
+  return { sections, others: sectionsToSkip(sections) };
 }
 
 /** What stands above the header is a title or a summary, but it may be the only place that names the cash. */

@@ -35,7 +35,7 @@ export function newAccount(owner: string, name: string, now: number, cash = STAR
 }
 
 /** The account starts now, and where its benchmark starts is not yet known. */
-export const isOpening = ({ start, sequence }: Account, now: number): boolean =>
+export const needsBenchmarkStart = ({ start, sequence }: Account, now: number): boolean =>
   !start.benchmark && sequence === 0 && Math.abs(now - start.time) < MINUTE_MS;
 
 export const positionIn = (account: Account, symbol: string): Position | undefined =>

@@ -53,7 +53,7 @@ export class Books {
   }
 
   /** Records an order's new state. The account carries it for as long as it waits. */
-  keep(order: Order): Order {
+  putOrder(order: Order): Order {
     const waits = order.status === "open" || order.status === "awaiting_approval";
     const { account } = this;
     if (waits && !account.waiting.includes(order)) account.waiting.push(order);
@@ -65,7 +65,7 @@ export class Books {
   }
 
   end(order: Order, status: Unfilled, reason: string): Order {
-    return this.keep(Object.assign(order, { status, reason }));
+    return this.putOrder(Object.assign(order, { status, reason }));
   }
 
   /** Ends a waiting order that nobody asked to end. */

@@ -9,7 +9,7 @@ import type { Account, Position } from "./records.ts";
 /** A price older than this belongs to something that has stopped trading. */
 export const MAX_PRICE_AGE_MS = 7 * DAY_MS;
 
-export function mark(books: Books, position: Position, facts: Facts): void {
+export function updateLastPrice(books: Books, position: Position, facts: Facts): void {
   const { symbol } = position;
   const answer = facts.quotes.get(symbol);
   const latest = quoteIn(facts, symbol) ?? lastClose(facts, symbol);

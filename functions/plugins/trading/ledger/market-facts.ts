@@ -10,7 +10,7 @@ import {
   type MarketKind,
   type Quote,
 } from "../../market/index.ts";
-import type { Past } from "./past-entries.ts";
+import type { PastEntries } from "./past-entries.ts";
 import type { Account, BenchmarkStart } from "./records.ts";
 
 /** What the ledger's rules know of the market. They are pure, so all of it is fetched first. */
@@ -26,7 +26,7 @@ export interface Facts {
   /** By symbol and date, for the days of which an order may see only a part. */
   intraday?: ReadonlyMap<string, ReadonlyMap<string, IntradayBar[]>>;
   /** Only where an action has to be held against the ledger. */
-  past?: Past | undefined;
+  past?: PastEntries | undefined;
   /** Where money that comes in now would enter the benchmark. Only if it was asked for. */
   benchmark?: BenchmarkStart | undefined;
 }
@@ -34,7 +34,7 @@ export interface Facts {
 export type MarketClock = Pick<Facts, "now" | "kind" | "calendar">;
 
 /** An account as of now, with the facts that brought it there. */
-export interface Current {
+export interface CurrentAccount {
   account: Account;
   facts: Facts;
 }
@@ -50,13 +50,13 @@ export function barsIn(facts: Facts, symbol: string): Bar[] {
 }
 
 /** Only a live price moves within a day. Any other market knows its whole day from the start. */
-export const movesWithinDay = ({ kind }: MarketClock): boolean => kind === "live";
+export const isLiveMarket = ({ kind }: MarketClock): boolean => kind === "live";
 
 export const isInSession = (calendar: Calendar, time: number): boolean =>
   time < calendar.closesAt(dateOf(calendar.lastOpen(time)));
 
 /** Why this market's prices mean nothing for the account, if that is so. */
-export function wrongMarket(account: Account, { kind, now }: MarketClock): string | undefined {
+export function whyWrongMarket(account: Account, { kind, now }: MarketClock): string | undefined {
   if (account.market && account.market !== kind) {
     return (
       `This account's market is "${account.market}" and the server's is "${kind}". ` +
@@ -73,12 +73,12 @@ export function wrongMarket(account: Account, { kind, now }: MarketClock): strin
 }
 
 export function refuseWrongMarket(account: Account, facts: Facts): void {
-  const mismatch = wrongMarket(account, facts);
+  const mismatch = whyWrongMarket(account, facts);
   if (mismatch) throw new BullpenError("wrong_market", mismatch);
 }
 
 /** Why the symbol's quantity or open orders may be out of date, if that is so. */
-export function whyBehind(facts: Facts, symbol: string): BullpenError | undefined {
+export function whyOutOfDate(facts: Facts, symbol: string): BullpenError | undefined {
   const [actions, bars] = [facts.actions.get(symbol), facts.bars.get(symbol)];
   const failure = [actions, bars].find((answer) => answer instanceof BullpenError);
   if (!failure) return undefined;

@@ -13,13 +13,13 @@ function postingOf(entry: Entry) {
 export type Posting = ReturnType<typeof postingOf>;
 
 /** The entries dated `from` or later, as the ledger stood at `sequence`. */
-export interface Past {
+export interface PastEntries {
   from: string;
   sequence: number;
   postings: Posting[];
 }
 
-export const WHOLE_PAST = "1970-01-01";
+export const EARLIEST_DATE = "1970-01-01";
 
 /** Reads every entry that the query matches, however many there are. */
 export async function readPostings(reader: Reader, index: "owner" | "time", query: Omit<Query, "limit">) {
@@ -32,11 +32,11 @@ export async function readPostings(reader: Reader, index: "owner" | "time", quer
   return postings;
 }
 
-export async function readPast(
+export async function readPastEntries(
   reader: Reader,
   { id, start, sequence }: Account,
   from: string,
-): Promise<Past> {
+): Promise<PastEntries> {
   if (sequence === start.sequence) return { from, sequence, postings: [] };
   const all = await readPostings(reader, "time", { prefix: [id], from: Math.max(0, Date.parse(from)) });
   const postings = all.filter((one) => one.sequence > start.sequence && one.sequence <= sequence);
@@ -44,7 +44,11 @@ export async function readPast(
 }
 
 /** Adds what other commits have posted since the past was read, and drops what a reset has left behind. */
-export async function renewPast(reader: Reader, past: Past, { id, start, sequence }: Account): Promise<Past> {
+export async function renewPastEntries(
+  reader: Reader,
+  past: PastEntries,
+  { id, start, sequence }: Account,
+): Promise<PastEntries> {
   const added = Array.from({ length: sequence - past.sequence }, (_, index) =>
     reader.get(ledgerRecords, `${id}-${past.sequence + index + 1}`),
   );
@@ -54,15 +58,15 @@ export async function renewPast(reader: Reader, past: Past, { id, start, sequenc
 }
 
 type Dated = Pick<Posting, "time" | "type">;
-const TURN_IN_DAY: Partial<Record<Posting["type"], number>> = { split: 0, dividend: 1 };
-const turnOf = (type: Posting["type"]) => TURN_IN_DAY[type] ?? 2;
+const PRIORITY_IN_DAY: Partial<Record<Posting["type"], number>> = { split: 0, dividend: 1 };
+const priorityOf = (type: Posting["type"]) => PRIORITY_IN_DAY[type] ?? 2;
 
 /** At one instant a split comes first and then a dividend, however late either was posted. */
 export const inOrderOfEffect = (a: Dated, b: Dated): number =>
-  a.time - b.time || turnOf(a.type) - turnOf(b.type);
+  a.time - b.time || priorityOf(a.type) - priorityOf(b.type);
 
 /** One holding's entries, with those that are being posted now. A day begins with its split and its dividend. */
-export class HoldingPast {
+export class HoldingEntries {
   readonly position: Position;
   readonly #books: Books;
   readonly #entries: Posting[];
@@ -90,7 +94,7 @@ export class HoldingPast {
   /** The entries from a date's split or dividend on, in the order in which they took effect. */
   from(date: string, type: "split" | "dividend"): Posting[] {
     const isBefore = (entry: Posting) =>
-      dateOf(entry.time) < date || (dateOf(entry.time) === date && turnOf(entry.type) < turnOf(type));
+      dateOf(entry.time) < date || (dateOf(entry.time) === date && priorityOf(entry.type) < priorityOf(type));
     return this.entries.filter((entry) => !isBefore(entry)).sort(inOrderOfEffect);
   }
 

@@ -6,10 +6,10 @@ import type { Books, Unfilled } from "../ledger/books.ts";
 import {
   barsIn,
   type Facts,
+  isLiveMarket,
   type MarketClock,
-  movesWithinDay,
   quoteIn,
-  whyBehind,
+  whyOutOfDate,
 } from "../ledger/market-facts.ts";
 import type { Order } from "../ledger/records.ts";
 import { cashAfterSales } from "./fills.ts";
@@ -46,16 +46,16 @@ export function cancelOrder(
 }
 
 /** Whether the facts hold every price of the symbol up to now. */
-export function isUpToDate(facts: Facts, symbol: string): boolean {
+export function hasAllPrices(facts: Facts, symbol: string): boolean {
   const [quote, lastBar] = [quoteIn(facts, symbol), barsIn(facts, symbol).at(-1)];
   const calendar = facts.calendar(symbol);
   const hasLastSession =
     lastBar !== undefined && calendar.opensAt(lastBar.date) >= calendar.lastOpen(facts.now);
-  return !whyBehind(facts, symbol) && (quote?.state === "current" || hasLastSession);
+  return !whyOutOfDate(facts, symbol) && (quote?.state === "current" || hasLastSession);
 }
 
 export function lapseOrder(books: Books, order: Order, status: Unfilled, reason: string): void {
-  if (order.status === "cancelled") makeFinal(books, order);
+  if (order.status === "cancelled") finalizeCancel(books, order);
   else books.lapse(order, status, reason);
   if (order.side === "sell") endUnfundedBuys(books);
 }
@@ -70,27 +70,27 @@ function endUnfundedBuys(books: Books): void {
 }
 
 /** Lets go of the withdrawn orders that no price can fill any more, and of the oldest if there is no room. */
-export function closeWithdrawals(books: Books, facts: Facts): void {
+export function finalizeCancels(books: Books, facts: Facts): void {
   const { withdrawn, waiting } = books.account;
   const excess = withdrawn.length + waiting.length + 1 - MAX_WAITING_ORDERS;
   for (const [index, order] of withdrawn.entries()) {
     const isSettled =
       !mayHaveFilled(order, facts) || (facts.bars.has(order.symbol) && hasSeenAll(order, facts));
     if (isSettled || index < excess || facts.now - (order.cancelledAt ?? 0) > WITHDRAWN_LIFE_MS)
-      makeFinal(books, order);
+      finalizeCancel(books, order);
   }
 }
 
 /** The order has reached the day of its cancellation, and so have the prices. */
 function hasSeenAll({ symbol, barsFrom = 0, cancelledAt = 0 }: Order, facts: Facts): boolean {
   const pricedAt = quoteIn(facts, symbol)?.asOf ?? 0;
-  const isPastCancel = !movesWithinDay(facts) || pricedAt > cancelledAt + BARS_LAG_MS;
+  const isPastCancel = !isLiveMarket(facts) || pricedAt > cancelledAt + BARS_LAG_MS;
   return (
-    barsFrom >= facts.calendar(symbol).lastOpen(cancelledAt) && isUpToDate(facts, symbol) && isPastCancel
+    barsFrom >= facts.calendar(symbol).lastOpen(cancelledAt) && hasAllPrices(facts, symbol) && isPastCancel
   );
 }
 
-export function makeFinal(books: Books, order: Order): void {
+export function finalizeCancel(books: Books, order: Order): void {
   books.account.withdrawn = books.account.withdrawn.filter((other) => other !== order);
-  books.keep(Object.assign(order, { reason: order.reason?.replace(CAVEAT, "") }));
+  books.putOrder(Object.assign(order, { reason: order.reason?.replace(CAVEAT, "") }));
 }

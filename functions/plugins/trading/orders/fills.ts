@@ -22,7 +22,7 @@ import type { Books } from "../ledger/books.ts";
 import type { Account, Order } from "../ledger/records.ts";
 
 /** All of an order that decides its price. */
-type Terms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
+type PriceTerms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
 
 const WITH_SPREAD = { buy: decimal("1.002"), sell: decimal("0.998") };
 
@@ -30,7 +30,10 @@ export const withSpread = (side: Order["side"], price: number | string | Decimal
   WITH_SPREAD[side].times(price);
 
 /** What the order would trade at with the market at this price, if it would trade at all. */
-export function priceAt({ side, limitPrice, stopPrice }: Terms, market: number): Decimal | undefined {
+export function fillPriceAt(
+  { side, limitPrice, stopPrice }: PriceTerms,
+  market: number,
+): Decimal | undefined {
   const price = withSpread(side, market);
   const buys = side === "buy";
   if (limitPrice && (buys ? price.gt(limitPrice) : price.lt(limitPrice))) return undefined;
@@ -39,22 +42,22 @@ export function priceAt({ side, limitPrice, stopPrice }: Terms, market: number):
 }
 
 /** The price of a limit or stop order that the market reaches without a gap. */
-export function restingPrice({ side, limitPrice, stopPrice }: Terms): Decimal | undefined {
+export function restingPrice({ side, limitPrice, stopPrice }: PriceTerms): Decimal | undefined {
   if (limitPrice) return decimal(limitPrice);
   return stopPrice ? withSpread(side, stopPrice) : undefined;
 }
 
 /** What the order trades at on this tick, if it trades. */
-export function priceOn(order: Terms, tick: Tick): Decimal | undefined {
-  if (tick.kind === "price") return priceAt(order, tick.price);
+export function fillPriceOn(order: PriceTerms, tick: Tick): Decimal | undefined {
+  if (tick.kind === "price") return fillPriceAt(order, tick.price);
   if (tick.kind === "range") {
-    return priceAt(order, tick.low) || priceAt(order, tick.high) ? restingPrice(order) : undefined;
+    return fillPriceAt(order, tick.low) || fillPriceAt(order, tick.high) ? restingPrice(order) : undefined;
   }
   // On its way to the close the market passed the order's price, unless it was beyond it already.
   const { price, at = 0 } = order.quoted ?? {};
   const earlier = price !== undefined && at >= tick.day.opensAt ? price : tick.day.open;
-  const atClose = priceAt(order, tick.price);
-  return atClose && !priceAt(order, earlier) ? restingPrice(order) : atClose;
+  const atClose = fillPriceAt(order, tick.price);
+  return atClose && !fillPriceAt(order, earlier) ? restingPrice(order) : atClose;
 }
 
 export interface Size {
@@ -95,7 +98,7 @@ export function fill(books: Books, order: Order, size: Size, time: number, sourc
   order.status = "filled";
   order.reason = undefined;
   order.fill = { quantity: String(quantity), price, total: total.toFixed(2), time, source };
-  books.keep(order);
+  books.putOrder(order);
   if (side === "sell") fitSalesToHolding(books, symbol);
 }
 
@@ -108,6 +111,6 @@ export function fitSalesToHolding(books: Books, symbol: string): void {
       ? sharesHeld(account, symbol)
       : availableShares(account, symbol).plus(sale.quantity);
     if (room.lte(0)) books.lapse(sale, "cancelled", "The shares that it was for have been sold.");
-    else if (room.lt(sale.quantity)) books.keep(Object.assign(sale, { quantity: String(room) }));
+    else if (room.lt(sale.quantity)) books.putOrder(Object.assign(sale, { quantity: String(room) }));
   }
 }

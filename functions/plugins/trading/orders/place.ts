@@ -25,12 +25,19 @@ import {
   sharesHeld,
 } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
-import { type Facts, wrongMarket } from "../ledger/market-facts.ts";
+import { type Facts, whyWrongMarket } from "../ledger/market-facts.ts";
 import type { Account, Motive, Order } from "../ledger/records.ts";
 import { MAX_WAITING_ORDERS } from "./cancel.ts";
-import { cashAfterSales, fill, priceAt, restingPrice, type Size, sizeAt, withSpread } from "./fills.ts";
+import { cashAfterSales, fill, fillPriceAt, restingPrice, type Size, sizeAt, withSpread } from "./fills.ts";
 import { type Pricing, pricingFor, refuse, waitForMarket } from "./pricing.ts";
-import { type Ceiling, ordersOn, renewCeilings, ruleCeilings, standstill, whyApproval } from "./rules.ts";
+import {
+  type Ceiling,
+  ordersPlacedToday,
+  renewCeilings,
+  ruleCeilings,
+  whyApproval,
+  whyNoTrading,
+} from "./rules.ts";
 
 const APPROVAL_MS = DAY_MS;
 /** With these and the limit on waiting orders, the fullest account still fits in one stored record. */
@@ -44,7 +51,7 @@ export interface OrderRequest extends Motive, Pick<Order, "side" | "amount" | "l
 }
 
 /** What binds a task's order beside the account's rules. It is asked in this order, inside the order's commit. */
-export interface Bound {
+export interface TaskBounds {
   /** Why the task may place no such order at all. */
   forbids(order: Order): string | undefined;
   ceilings(order: Order, books: Books): Ceiling[];
@@ -54,7 +61,13 @@ export interface Bound {
   accept(order: Order, dollars: Decimal, books: Books): void;
 }
 
-export function placeOrder(books: Books, id: string, request: OrderRequest, facts: Facts, bound?: Bound) {
+export function placeOrder(
+  books: Books,
+  id: string,
+  request: OrderRequest,
+  facts: Facts,
+  bounds?: TaskBounds,
+) {
   const { owner, id: accountId, name: accountName } = books.account;
   const symbol = toSymbol(request.symbol) ?? request.symbol;
   const order: Order = {
@@ -68,7 +81,7 @@ export function placeOrder(books: Books, id: string, request: OrderRequest, fact
     placedAt: facts.now,
   };
   try {
-    return execute(books, order, facts, false, bound);
+    return execute(books, order, facts, false, bounds);
   } catch (error) {
     return books.end(order, "rejected", asFailure(error).message);
   }
@@ -81,18 +94,19 @@ export function approveOrder(books: Books, order: Order, facts: Facts): Order {
 }
 
 /** Throws the reason for a refusal before it changes the books. */
-function execute(books: Books, order: Order, facts: Facts, approved: boolean, bound?: Bound): Order {
+function execute(books: Books, order: Order, facts: Facts, approved: boolean, bounds?: TaskBounds): Order {
   const { account } = books;
   const { now } = facts;
-  refuse(bound?.forbids(order));
-  refuse(malformed(order) ?? wrongMarket(account, facts) ?? standstill(account, now, approved));
+  refuse(bounds?.forbids(order));
+  refuse(whyMalformed(order) ?? whyWrongMarket(account, facts) ?? whyNoTrading(account, now, approved));
   const pricing = pricingFor(account, order.symbol, facts);
-  const { quote, market } = pricing;
+  const { quote, latest } = pricing;
   if (approved && pricing.delay) throw pricing.delay;
   order.name = quote?.name ?? positionIn(account, order.symbol)?.name;
-  order.quoted = market;
-  if (!approved) refuse(wrongSideStop(order, pricing));
-  const fillsNow = quote?.state === "current" && !pricing.delay && priceAt(order, quote.price) !== undefined;
+  order.quoted = latest;
+  if (!approved) refuse(whyWrongSideStop(order, pricing));
+  const fillsNow =
+    quote?.state === "current" && !pricing.delay && fillPriceAt(order, quote.price) !== undefined;
   const price = expectedPrice(order, pricing, fillsNow);
   if (order.side === "sell") fixSaleQuantity(account, order, price);
   // With no price at all, an order for a number of shares is held to the cash and the rules at its fill.
@@ -102,14 +116,14 @@ function execute(books: Books, order: Order, facts: Facts, approved: boolean, bo
     : { quantity: ZERO, price: ZERO, total: decimal(order.amount ?? 0) };
   const dollars = decimal(order.amount ?? size.total);
   const cash = fillsNow ? availableCash(account) : cashByNextOpen(account, order, facts);
-  if (isSized) refuse(wrongSize(account, order, size, cash, bound?.ceilings(order, books) ?? []));
+  if (isSized) refuse(whyWrongSize(account, order, size, cash, bounds?.ceilings(order, books) ?? []));
   const asksOwner = approved
     ? undefined
-    : (whyApproval(account, isSized ? size.total : undefined) ?? bound?.needsOwner(order, dollars, books));
-  refuse(noRoom(account, order, fillsNow && !asksOwner));
+    : (whyApproval(account, isSized ? size.total : undefined) ?? bounds?.needsOwner(order, dollars, books));
+  refuse(whyNoRoom(account, order, fillsNow && !asksOwner));
 
   account.market = facts.kind;
-  if (!approved) account.ordersToday = { date: dateOf(now), count: ordersOn(account, now) + 1 };
+  if (!approved) account.ordersToday = { date: dateOf(now), count: ordersPlacedToday(account, now) + 1 };
   makeRoomFor(account, order.symbol);
   books.follow(order.symbol, quote, now);
   if (fillsNow && !asksOwner) fill(books, order, size, now, quote.source);
@@ -117,17 +131,17 @@ function execute(books: Books, order: Order, facts: Facts, approved: boolean, bo
     if (order.side === "buy") order.reserved = String(dollars);
     if (asksOwner) waitForOwner(order, asksOwner, now);
     else waitForMarket(order, pricing, facts);
-    books.keep(order);
+    books.putOrder(order);
   }
-  bound?.accept(order, dollars, books);
+  bounds?.accept(order, dollars, books);
   renewCeilings(account, ordersIn(account, order.symbol));
   return order;
 }
 
 /** The price by which an order is sized. A waiting limit buy holds back the most that it can cost. */
-function expectedPrice(order: Order, { market }: Pricing, fillsNow: boolean): Decimal | undefined {
-  if (!market || (!fillsNow && order.side === "buy" && order.limitPrice)) return restingPrice(order);
-  return priceAt(order, market.price) ?? restingPrice(order) ?? withSpread(order.side, market.price);
+function expectedPrice(order: Order, { latest }: Pricing, fillsNow: boolean): Decimal | undefined {
+  if (!latest || (!fillsNow && order.side === "buy" && order.limitPrice)) return restingPrice(order);
+  return fillPriceAt(order, latest.price) ?? restingPrice(order) ?? withSpread(order.side, latest.price);
 }
 
 /** A buy that has to wait may count on the market sales that will fill no later than it can. */
@@ -145,17 +159,17 @@ function waitForOwner(order: Order, cause: string, now: number): void {
 }
 
 /** A stop that the market has passed would trade at once, which is never what a stop is for. */
-function wrongSideStop(order: Order, { market }: Pricing): string | undefined {
+function whyWrongSideStop(order: Order, { latest }: Pricing): string | undefined {
   const { side, symbol, stopPrice } = order;
-  if (!stopPrice || !market || !priceAt(order, market.price)) return undefined;
+  if (!stopPrice || !latest || !fillPriceAt(order, latest.price)) return undefined;
   const [where, move] = side === "sell" ? ["below", "rises"] : ["above", "falls"];
   return (
-    `${symbol} is at $${priceText(market.price)}, so a ${side} stop at $${stopPrice} would ${side} at once: it belongs ${where} the price. ` +
+    `${symbol} is at $${priceText(latest.price)}, so a ${side} stop at $${stopPrice} would ${side} at once: it belongs ${where} the price. ` +
     `To ${side} if the price ${move} to $${stopPrice}, place a limit order, with limit_price ${stopPrice}.`
   );
 }
 
-function malformed({ side, quantity, amount, limitPrice, stopPrice }: Order): string | undefined {
+function whyMalformed({ side, quantity, amount, limitPrice, stopPrice }: Order): string | undefined {
   if ((quantity === undefined) === (amount === undefined)) return "Give either a quantity or an amount.";
   if (quantity === "all" && side === "buy") return 'A quantity of "all" is for sales. Give an amount.';
   if (limitPrice && stopPrice) return "Give a limit price or a stop price, not both.";
@@ -192,7 +206,7 @@ function fixSaleQuantity(account: Account, order: Order, price = ZERO): void {
   order.amount = undefined;
 }
 
-function wrongSize(account: Account, order: Order, size: Size, cash: Decimal, forItsTask: Ceiling[]) {
+function whyWrongSize(account: Account, order: Order, size: Size, cash: Decimal, forItsTask: Ceiling[]) {
   const { quantity, price, total } = size;
   const { side, symbol } = order;
   const closes = side === "sell" && quantity.eq(sharesHeld(account, symbol));
@@ -209,7 +223,7 @@ function wrongSize(account: Account, order: Order, size: Size, cash: Decimal, fo
   return `${cost}, and ${lowest.cause}. The most that would pass is ${largest}.`;
 }
 
-function noRoom(account: Account, { symbol }: Order, fillsNow: boolean): string | undefined {
+function whyNoRoom(account: Account, { symbol }: Order, fillsNow: boolean): string | undefined {
   if (!fillsNow && account.waiting.length >= MAX_WAITING_ORDERS) {
     return `An account can have ${MAX_WAITING_ORDERS} waiting orders. Cancel one first.`;
   }

@@ -13,13 +13,13 @@ import {
 } from "../../market/index.ts";
 import { positionIn } from "../ledger/balance.ts";
 import { MAX_PRICE_AGE_MS } from "../ledger/last-prices.ts";
-import { type Facts, isInSession, movesWithinDay, quoteIn, whyBehind } from "../ledger/market-facts.ts";
+import { type Facts, isInSession, isLiveMarket, quoteIn, whyOutOfDate } from "../ledger/market-facts.ts";
 import type { Account, Order } from "../ledger/records.ts";
 
 export interface Pricing {
   quote: Quote | undefined;
   /** The latest price that is known, in the shares that the account has now. */
-  market: { price: number; at: number } | undefined;
+  latest: { price: number; at: number } | undefined;
   /** A provider's passing failure, which the order waits out. */
   delay?: BullpenError;
 }
@@ -39,7 +39,7 @@ export function usableQuote(symbol: string, facts: Facts): Quote {
       `The latest price of ${symbol} is ${describeAge(quote, facts.now)}, which is too old to trade on.`,
     );
   }
-  const behind = whyBehind(facts, symbol);
+  const behind = whyOutOfDate(facts, symbol);
   if (behind) throw behind;
   return quote;
 }
@@ -50,13 +50,13 @@ export function pricingFor(account: Account, symbol: string, facts: Facts): Pric
   const own = position?.pricedAt ? { price: Number(position.price), at: position.pricedAt } : undefined;
   // The two differ where one is from before a split that the other is after.
   const isOwnOnly = own && (!quote || dateOf(quote.asOf) !== dateOf(own.at));
-  const market = isOwnOnly ? own : quote && { price: quote.price, at: quote.asOf };
+  const latest = isOwnOnly ? own : quote && { price: quote.price, at: quote.asOf };
   try {
-    return { quote: usableQuote(symbol, facts), market };
+    return { quote: usableQuote(symbol, facts), latest };
   } catch (error) {
     const delay = asFailure(error);
     if (!delay.retryable) throw delay;
-    return { quote, market, delay };
+    return { quote, latest, delay };
   }
 }
 
@@ -65,15 +65,15 @@ export function waitForMarket(order: Order, { quote, delay }: Pricing, facts: Fa
   const calendar = facts.calendar(order.symbol);
   const nextOpen = calendar.nextOpen(now);
   const hasPrice = Boolean(order.limitPrice ?? order.stopPrice);
-  const isTrading = movesWithinDay(facts) && isInSession(calendar, now);
+  const isTrading = isLiveMarket(facts) && isInSession(calendar, now);
   // An end-of-day feed has no price to give before the next open, but for the close.
   const fillsToday = isTrading && (hasPrice || quote?.state !== "close");
   order.status = "open";
   order.fillsAfter = fillsToday ? now : nextOpen;
-  order.barsFrom = movesWithinDay(facts) ? now : now + 1;
+  order.barsFrom = isLiveMarket(facts) ? now : now + 1;
   if (quote?.state === "close" && !hasPrice) {
     // A file may have a row on a day that the exchange's calendar leaves out.
-    order.barsFrom = movesWithinDay(facts) ? nextOpen : aroundTheClock.nextOpen(now);
+    order.barsFrom = isLiveMarket(facts) ? nextOpen : aroundTheClock.nextOpen(now);
   }
 
   const opening = `the next open, ${isoTime(nextOpen)}`;

@@ -21,15 +21,15 @@ export interface Ceiling {
 /** The fraction of the account's value that a task may trade on its own judgement. */
 export const taskLimitOf = (rules: Rules): number => rules.taskLimit ?? DEFAULT_TASK_LIMIT;
 
-export function ordersOn(account: Account, now: number): number {
+export function ordersPlacedToday(account: Account, now: number): number {
   return account.ordersToday?.date === dateOf(now) ? account.ordersToday.count : 0;
 }
 
 /** Why no order of any size may be placed now, if that is so. An approved order has been counted already. */
-export function standstill(account: Account, now: number, approved: boolean): string | undefined {
+export function whyNoTrading(account: Account, now: number, approved: boolean): string | undefined {
   const { paused, maxOrdersPerDay } = account.rules;
   if (paused) return "The owner has paused trading in this account.";
-  if (!approved && maxOrdersPerDay !== undefined && ordersOn(account, now) >= maxOrdersPerDay) {
+  if (!approved && maxOrdersPerDay !== undefined && ordersPlacedToday(account, now) >= maxOrdersPerDay) {
     return `The owner's limit of ${maxOrdersPerDay} orders a day is used up until midnight UTC.`;
   }
   return undefined;

@@ -15,12 +15,12 @@ import {
   barsIn,
   type Facts,
   isInSession,
+  isLiveMarket,
   type MarketClock,
-  movesWithinDay,
   quoteIn,
 } from "../ledger/market-facts.ts";
 import type { Account, Order } from "../ledger/records.ts";
-import { priceAt } from "./fills.ts";
+import { fillPriceAt } from "./fills.ts";
 
 /** A delayed feed has a session's last trades by then. */
 const CLOSE_KNOWN_AFTER_MS = 31 * MINUTE_MS;
@@ -29,7 +29,7 @@ const CLOSE_KNOWN_AFTER_MS = 31 * MINUTE_MS;
 export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: MarketClock): boolean {
   if (barsFrom === undefined) return false;
   const [calendar, until] = [clock.calendar(symbol), cancelledAt ?? clock.now];
-  return movesWithinDay(clock)
+  return isLiveMarket(clock)
     ? wasOpenBetween(calendar, barsFrom, until)
     : barsFrom <= calendar.lastOpen(until);
 }
@@ -38,9 +38,9 @@ export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: M
  * For each of one symbol's orders, the dates on which a daily bar is too coarse: those on which it was
  * placed or cancelled, and one that reaches another order too, since it then matters which came first.
  */
-export function datesSeenInPart(orders: readonly Order[], bars: readonly Bar[], facts: Facts) {
+export function intradayDatesFor(orders: readonly Order[], bars: readonly Bar[], facts: Facts) {
   const [first] = orders;
-  if (!first || !movesWithinDay(facts)) return new Map<Order, string[]>();
+  if (!first || !isLiveMarket(facts)) return new Map<Order, string[]>();
   const calendar = facts.calendar(first.symbol);
   const isMidSession = (time: number) => calendar.lastOpen(time) < time && isInSession(calendar, time);
   const cutsOf = ({ barsFrom, cancelledAt }: Order) =>
@@ -49,14 +49,16 @@ export function datesSeenInPart(orders: readonly Order[], bars: readonly Bar[], 
 
   const listed = facts.actions.get(first.symbol);
   const actions = Array.isArray(listed) ? trueActions(listed, bars) : [];
-  const mayFillOn = (order: Order): string[] => {
+  const likelyFillDates = (order: Order): string[] => {
     const splitsSince = splitFactorAfter(dateOf(order.quoted?.at ?? order.placedAt), actions);
     const reaches = ({ date, low, high }: Bar) =>
-      [low, high].some((price) => priceAt(order, (price * splitsSince) / splitFactorAfter(date, actions)));
+      [low, high].some((price) =>
+        fillPriceAt(order, (price * splitsSince) / splitFactorAfter(date, actions)),
+      );
     const whole = bars.find((bar) => calendar.opensAt(bar.date) >= (order.barsFrom ?? 0) && reaches(bar));
     return [...new Set([...cutsOf(order), whole?.date ?? []].flat())];
   };
-  const candidates = new Map(orders.map((order) => [order, mayFillOn(order)]));
+  const candidates = new Map(orders.map((order) => [order, likelyFillDates(order)]));
   const all = [...candidates.values()].flat();
   const isShared = (date: string) => all.indexOf(date) !== all.lastIndexOf(date);
   return new Map(
@@ -64,19 +66,19 @@ export function datesSeenInPart(orders: readonly Order[], bars: readonly Bar[], 
   );
 }
 
-/** The ticks since the order was last looked at, oldest first. `inPart` are its dates from `datesSeenInPart`. */
-export function ticksFor(order: Order, inPart: readonly string[], facts: Facts): Tick[] {
+/** The ticks since the order was last looked at, oldest first. `intradayDates` are its dates from `intradayDatesFor`. */
+export function ticksFor(order: Order, intradayDates: readonly string[], facts: Facts): Tick[] {
   const { symbol, barsFrom = 0 } = order;
   const [calendar, quote] = [facts.calendar(symbol), quoteIn(facts, symbol)];
   const within = (date: string) =>
-    inPart.includes(date) ? facts.intraday?.get(symbol)?.get(date) : undefined;
+    intradayDates.includes(date) ? facts.intraday?.get(symbol)?.get(date) : undefined;
   const firstDate = dateOf(barsFrom);
   const bars = barsIn(facts, symbol).filter(({ date }) => date >= firstDate);
   const ticks = bars.flatMap((bar) => {
     const closesAt = calendar.closesAt(bar.date);
     const isOver =
       bar !== bars.at(-1) ||
-      facts.now >= closesAt + (movesWithinDay(facts) ? CLOSE_KNOWN_AFTER_MS : 0) ||
+      facts.now >= closesAt + (isLiveMarket(facts) ? CLOSE_KNOWN_AFTER_MS : 0) ||
       (quote?.price === bar.close && quote.asOf >= closesAt);
     return ticksOfDay(bar, calendar, { isOver, within: within(bar.date) });
   });
@@ -84,7 +86,7 @@ export function ticksFor(order: Order, inPart: readonly string[], facts: Facts):
 
   // Where no bar within the day reaches the order's time, the quote may be the first price after it.
   const isCovered = within(firstDate)?.some(({ endsAt }) => endsAt > barsFrom);
-  const isOfThatDay = quote && inPart.includes(firstDate) && dateOf(quote.asOf) === firstDate;
+  const isOfThatDay = quote && intradayDates.includes(firstDate) && dateOf(quote.asOf) === firstDate;
   if (isOfThatDay && !isCovered && wantsOnlyANewPrice(order)) {
     ticks.push({ kind: "price", time: quote.asOf, price: quote.price });
   }
@@ -94,12 +96,13 @@ export function ticksFor(order: Order, inPart: readonly string[], facts: Facts):
 /** It would have filled as it was placed, had the price been current. */
 function wantsOnlyANewPrice(order: Order): boolean {
   const price = order.quoted?.price;
-  return price === undefined ? !order.limitPrice && !order.stopPrice : priceAt(order, price) !== undefined;
+  if (price === undefined) return !order.limitPrice && !order.stopPrice;
+  return fillPriceAt(order, price) !== undefined;
 }
 
 /** Whether all of the tick came before the order's cancellation, and outside any pause that holds it. */
-export function maySee(account: Account, order: Order, tick: Tick, clock: MarketClock): boolean {
-  const endsAt = tick.kind === "range" && movesWithinDay(clock) ? tick.endsAt : tick.time;
+export function mayFillOn(account: Account, order: Order, tick: Tick, clock: MarketClock): boolean {
+  const endsAt = tick.kind === "range" && isLiveMarket(clock) ? tick.endsAt : tick.time;
   if (order.cancelledAt !== undefined && endsAt > order.cancelledAt) return false;
   // A pause that ends during a day holds its orders for the rest of that day.
   const dayBegan = clock.calendar(order.symbol).opensAt(dateOf(tick.time));

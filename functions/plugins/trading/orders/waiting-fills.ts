@@ -11,18 +11,19 @@ import { allowedAtFill, renewLeeway } from "./rules.ts";
 /** Longer than any bar. */
 const FREED_MEMORY_MS = 7 * DAY_MS;
 
-interface Moment {
+interface FillTime {
   /** When the bar began, and by when the order had surely filled: later, unless that was at one price. */
   time: number;
   by: number;
   source: string;
 }
 
-export function fillWaiting(books: Books, order: Order, price: Decimal, { time, by, source }: Moment): void {
+export function fillWaiting(books: Books, order: Order, price: Decimal, when: FillTime): void {
+  const { time, by, source } = when;
   const { account } = books;
   const size = sizeAt(termsThatFit(account, order, time), price);
   const cashBefore = unreservedCash(account);
-  const refusal = whyNot(account, order, size, time);
+  const refusal = whyNoFill(account, order, size, time);
   if (refusal) lapseOrder(books, order, "rejected", refusal);
   else {
     fill(books, order, size, time, source);
@@ -55,7 +56,7 @@ export function lacksCash(account: Account, order: Order, price: Decimal, time: 
   return order.side === "buy" && sizeAt(order, price).total.gt(cashFor(account, order, time));
 }
 
-function whyNot(account: Account, order: Order, { quantity, total }: Size, time: number): string | undefined {
+function whyNoFill(account: Account, order: Order, { quantity, total }: Size, time: number) {
   if (quantity.eq(0)) return "The order had shrunk to no shares.";
   const buys = order.side === "buy";
   const cost = `On ${dateOf(time)} it would have ${buys ? "cost" : "come to"} $${cashText(total)}`;

@@ -1,7 +1,7 @@
 import { BullpenError, type Platform, z } from "../../../lib.ts";
 import { asFailure, cashText, isTradingDay, marketService, sum, ZERO } from "../../market/index.ts";
 import { marketValue, positionIn } from "../ledger/balance.ts";
-import { type Current, refuseWrongMarket } from "../ledger/market-facts.ts";
+import { type CurrentAccount, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Account } from "../ledger/records.ts";
 import { accountView, limitWarnings, warningsOf } from "../views/account.ts";
 import { BENCHMARK, type BenchmarkDay, benchmarkDays } from "./benchmark.ts";
@@ -49,7 +49,7 @@ export type Performance = z.infer<typeof performanceView>;
 /** Eight places are past any meaning, and drop the noise of binary fractions. */
 export const fraction = (value: number): number => Math.round(value * 1e8) / 1e8 || 0;
 
-export async function performanceOf(platform: Platform, current: Current): Promise<Performance> {
+export async function performanceOf(platform: Platform, current: CurrentAccount): Promise<Performance> {
   const { account, facts } = current;
   refuseWrongMarket(account, facts);
   const { days, lines, warnings } = await valueHistory(platform, account, facts.now);

@@ -1,7 +1,7 @@
 import { clip, type Platform } from "../../../lib.ts";
 import { dateOf } from "../../market/index.ts";
 import { accountsService } from "../accounts/service.ts";
-import { type Current, wrongMarket } from "../ledger/market-facts.ts";
+import { type CurrentAccount, whyWrongMarket } from "../ledger/market-facts.ts";
 import { accountRecords } from "../ledger/records.ts";
 import { type Performance, performanceOf } from "./performance.ts";
 import { type TradeResult, tradeResults } from "./trade-results.ts";
@@ -12,10 +12,11 @@ const LISTED = 5;
  * A few lines on how the account has done, for the Trader to learn from. They are worked out once a
  * day and kept on the account, so that other tasks pay nothing for them.
  */
-export async function trackRecord(platform: Platform, current: Current): Promise<string | undefined> {
+export async function trackRecord(platform: Platform, current: CurrentAccount): Promise<string | undefined> {
   const { account, facts } = current;
   const date = dateOf(facts.now);
-  if (!account.market || dateOf(account.start.time) >= date || wrongMarket(account, facts)) return undefined;
+  if (!account.market || dateOf(account.start.time) >= date || whyWrongMarket(account, facts))
+    return undefined;
   if (account.trackRecord?.date === date) return account.trackRecord.text;
 
   const accounts = platform.use(accountsService);

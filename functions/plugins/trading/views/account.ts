@@ -10,7 +10,7 @@ import {
   totalValue,
 } from "../ledger/balance.ts";
 import { stoppedAdvice } from "../ledger/last-prices.ts";
-import { type Current, type Facts, whyBehind, wrongMarket } from "../ledger/market-facts.ts";
+import { type CurrentAccount, type Facts, whyOutOfDate, whyWrongMarket } from "../ledger/market-facts.ts";
 import type { Position, Rules } from "../ledger/records.ts";
 import { taskLimitOf } from "../orders/rules.ts";
 import { orderView, viewOrder } from "./orders.ts";
@@ -71,7 +71,7 @@ export const accountPageView = accountView.extend({
   next_cursor: z.string().optional().describe("GetAccount lists them from here."),
 });
 
-export function viewAccount(current: Current): AccountView {
+export function viewAccount(current: CurrentAccount): AccountView {
   const { account, facts } = current;
   const total = totalValue(account);
   const { realized, unrealized, dividends, gainBeforeImport } = profitParts(account);
@@ -165,21 +165,21 @@ function viewRules(rules: Rules): z.infer<typeof rulesView> {
   };
 }
 
-export function warningsOf({ account, facts }: Current): string[] {
-  const mismatch = wrongMarket(account, facts);
+export function warningsOf({ account, facts }: CurrentAccount): string[] {
+  const mismatch = whyWrongMarket(account, facts);
   if (mismatch) return [mismatch];
   return account.positions
     .filter(({ symbol, quantity }) => quantity !== "0" || ordersIn(account, symbol).length)
-    .flatMap((position) => [whyOutOfDate(position, facts), ...doubtsAbout(position, facts.now)])
+    .flatMap((position) => [stalenessWarning(position, facts), ...doubtsAbout(position, facts.now)])
     .filter((warning) => warning !== undefined);
 }
 
-function whyOutOfDate(position: Position, facts: Facts): string | undefined {
+function stalenessWarning(position: Position, facts: Facts): string | undefined {
   const { symbol } = position;
   if (position.stopped) return stoppedAdvice(position);
   const quote = facts.quotes.get(symbol);
   const unpriced = quote instanceof BullpenError ? `${symbol} has no new price. ${quote.message}` : undefined;
-  return whyBehind(facts, symbol)?.message ?? unpriced;
+  return whyOutOfDate(facts, symbol)?.message ?? unpriced;
 }
 
 function doubtsAbout(position: Position, now: number): (string | undefined)[] {
