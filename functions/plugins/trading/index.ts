@@ -1,4 +1,7 @@
-// Paper accounts: the ledger, its actions, the agents' tools, and the bounds on what a task may trade.
+// Paper accounts. ledger/ has the stored records and the one way to change them. orders/ and
+// corporate-actions/ have the rules, which are pure functions. accounts/ fetches prices, applies those rules
+// and saves the result. Callers come in through actions/, agents/ and dashboard/, and views/ has what they
+// get back.
 import { definePlugin } from "../../lib.ts";
 import { market, marketService } from "../market/index.ts";
 import { accountsService } from "./accounts/service.ts";

@@ -1,10 +1,10 @@
-// What callers may type. Actions and tools share these, so both refuse the same things.
+// The input fields that actions and tools share, so that both refuse the same things.
 import { z } from "../../lib.ts";
 import { decimal, priceText, toQuantity } from "../market/index.ts";
 
 const NUMBER = /^-?(\d{1,15}(\.\d{0,40})?|\.\d{1,40})$/;
 
-/** Takes a number too, though the schema says string: GPT importers cannot be trusted with a union. */
+/** Accepts a JSON number too. The schema says only "string", because GPT importers mishandle a union. */
 function numeric(pattern: RegExp, advice: string, convert: (text: string) => string) {
   const asText = (value: unknown) => {
     if (typeof value === "string") return value.trim().toLowerCase();
@@ -42,7 +42,7 @@ export const quantityInput = numeric(
 
 const text = (maxLength: number) => z.string().trim().min(1).max(maxLength);
 
-/** Where a list of holdings goes on. */
+/** How many holdings earlier pages have listed. */
 export const holdingsCursorInput = z.string().regex(/^\d{1,4}$/, "give the next_cursor of an earlier reply");
 
 export const sideInput = z

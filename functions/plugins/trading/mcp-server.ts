@@ -1,4 +1,4 @@
-// The operator's paper accounts as an MCP server on stdio, with the very tools that the Trader has.
+// Serves the operator's paper accounts over MCP on stdio, with the same tools that the Trader has.
 import { McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
 import {
   isoTime,

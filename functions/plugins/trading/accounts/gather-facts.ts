@@ -1,4 +1,4 @@
-// Fetches what an account needs to know from the market. That comes before a transaction, since none may wait on it.
+// Fetches the market facts for an account before its transaction, which may not wait on the network.
 import { BullpenError, type Reader } from "../../../lib.ts";
 import {
   addDays,
@@ -25,11 +25,11 @@ import { benchmarkStartNow } from "../performance/benchmark.ts";
 export interface FactsNeeded {
   valuation: boolean;
   symbols?: readonly string[];
-  /** Money is about to come or go. An account that opens with a change to `symbols` asks for this by itself. */
+  /** A transfer or a reset needs the benchmark's price too. A new account gets it without asking. */
   benchmark?: boolean;
 }
 
-/** An account that has no `ledger` to read must have no past. */
+/** `ledger` may be left out only for a new account, which has no entries to read. */
 export async function gatherFacts(
   market: Market,
   account: Account,
@@ -81,7 +81,7 @@ async function addQuotesAndActions(
   facts: Facts,
 ): Promise<void> {
   const wanted = (needs.symbols ?? []).flatMap((text) => toSymbol(text) ?? []).filter(isTradable);
-  // A file costs nothing to ask, and may change while the market's clock stands still.
+  // Price files are always checked: that is free, and they may change while the market's clock stands still.
   const due = account.positions.filter(
     (position) => facts.kind === "files" || orders.has(position.symbol) || isDueForReview(position, facts),
   );
@@ -90,7 +90,7 @@ async function addQuotesAndActions(
   const valued = needs.valuation ? [...holdingsOf(account), ...account.waiting] : [];
   const followed = [...valued.map(({ symbol }) => symbol), ...orders.keys()];
   const others = [...new Set(followed)].filter((one) => !wanted.includes(one));
-  // A symbol that is asked for alone comes with its name, even where that costs a scarce call.
+  // The wanted symbols are asked for separately, because only a lone symbol is sure to come with its name.
   const [asked, rest, actions] = await Promise.all([
     market.quotes(wanted),
     market.quotes(others),
@@ -135,7 +135,7 @@ async function addBars(
   }
 }
 
-/** A day that the source has no such bars for is left out. One that it cannot give now fails the symbol. */
+/** A day for which the source has no intraday bars is left out. A temporary failure fails the symbol. */
 async function intradayOn(market: Market, symbol: string, dates: Iterable<string>) {
   const found = new Map<string, IntradayBar[]>();
   for (const date of dates) {
@@ -146,7 +146,7 @@ async function intradayOn(market: Market, symbol: string, dates: Iterable<string
   return found;
 }
 
-/** A lone split needs no bars if it is plain between the account's last price and the quote. */
+/** A single split needs no bars if the step from the account's last price to the quote clearly matches it. */
 function showsWithoutBars(position: Position, [split, other]: readonly Split[], facts: Facts): boolean {
   const [before, after] = daysAround(position, [], quoteIn(facts, position.symbol));
   if (!split || other || !before || !after) return false;

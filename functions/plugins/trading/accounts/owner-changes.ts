@@ -17,7 +17,7 @@ import { finalizeCancel } from "../orders/cancel.ts";
 import { renewCeilings } from "../orders/rules.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 
-/** More pauses than this within one outage are taken as one. */
+/** Past this many stored pauses, a new one extends the last, so that the record stays small. */
 const MAX_PAUSES = 20;
 
 /** A positive amount is a deposit and a negative one a withdrawal. */
@@ -32,7 +32,7 @@ export function moveFunds(books: Books, amount: string, note: string | undefined
   renewCeilings(books.account);
 }
 
-/** The account is valued from these later, when its ledger up to the transfer is complete. */
+/** A transfer stores prices and not the account's value, since earlier fills may still be posted after it. */
 function currentPrices({ account }: Books, facts: Facts): Record<string, number> {
   const prices = account.positions.flatMap(({ symbol }) => {
     const quote = quoteIn(facts, symbol);
@@ -102,7 +102,7 @@ export function importHolding(
   const cost = costBasis ?? value;
   account.market = facts.kind;
   if (!cost.eq(value)) account.gainBeforeImport = plus(account.gainBeforeImport ?? "0", value.minus(cost));
-  // Shares are in the market from their last price on, where cash would have to wait for the open.
+  // Imported shares are invested from their last price on, so the benchmark starts there too.
   const date = dateOf(Math.min(quote.asOf, facts.calendar(BENCHMARK).lastOpen(facts.now)));
   account.start.benchmark ??=
     typeof facts.benchmark?.at === "number" ? facts.benchmark : { date, at: "close" };

@@ -1,4 +1,4 @@
-// Where the pure rules meet the store and the market.
+// Loads accounts, fetches the market facts that they need, runs the rules on them and saves the result.
 import { setImmediate } from "node:timers/promises";
 import {
   BullpenError,
@@ -124,7 +124,7 @@ export class Accounts {
     return { lock, commit };
   }
 
-  /** The account caught up and priced. It is written only if that changed something. */
+  /** The account, settled up to now. It is written only if settling changed something. */
   async current(ref: AccountRef, needs: FactsNeeded = { valuation: true }): Promise<CurrentAccount> {
     const trial = new Books(await this.load(ref));
     const facts = await this.#gather(trial.account, needs);
@@ -134,7 +134,7 @@ export class Accounts {
     return this.#platform.store.transact(commit, { lock });
   }
 
-  /** Prepares a change to the caught-up account. Committed again under the same key, it changes nothing. */
+  /** Prepares a change to the settled account. A second commit with the same key changes nothing. */
   async change(
     ref: AccountRef,
     key: string,
@@ -149,7 +149,7 @@ export class Accounts {
     });
   }
 
-  /** Prepares an order. Its first outcome is final for its key, a refusal too. */
+  /** Prepares an order. A second commit with the same key returns the first outcome, even a refusal. */
   async order(ref: AccountRef, key: string, request: OrderRequest, { valuation = false } = {}) {
     const account = await this.load(ref);
     const facts = await this.#gather(account, {
@@ -188,24 +188,24 @@ export class Accounts {
     };
   }
 
-  /** Reads before it writes, so it comes before any other write of the transaction. */
+  /** This reads before it writes, so call it before any other write in the transaction. */
   async save(tx: Transaction, books: Books): Promise<void> {
     if (!books.changed) return;
     const { account } = books;
     await this.#platform.use(outboxService).announce(tx, account.owner, announcementsOf(books));
-    account.dueAt = this.#nextLook(account);
+    account.dueAt = this.#nextDueAt(account);
     tx.put(accountRecords, account);
     for (const entry of books.entries) tx.put(ledgerRecords, entry);
     for (const order of books.orders) tx.put(orderRecords, order);
     for (const strategy of books.strategies) tx.put(strategyRecords, strategy);
   }
 
-  /** Settles accounts that nobody is looking at, so that their owners hear of a fill or of a holding that has stopped. */
+  /** Settles accounts in the background, so that owners hear of fills and of holdings that stop trading. */
   async tick(): Promise<void> {
     const { store, log } = this.#platform;
     const settleOne = async (account: Account) => {
       const facts = await this.#gather(account, { valuation: firstStaleAt(account) <= this.market.now() });
-      // Saved even if nothing happened, to put off the next look.
+      // The account is saved even if nothing happened, because saving moves its `dueAt` forward.
       const { lock, commit } = this.#effect(account, facts, (books) =>
         Object.assign(books, { changed: true }),
       );
@@ -226,17 +226,18 @@ export class Accounts {
     return gatherFacts(this.market, account, needs, this.#platform.store);
   }
 
-  #nextLook(account: Account): number | undefined {
+  #nextDueAt(account: Account): number | undefined {
     const now = this.market.now();
     const forOrders = [...account.waiting, ...account.withdrawn].map((order) =>
       Math.max(order.fillsAfter ?? order.expiresAt ?? 0, now + RECHECK_MS),
     );
-    // Simulated prices never stop. Where a look found no answer, the next is a day later.
+    // Simulated prices never stop. If a price is stale because of an outage, the next check is a day later.
     const staleAt = account.market === "simulated" ? Number.POSITIVE_INFINITY : firstStaleAt(account);
     const soonest = Math.min(...forOrders, staleAt > now ? staleAt : now + DAY_MS);
     return Number.isFinite(soonest) ? soonest : undefined;
   }
 
+  /** The commit loads and settles the account again, as it may have changed since the facts came. */
   #effect<Result>(seen: Account, facts: Facts, logic: (books: Books) => Result): Effect<Result> {
     return {
       lock: seen.id,

@@ -24,15 +24,18 @@ import { fillWaiting, lacksCash } from "../orders/waiting-fills.ts";
 /** How long a holding that has been sold is still followed, in case an action of its time is listed late. */
 const FOLLOWED_DAYS = 366;
 
-/** What happens first at one instant. Sales precede buys, which may need their cash, and the worst case comes first. */
+/**
+ * The order of events at one instant. Sales come before buys, which may need their cash. Within a bar's range
+ * the true order is unknown, so the worst case, a stop loss, comes first.
+ */
 const PRIORITY = { expiry: 0, split: 1, dividend: 2, sale: 3, buy: 4, stopLossInRange: 5, otherInRange: 6 };
 
 interface Event {
   time: number;
   priority: number;
-  /** Within a priority, the lowest goes first. */
+  /** Among events of the same priority, the lowest rank goes first. */
   rank?: number;
-  /** Once one of a symbol's events has to wait for facts, all its later ones do. */
+  /** If an event returns "wait" because facts are missing, the later events of its symbol wait too. */
   symbol?: string;
   happen(): "wait" | undefined;
 }
@@ -65,7 +68,7 @@ export function settle(books: Books, facts: Facts): void {
 
   for (const position of account.positions) {
     const isUnsettled = blocked.has(position.symbol) || whyOutOfDate(facts, position.symbol);
-    // The newest price may be in shares that the account does not have yet.
+    // While a split is still unapplied, the newest price would not match the number of shares.
     if (!isUnsettled || !reviewScopeOf(position, facts)?.splits.length)
       updateLastPrice(books, position, facts);
   }
@@ -104,7 +107,7 @@ function actionEvents(books: Books, position: Position, stored: readonly Posting
   const events = actions.map((action): Event => {
     const time = calendar.opensAt(action.date);
     const happen = () => {
-      // A bar that is still missing may yet fill an order before this, and change the holding.
+      // A missing bar may have filled an order before this action and changed the holding, so it must wait.
       const isSeen = (order: Order) =>
         order.symbol !== symbol || calendar.nextOpen((order.barsFrom ?? time) - 1) >= time;
       const hasBars =
@@ -124,7 +127,7 @@ function actionEvents(books: Books, position: Position, stored: readonly Posting
   return [...events, { time: Number.MAX_SAFE_INTEGER, priority: 0, symbol, happen: finish }];
 }
 
-/** An approval that never came, or a symbol that turns out not to exist once its provider answers. */
+/** Ends an order that was not approved in time, or whose symbol the provider turns out not to know. */
 function endEvents(books: Books, order: Order, facts: Facts): Event[] {
   const end = (time: number, status: Unfilled, reason: string): Event[] => {
     const happen = (): undefined => {
@@ -151,13 +154,13 @@ function fillEvents(books: Books, order: Order, ticks: ReadonlyMap<Order, Tick[]
     const isFillable = order.status === "open" || account.withdrawn.includes(order);
     if (!isFillable || time < (order.barsFrom ?? 0)) return undefined;
     const price = mayFillOn(account, order, tick, facts) ? fillPriceOn(order, tick) : undefined;
-    // A buy that counts on a sale lets prices pass until that has filled, and waits while that is unknown.
+    // A buy that needs a sale's cash skips prices until that fills, and waits if its prices are missing.
     const awaited =
       price && lacksCash(account, order, price, time)
         ? marketSales(account).filter((sale) => sale.placedAt <= order.placedAt)
         : [];
     if (awaited.some((sale) => !ticks.get(sale)?.some((later) => later.time >= time))) return "wait";
-    // An unfinished day is looked at again next time, as its range may still widen.
+    // `barsFrom` passes a day only at its close, because the range of an unfinished day may still widen.
     if (tick.kind === "close" || awaited.length) order.barsFrom = time + 1;
     else if (time === openedAt(tick)) order.barsFrom = time;
     const by = tick.kind === "range" ? tick.endsAt : time;
@@ -175,7 +178,7 @@ function fillEvents(books: Books, order: Order, ticks: ReadonlyMap<Order, Tick[]
   }));
 }
 
-/** Drops the positions and the pauses that nothing can come of any more. */
+/** Drops the positions and the pauses that can no longer affect anything. */
 function pruneAccount({ account }: Books, now: number): void {
   const orders = fillableOrders(account);
   const oldest = addDays(dateOf(now), -FOLLOWED_DAYS);

@@ -19,7 +19,7 @@ import {
 } from "./shared.ts";
 
 const CHAT_TRADES = 20;
-/** How many characters of the caller's room buy one point of the series, and one holding. */
+/** The characters of the caller's `room` that each point of the series, and each holding, is given. */
 const ROOM_FOR = { point: 190, holding: 950 };
 
 const ownerRead = { audience: "owner", writes: false } as const;

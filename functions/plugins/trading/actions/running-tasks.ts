@@ -14,15 +14,16 @@ import {
 
 const ENDED = ["completed", "failed", "cancelled"];
 const UNFINISHED = TASK_STATUSES.filter((status) => !ENDED.includes(status));
-/** A delegated task may outlive the one that sent it, and no index lists it by scope. None runs for this long. */
+/** No index lists delegated tasks by account, so all recent ones are searched. None runs this long. */
 const DELEGATED_LIFE_MS = 7 * DAY_MS;
 const MAX_ATTEMPTS = 5;
 
 class TasksAppeared extends Error {}
 
 /**
- * Like `context.once`, for an effect that commits only while no task is bound to the account. Those that
- * are get cancelled first, and one that slips in between is seen by the commit and cancelled in turn.
+ * Like `context.once`, but the effect commits only while the account has no unfinished task. Such tasks are
+ * cancelled first. If a new one arrives before the commit, the commit fails and the whole attempt is
+ * repeated.
  */
 export async function onceTasksHaveEnded<Result>(
   context: ActionContext,

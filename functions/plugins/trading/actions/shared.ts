@@ -50,6 +50,6 @@ export function decideOrder(orderId: string, decision: "approve" | "cancel", con
   );
 }
 
-/** The titles of pages are outside text, which a task should not meet unmarked. */
+/** The titles of sources are untrusted text from the web, so they are left out when a task is the caller. */
 export const withoutOutsideText = (entry: Entry, { task }: ActionContext): Entry =>
   task ? { ...entry, sources: undefined } : entry;

@@ -1,4 +1,4 @@
-// What a task may do to an account. It comes from the caller, and only narrows on the way down a tree of tasks.
+// A mandate is what a task may do to an account. It comes from the caller, and delegation can only narrow it.
 import { BullpenError, z } from "../../../lib.ts";
 import { decimal, toSymbol } from "../../market/index.ts";
 import { budgetInput, symbolInput } from "../inputs.ts";
@@ -31,22 +31,22 @@ export const allowInput = z.preprocess(
 export type Allow = z.output<typeof allowInput>;
 
 export interface Mandate {
-  /** The task that came from outside. Its whole tree shares one record of orders. */
+  /** The id of the top task. It and all the tasks under it share one record of their orders. */
   treeId: string;
   /** Each `allow` on the way down to this task, with the task that got it. An order must pass them all. */
   grants: { taskId: string; allow: Allow }[];
-  /** The sizes in the user's words, such as "40" and "$45", or null where an `allow` replaces the default. */
+  /** The order sizes in the user's message, such as "40" and "$45", or null if there is an `allow`. */
   namedSizes: string[] | null;
 }
 
-/** A task with its mandate, as it asks for something. */
+/** The task that is asking for a change. */
 export interface Actor {
   taskId: string;
   mandate: Mandate;
   hasReadOutsideText: boolean;
 }
 
-/** The mandate of a new task. A sender who speaks for the user is believed as the user would be. */
+/** The mandate of a new task. A sender who speaks for the user is trusted as the user would be. */
 export function mandateFor(
   { id, message, allow }: { id: string; message: string; allow?: Allow | undefined },
   sender?: { mandate: Mandate; speaksForUser: boolean },
@@ -56,7 +56,7 @@ export function mandateFor(
     return { ...sender.mandate, grants: [...sender.mandate.grants, ...own] };
   const treeId = sender?.mandate.treeId ?? id;
   if (allow) return { treeId, grants: own, namedSizes: null };
-  // A size that is passed on is still one size, not two.
+  // A size that the sender repeats from the user must not count twice.
   const inherited = sender?.mandate.namedSizes ?? [];
   return { treeId, grants: [], namedSizes: [...inherited, ...without(sizesIn(message), inherited)] };
 }
@@ -68,7 +68,7 @@ export function without(items: readonly string[], taken: readonly string[]): str
   return left;
 }
 
-/** Links, dates and times hold digits that size nothing. */
+/** The digits in links, dates and times are not order sizes. */
 const NOT_SIZES = /https?:\/\/\S+|\d+(?:[-/:]\d+)+/gi;
 const NUMBER = String.raw`(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d+)?|\.\d+`;
 const SIZES = new RegExp(
@@ -114,7 +114,10 @@ function whyNot({ grants }: Mandate, passes: (allow: Allow) => boolean): string 
 export const whyNoOrder = (mandate: Mandate, { side, symbol }: Order) =>
   whyNot(mandate, (allow) => grantsSide(allow, side) && covers(allow, symbol));
 
-/** By default a task is trusted with what it cannot be bounded in, but only until a page may be steering it. */
+/**
+ * Guards changes that have no dollar size. A task with no `allow` may make them only until it has read
+ * outside text, which may be steering it. It may always cancel its own orders.
+ */
 function refuseUnless(actor: Actor, what: string, passes: (allow: Allow) => boolean, isOwn = false): void {
   const isSteered = actor.mandate.namedSizes !== null && actor.hasReadOutsideText && !isOwn;
   const reason = isSteered

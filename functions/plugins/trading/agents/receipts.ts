@@ -36,7 +36,7 @@ function unsettledIds(receipts: readonly Receipt[]): string[] {
   return receipts.filter(({ kind, data }) => kind === "order" && mayChange(data)).map(({ id }) => id);
 }
 
-/** An order that has filled since replaces its old receipt, and gains a trade's. */
+/** Up-to-date receipts. A filled order gives two: one replaces its old receipt, and one is the trade. */
 async function latestReceipts(ids: readonly string[], known: Iterable<Order>, reader: Reader) {
   const byId = new Map([...known].map((order) => [order.id, order]));
   const orders = await Promise.all(ids.map((id) => byId.get(id) ?? reader.get(orderRecords, id)));
@@ -56,7 +56,7 @@ export async function withdrawReceipts(receipts: readonly Receipt[], context: Co
   const accounts = context.use(accountsService);
   const { kind, calendar, now } = accounts.market;
   const books = new Books(await accounts.load({ owner: context.owner, name: context.scope }, tx));
-  // Newest first, so that a buy ends for this reason and not because the sale that it counted on has.
+  // Newest first, or cancelling a sale would end the buy that counts on it with a misleading reason.
   for (const order of books.account.waiting.filter(({ id }) => ids.includes(id)).toReversed()) {
     cancelOrder(books, order, "Its task was cancelled.", { kind, calendar, now: now() });
   }

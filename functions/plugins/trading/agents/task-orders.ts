@@ -1,5 +1,5 @@
-// Holds the orders of a tree of tasks to its mandate. The check and the running total are part of each
-// order's own commit, so neither a crash nor a race between tasks can pass them.
+// Keeps the orders of a task and its subtasks within their mandate. The check and the running total are part
+// of each order's own commit, so neither a crash nor a race between tasks can get around them.
 import { DAY_MS, defineCollection, derivedId, type Transaction, z } from "../../../lib.ts";
 import { cashText, type Decimal, decimal, greatest, sum, toSymbol, ZERO } from "../../market/index.ts";
 import { totalValue } from "../ledger/balance.ts";
@@ -9,15 +9,15 @@ import type { OrderRequest, TaskBounds } from "../orders/place.ts";
 import { type Ceiling, renewLeeway, taskLimitOf } from "../orders/rules.ts";
 import { type Mandate, whyNoOrder, without } from "./mandate.ts";
 
-/** Far longer than any task runs. */
+/** The record must outlive its tasks, and none runs nearly this long. */
 const RECORD_LIFE_MS = 90 * DAY_MS;
 
-/** With this, a task's receipts always fit in its record. */
+/** This limit keeps a task's receipts within its stored record. */
 const MAX_ORDERS = 1000;
 
 const placedSchema = z.object({
   orderId: z.string(),
-  /** The same for an order that repeats it. */
+  /** A hash of the side, symbol, size and prices, by which a repeated order is recognised. */
   terms: z.string(),
   side: z.enum(["buy", "sell"]),
   dollars: z.string(),
@@ -25,7 +25,7 @@ const placedSchema = z.object({
   under: z.array(z.string()),
   /** The size in the user's words that it used up. */
   namedSize: z.string().optional(),
-  /** It did not fill at once, so only the order itself says what it has come to. */
+  /** It did not fill at once, so its final cost must be read from the order's own record. */
   waited: z.boolean(),
 });
 type PlacedOrder = z.infer<typeof placedSchema>;
@@ -69,7 +69,7 @@ export async function placeWithin(
   return { order, repeated: false };
 }
 
-/** What is left of one running total. */
+/** The dollars that are left under one of the tree's limits. */
 type RunningTotal = Ceiling & { id: string };
 
 class TreeBounds implements TaskBounds {
@@ -129,14 +129,14 @@ class TreeBounds implements TaskBounds {
     };
   }
 
-  /** The order's size, if it stands in the user's words and is not used up. A sale of all has its number of shares. */
+  /** The order's size, if the user named it and no earlier order used it. "all" counts as its shares. */
   #namedSize({ quantity }: Order): string | undefined {
     const size = this.#request.amount ? `$${this.#request.amount}` : quantity;
     const usedUp = this.#placed.flatMap(({ namedSize }) => namedSize ?? []);
     return without(this.#mandate.namedSizes ?? [], usedUp).find((named) => named === size);
   }
 
-  /** What the default leaves for an order whose size the user did not name. */
+  /** What is left of the owner's `task_limit`, which applies only if the user gave no `allow`. */
   #defaultLimit(books: Books): RunningTotal[] {
     if (!this.#mandate.namedSizes) return [];
     const fraction = taskLimitOf(books.account.rules);
@@ -148,7 +148,7 @@ class TreeBounds implements TaskBounds {
     return [{ id: this.#mandate.treeId, dollars: greatest(limit.minus(used), ZERO), cause }];
   }
 
-  /** An order that awaits approval keeps its dollars of an `allow`, as the owner may yet approve it. */
+  /** The dollars used so far. By default this counts orders that the owner may still approve. */
   #total(books: Books, counts: (placed: PlacedOrder) => boolean, { withUnapproved = true } = {}): Decimal {
     const latest = new Map([...this.#waited, ...books.orders].map((order) => [order?.id, order]));
     const amounts = this.#placed.filter(counts).map(({ orderId, dollars }) => {

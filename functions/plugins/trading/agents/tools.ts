@@ -36,7 +36,7 @@ const getHoldings = defineTool({
   async run({ cursor }, context) {
     const { market, holdings, open_orders, warnings } = await readAccount(context);
     const view = { market, warnings, holdings, open_orders: cursor ? undefined : open_orders };
-    // The cursor comes first, so that it survives even where the open orders alone fill the room.
+    // The cursor comes first, so that it is not cut off if the open orders alone make the result too long.
     const { next_cursor, holdings_left_out, ...page } = pageOfAccount(view, roomIn(context), cursor);
     return { next_cursor, holdings_left_out, ...page };
   },
@@ -61,7 +61,7 @@ const listTrades = defineTool({
   },
 });
 
-/** The model wrote the rationale and knows its own task, so neither is sent back to it. */
+/** Leaves out what the model already knows, such as its own rationale, and times that `reason` repeats. */
 function reportOrder(order: OrderView & { note?: string | undefined }) {
   const { account, rationale, task_id, placed_at, fills_after, expires_at, ...shown } = order;
   const { note, trade, reason, ...terms } = shown;

@@ -1,4 +1,4 @@
-// What the owner says that a holding has become, after a merger, a delisting or a spin-off.
+// AdjustHolding: the owner states what a holding has become after a merger, a delisting or a spin-off.
 import { BullpenError, clip } from "../../../lib.ts";
 import {
   addDays,
@@ -20,9 +20,9 @@ import { cancelOrder } from "../orders/cancel.ts";
 import { fitSalesToHolding } from "../orders/fills.ts";
 import { usableQuote } from "../orders/pricing.ts";
 
-/** Ratios multiply, and would otherwise take a value past what a number can hold. */
+/** Without a limit, repeated adjustments could multiply a value past what a number can hold. */
 const MAX_SHARES = 1e12;
-/** For this long an odd split is shown as a likely spin-off, and a spin-off takes it back. */
+/** For this long, a split with an odd ratio is shown as a likely spin-off and can be taken back. */
 const ODD_SPLIT_DAYS = 90;
 
 export interface Adjustment {
@@ -58,7 +58,7 @@ function replace(books: Books, holding: Position, quote: Quote | undefined, term
   }
   books.post("adjustment", facts.now, {
     cash: toCents(held.times(cashPerShare)),
-    // The cost moves to the new shares. As a transfer out and in, it is nobody's profit.
+    // The cost moves to the new shares as a flow out and a flow in, so that it counts as no gain or loss.
     flow: quote && cost.neg(),
     shares: removalOf(holding),
     note: `Each share became $${priceText(cashPerShare)}${quote ? ` and ${ratio} ${quote.symbol}` : ""}.`,
@@ -66,12 +66,12 @@ function replace(books: Books, holding: Position, quote: Quote | undefined, term
   if (quote && quantity) receive(books, quote, quantity, cost, `In place of ${symbol}.`, facts.now);
 }
 
-/** Takes back the shares that the spin-off added as a split, and shares the cost by the value of the two. */
+/** Takes back any split that stood for the spin-off, and divides the cost between the two by their value. */
 function spinOff(books: Books, parent: Position, quote: Quote, terms: Adjustment, now: number): void {
   const { ratio, cashPerShare } = terms;
   const held = decimal(parent.quantity);
   const odd = likelySpinOffOf(parent, now);
-  // Of shares sold since, the split's part has gone with them. Shares bought since have none.
+  // Shares sold since the split took their part of the added shares along. Those bought since have no part.
   const added = odd ? least(decimal(odd.gained), held.minus(toQuantity(held.div(odd.factor)))) : ZERO;
   const entitled = odd ? toQuantity(added.div(decimal(odd.factor).minus(1))) : held;
   const quantity = newShares(entitled, ratio);

@@ -1,5 +1,5 @@
-// Holds what a provider lists for a holding against its ledger. A review posts only the difference,
-// so an action is applied once and on its own date, however late, often or variously it is listed.
+// Compares the splits and dividends that a provider lists for a holding with its ledger. Only the difference
+// is posted, so each is applied once and on its true date, even if it is listed late, twice or with changes.
 import { derivedId, HOUR_MS } from "../../../lib.ts";
 import {
   addDays,
@@ -27,7 +27,7 @@ const EARLY_DAYS = 7;
 /** The date from which a position's actions are asked for. */
 export const firstActionDate = ({ since }: Pick<Position, "since">): string => addDays(since, -EARLY_DAYS);
 
-/** A holding is looked at hourly and after each open. One that has been sold can only gain a late action. */
+/** A holding is reviewed hourly and after each open, and one that has been sold only after each open. */
 export function isDueForReview({ symbol, quantity, checkedAt }: Position, { now, calendar }: Facts): boolean {
   return checkedAt < calendar(symbol).lastOpen(now) || (quantity !== "0" && checkedAt < now - HOUR_MS);
 }
@@ -45,7 +45,7 @@ export interface ReviewScope {
 
 const digestOf = (actions: readonly CorporateAction[]) => derivedId(actions).slice(0, 12);
 
-/** Nothing, if the provider lists just what it did at the last review. */
+/** Returns undefined if the actions were not fetched, or are the same as at the last review. */
 export function reviewScopeOf(position: Position, facts: Facts): ReviewScope | undefined {
   const actions = facts.actions.get(position.symbol);
   if (!Array.isArray(actions)) return undefined;
@@ -79,12 +79,13 @@ export function reviewActions(past: HoldingEntries, scope: ReviewScope, days: Da
   const { listed, from, pastFrom } = scope;
   const inReach = listed.filter(({ date }) => date >= pastFrom);
   const nearby = splitsIn(inReach);
+  // A price that the account saw itself can expose a false step in the provider's history.
   const witnesses = [position.deniedPrice ?? [], ownDay(position)].flat();
   const witness = witnesses.find((seen) => withoutFalseStep(days, nearby, seen));
   const trueDays = (witness && withoutFalseStep(days, nearby, witness)) ?? days;
   const { believed, doubted } = judgeSplits(nearby, trueDays, bookedSplits(past));
   const dividends = distinctDividends(inReach);
-  // The step in price may yet come, also for a split that is listed before the first price that there is.
+  // A recent split stays under review if prices do not show it yet, or if it is older than the first price.
   const isRecent = ({ date }: Split) => addDays(date, MISDATED_DAYS) >= dateOf(now);
   const beforeFirstPrice = believed.filter(
     ({ date }) => days[0] && date <= days[0].date && date <= position.since,
@@ -96,6 +97,7 @@ export function reviewActions(past: HoldingEntries, scope: ReviewScope, days: Da
   return {
     /** The splits and dividends that really happened, on their true dates. */
     actions: [...believed, ...dividends].filter(({ date }) => date >= from),
+    /** The dates on which the provider now lists a dividend. */
     listedDates: new Set(dividends.map(({ date }) => date)),
     /** Records the review on the position. It must be called only once all the actions are posted. */
     conclude() {

@@ -1,4 +1,4 @@
-// What a split or a dividend does to the books: it posts what it comes to, less what the ledger has.
+// A split or a dividend posts what is owed less what the ledger already has, so a repeat does nothing.
 import {
   cashText,
   type Decimal,
@@ -31,7 +31,7 @@ const priceAfter = ({ newShares, oldShares }: Split, price: string | number) =>
 const dividendOn = ({ perShare }: Pick<Dividend, "perShare">, shares: Decimal): Decimal =>
   toCents(shares.times(priceText(perShare)));
 
-/** Providers round, and round anew after each split. So small a difference is no correction. */
+/** Providers round amounts, and round them again after each split, so a difference of 0.5% is ignored. */
 const isAbout = (amount: Decimal, other: Decimal) => amount.minus(other).abs().lte(other.abs().times(0.005));
 
 export function payDividend(
@@ -63,7 +63,7 @@ export function payDividend(
   post(time, owed.minus(paid), `$${priceText(perShare)} a share on ${held} shares${less}`);
 }
 
-/** Whether the entries come to the dividend on these shares, at the amount that was listed when they were posted. */
+/** Whether the entries already pay the dividend on these shares, allowing for the provider's rounding. */
 function isPaidInFull(entries: readonly Posting[], dividend: Dividend, held: Decimal): boolean {
   const { perShare } = entries.toSorted((a, b) => a.sequence - b.sequence).at(-1) ?? {};
   if (!perShare) return isAbout(cashIn(entries), dividendOn(dividend, held));
@@ -73,7 +73,7 @@ function isPaidInFull(entries: readonly Posting[], dividend: Dividend, held: Dec
 const isSameAmount = (perShare: number, dividend: Dividend) =>
   isAbout(decimal(perShare), decimal(dividend.perShare));
 
-/** The same dividend, paid on a nearby date on which the provider no longer lists one. */
+/** Finds a payment of the same dividend on a nearby date on which the provider no longer lists one. */
 function paymentOnOtherDate(past: HoldingEntries, dividend: Dividend, listedDates: ReadonlySet<string>) {
   for (const { type, time, perShare } of past.entries) {
     const date = dateOf(time);
@@ -102,7 +102,7 @@ export function applySplit(books: Books, past: HoldingEntries, split: Split, tim
   fitSalesToHolding(books, position.symbol);
 }
 
-/** Puts an order's terms into the new shares. */
+/** Adjusts an order's quantity and prices for a split. */
 function splitOrder(order: Order, split: Split, time: number): Order {
   if (!isInNewShares(order, split, time)) {
     order.quantity &&= String(sharesAfter(split, decimal(order.quantity)));
@@ -111,12 +111,12 @@ function splitOrder(order: Order, split: Split, time: number): Order {
   }
   const quoted = order.quoted?.price;
   order.quoted = { price: quoted && Number(priceAfter(split, quoted)), at: time };
-  // Earlier bars are in the old shares, and must never be held against the new prices.
+  // Bars from before the split have the old prices, and must never fill the adjusted order.
   order.barsFrom &&= Math.max(order.barsFrom, time);
   return order;
 }
 
-/** Placed after the split on a quote from before it, by someone whose price shows that they knew of it. */
+/** Whether it was placed after the split on an old quote, with a price that already allows for the split. */
 function isInNewShares(order: Order, split: Split, time: number): boolean {
   const { placedAt, quoted, limitPrice, stopPrice } = order;
   const own = Number(limitPrice ?? stopPrice);
@@ -127,7 +127,7 @@ function splitHolding(books: Books, past: HoldingEntries, split: Split, time: nu
   const { position } = past;
   const { date, newShares, oldShares } = split;
   const since = past.from(date, "split");
-  // The owner has said since what the holding had become, or what it had spun off.
+  // A later AdjustHolding has already said what the holding became, and that overrules the provider.
   const overrules = ({ type, shares }: Posting) =>
     type === "adjustment" && (isLikelySpinOff(split) || decimal(shares?.quantity ?? 0).lt(0));
   if (since.some(overrules)) return;
@@ -161,13 +161,14 @@ function splitHolding(books: Books, past: HoldingEntries, split: Split, time: nu
 }
 
 /**
- * Runs the entries since a late split again, on the shares that there really were. A sale then takes
- * another part of the cost, and after a reverse split it may have been for more shares than were held.
+ * Replays the entries since a split that was reported late, starting from the true number of shares. Each
+ * sale then takes a different part of the cost, and after a reverse split it may exceed the shares that were
+ * held.
  */
 function replayAfterSplit(start: { quantity: Decimal; cost: Decimal }, entries: readonly Posting[]) {
   let { quantity, cost } = start;
   const oversold: { sale: Posting; quantity: Decimal }[] = [];
-  // What follows a later split is put right when that one is held against the ledger, next.
+  // Entries after a later split are corrected when that split is reviewed, which happens next.
   let reachedNextSplit = false;
   for (const entry of entries) {
     const change = decimal(entry.shares?.quantity ?? 0);

@@ -9,7 +9,7 @@ import {
   type Row,
 } from "../../market/index.ts";
 
-/** Each column's names, the surest first: a table may have both "Stock" and "Symbol". */
+/** Each column's headings, the most certain first, since a table may have both "Stock" and "Symbol". */
 const COLUMNS = {
   symbol: [
     /^((stock|ticker)?symbol(cusip|isin)?|ticker)s?$/,
@@ -29,7 +29,7 @@ const COLUMNS = {
     /^(average|avg|unit)(cost(basis)?|(buy|purchase)?price)(pershare)?$/,
     /^(cost(basis)?(price|(per)?(share|unit))|(purchase|buy|entry)price|pricepaid)$/,
   ],
-  /** It may be of one share or of all. */
+  /** This heading does not say whether the cost is for one share or for all. */
   cost: [/^(cost|basis)$/],
   commission: [/^commissions?$/],
   purchaseDate: [/^((trade|purchase|buy|open|acquisition)date|date(acquired|purchased|bought)|acquired)$/],
@@ -39,7 +39,7 @@ export type Column = keyof typeof COLUMNS;
 /** Columns that say what kind of thing a row holds. */
 const KIND_COLUMN = /^(asset|security|instrument|investment|product|sec)?(type|class|category|kind)$/;
 
-/** A remark in brackets is no part of a column's name, but this one turns a total into a price. */
+/** `columnName` drops remarks in brackets, but "(per share)" after a cost changes its meaning and is kept. */
 const nameOf = (heading: string) =>
   columnName(heading.replace(/(?<=cost|cost basis)\s*\((?:per |\/)(share|unit)\)/i, " per $1"));
 

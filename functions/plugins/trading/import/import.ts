@@ -88,7 +88,7 @@ export async function importPositions(
 
 function priceOrSkip(lot: Lot, facts: Facts, skipped: Skipped[]): Quote | undefined {
   const { line, symbol } = lot;
-  // An outage says nothing about the row, and must not leave an account with half its holdings.
+  // An outage fails the whole import, because skipping rows would open an account with half its holdings.
   for (const answer of [facts.quotes.get(symbol), facts.actions.get(symbol)]) {
     if (answer instanceof BullpenError && answer.code === "market_unavailable") throw answer;
   }

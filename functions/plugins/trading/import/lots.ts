@@ -3,14 +3,14 @@ import { type Decimal, dateReader, least, type Quote, sum, toCents, ZERO } from 
 import { badTable } from "./columns.ts";
 import type { Lot } from "./rows.ts";
 
-/** A cost within this factor of today's value is a likely one. */
+/** A cost is plausible if it is within this factor of today's value. */
 const LIKELY_FACTOR = 3;
 
 const sharesIn = (lots: readonly Lot[]) => sum(lots.map(({ quantity }) => quantity));
 
 /**
- * One symbol's rows of one table, where some may be lots and others their total. Only one kind is
- * kept. A row that was taken for a total only because it has no date is `presumed`.
+ * A table may list a symbol's lots and also their total, and only one of the two may count. `presumed` is a
+ * row that was taken for the total only because it has no date.
  */
 export function withoutRepeats(rows: readonly Lot[]): { kept: readonly Lot[]; presumed?: Lot | undefined } {
   const marks = new Set(rows.map(({ level }) => level));

@@ -40,20 +40,20 @@ export const ISIN_REASON = "It is an ISIN, not a ticker.";
 const TOTAL =
   /^((account|grand|positions?|portfolio|sub|cash) ?)?totals?( (account|market|portfolio|positions?|value|cash|assets|in \w{3}|\([^()]*\)))*:?$|^\S+ (sub)?total:?$|^totals? for \S+$/i;
 const RULE = /^:?-{3,}:?$/;
-/** Stars mark a broker's cash fund. */
+/** Brokers mark their cash fund with two stars, as in SPAXX**. */
 const CASH = /^(\$*cash\b|usd([. ]cash)?$|us dollars?$|\w+\*\*$)/i;
 const NOT_A_BALANCE = /available|buying|withdraw|settled|dividend/i;
 const CONTRACT = /\b(options?|opt|fop|futures?|fut|warrants?|cfds?|forex|calls?|puts?)\b/i;
 const SHORT = /\b(short(?!.term)|cover)\b/i;
 const FUND = /\b(etfs?|etps?|funds?|trust)\b/i;
-/** A title that is only a kind of holding, as "Crypto" is, speaks for its rows. */
+/** A title such as "Crypto" or "My ETF holdings" says what kind of thing all its rows are. */
 const KIND_TITLE = /^(my )?\w+( holdings| positions)?\W*$/i;
 const LARGEST = 1e12;
 
 export const labelOf = (row: Row, columns: Columns): string =>
   columns.text(row, "symbol") || row.cells.filter(Boolean).join(" ");
 
-/** Gives nothing for a total or a rule, which holds nothing of its own. */
+/** Returns undefined for a total or a dividing line. */
 export function readRow(row: Row, section: Section): Reading {
   const { columns } = section;
   const symbol = columns.text(row, "symbol");
@@ -111,7 +111,7 @@ function readCash(row: Row, label: string, columns: Columns): Reading {
   return { cash: cash.round(2) };
 }
 
-/** A row that does not say what it records is a purchase. */
+/** The word that says what the row records, such as "Sell". A row with none is a purchase. */
 function tradeIn(row: Row, columns: Columns): string {
   const [action] = columns.cellsUnder(row, (name) => /^(transactiontype|action)$/.test(name));
   return action ?? tradeWordsIn(row, columns)[0] ?? "buy";

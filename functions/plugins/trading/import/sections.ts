@@ -22,7 +22,7 @@ const HISTORY_COLUMN =
   /^(action|activity(type)?|buysell|trans(action)?(type|code|date)|settle(ment)?date|proceeds|datesold|saledate|order(id|type))$/;
 const TRADE_WORD =
   /^(you |market |limit |stop )?(buy|bought|bot|purchased?|sell|sold|sld|sale|kauf|verkauf|achat|vente|compra|venta|koop|verkoop)\b/i;
-/** Columns whose words are no record of a trade, as in a rating of "Buy". */
+/** In these columns a word such as "Buy" is an opinion and does not record a trade. */
 const OPINION_COLUMN = /rating|recommend|analyst|consensus|signal|note|comment|thesis|plan|name$/;
 /** Columns in which the lots of one symbol may well differ. */
 const LOT_COLUMN = /account|broker|term|period|level/;
@@ -40,7 +40,7 @@ function titleIn(row: Row | undefined): string | undefined {
   return isTitle && first ? first.slice(0, MAX_TITLE_LENGTH + 1) : undefined;
 }
 
-/** The header of any table: several words, one of them a common heading, and no figure. */
+/** Whether the row is a header of any kind of table: it has several words, a common heading and no number. */
 function isAnyHeader(row: Row | undefined): boolean {
   if (!row) return false;
   const names = row.cells.map(columnName);
@@ -65,7 +65,7 @@ export function sectionsOf({ rows, above }: Table, readNumber: NumberReader): Se
   return sections.filter((section) => section.rows.length);
 }
 
-/** A ticker and a number in one cell are a row that has lost its commas, and no title. */
+/** A ticker and a number in one cell are a row that has lost its commas, and not a title. */
 const isCutShort = (words: string) => /^[A-Z.-]{1,6}[ ;,|\t]+[\d.,]{1,7}$/.test(words);
 
 /** A title that begins a new part under the same headings. */
@@ -76,7 +76,7 @@ function isSubtitle(words: string, next: Row | undefined): boolean {
   return namesAPart && next !== undefined && titleIn(next) === undefined;
 }
 
-/** Lots with their date and price, as Yahoo's portfolio has them. Such a table lists its sales too. */
+/** Whether it lists lots with a date and a price, as Yahoo's export does. Such a table lists sales too. */
 export const listsLots = ({ columns }: Section): boolean =>
   columns.has("purchaseDate") && columnName(columns.heading("costEach")) === "purchaseprice";
 
@@ -98,7 +98,7 @@ export function tradeWordsIn(row: Row, columns: Columns): string[] {
     .filter((cell) => cell !== symbol && TRADE_WORD.test(cell));
 }
 
-/** For each section whose rows must not be added to the holdings, what it is instead. */
+/** The sections whose rows must not be added to the holdings, each with the reason. */
 export function sectionsToSkip(sections: readonly Section[]): Map<Section, string> {
   const others = new Map<Section, string>();
   const taken: Section[] = [];
@@ -171,7 +171,7 @@ const isWrittenDate = (cell: string) => !isNumber(cell) && isDate(cell);
 
 const isDated = ({ columns }: Section) => columns.names.some((name) => /^(trade)?(date|time)/.test(name));
 
-/** Tables with the same headings are accounts, and add up. One with others may show the same shares again. */
+/** Tables with the same headings are accounts, and add up. One with other headings may repeat shares. */
 function whyNotAdded(section: Section, taken: readonly Section[]): string | undefined {
   const headingsOf = ({ columns }: Section) => columns.names.filter(Boolean).join();
   const textOf = ({ title, rows }: Section) => JSON.stringify([title, rows.map(wordsOf)]);

@@ -8,7 +8,7 @@ export const isStatementHeader = (names: readonly string[]): boolean => names[1]
 
 const listsPositions = ({ title }: Section) => /^((long|short) )?(open )?positions$/i.test(title);
 
-/** The open positions, the cash, and the tables that also have symbols and quantities but are not holdings. */
+/** Returns the positions and the cash. `others` are the tables that look like holdings but are not. */
 export function readStatement(rows: readonly Row[], readNumber: NumberReader) {
   const tables: Section[] = [];
   for (const { line, cells } of rows) {
@@ -32,7 +32,7 @@ export function readStatement(rows: readonly Row[], readNumber: NumberReader) {
     else if (/^(trades|transfers)/i.test(section.title)) others.set(section, HISTORY);
     else if (!listsPositions(section)) others.set(section, "is not the open positions");
   }
-  // A statement of trades alone has cash too, which must not pass for the whole account.
+  // A statement with only trades also reports cash, which must not be taken for the whole account.
   const cash = others.size && others.size === sections.length ? [] : cashIn(tables, readNumber);
   return { sections: [...sections, ...cash], others };
 }

@@ -53,7 +53,7 @@ export async function readPositions(text: string): Promise<PositionsTable> {
 }
 
 async function tableIn(text: string): Promise<Table> {
-  // One character can stand for as many as eighteen.
+  // Normalising can turn one character into as many as eighteen.
   if (text.normalize("NFKC").length > 2 * MAX_TABLE_LENGTH) throw badTable("The table is too long.");
   if (text.trimEnd().split(/\r\n?|\n/, MAX_LINES + 1).length > MAX_LINES) {
     throw badTable(`The table has more than ${MAX_LINES} rows. Import a part of it.`);
@@ -75,6 +75,7 @@ async function tableIn(text: string): Promise<Table> {
   throw badTable(`No ${missing} found. Paste a positions export with tickers, or lines like "AAPL 10".`);
 }
 
+// These patterns read positions that are typed as lines, with no columns.
 const NUMBER = String.raw`(?<quantity>-?\$?[\d.,]*\d)`;
 const SYMBOL = String.raw`(?<symbol>\$?[a-z][^\s,;:|]*)`;
 const LIST_LINES = [

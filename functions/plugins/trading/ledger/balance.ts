@@ -1,4 +1,4 @@
-// What follows from an account's record alone.
+// Figures and lists that are computed from an account's record alone, with no market and no store.
 import { derivedId, MINUTE_MS } from "../../../lib.ts";
 import { type Decimal, decimal, greatest, sum, toCents, ZERO } from "../../market/index.ts";
 import type { Account, Entry, Order, Position } from "./records.ts";
@@ -34,7 +34,7 @@ export function newAccount(owner: string, name: string, now: number, cash = STAR
   };
 }
 
-/** The account starts now, and where its benchmark starts is not yet known. */
+/** Whether the account is being opened right now and has no starting point for its benchmark yet. */
 export const needsBenchmarkStart = ({ start, sequence }: Account, now: number): boolean =>
   !start.benchmark && sequence === 0 && Math.abs(now - start.time) < MINUTE_MS;
 
@@ -64,23 +64,23 @@ export const totalValue = (account: Account): Decimal =>
 export const reservedCash = (orders: readonly Order[]): Decimal =>
   sum(orders.map((order) => order.reserved ?? 0));
 
-/** Below zero while waiting buys count on the proceeds of waiting sales. */
+/** This is negative while waiting buys count on the proceeds of waiting sales. */
 export const unreservedCash = (account: Account): Decimal =>
   decimal(account.cash).minus(reservedCash(account.waiting));
 
 export const availableCash = (account: Account): Decimal => greatest(unreservedCash(account), ZERO);
 
-/** The orders that a price could yet fill. */
+/** The orders that a price could still fill. An order that awaits approval is not among them. */
 export const fillableOrders = ({ waiting, withdrawn }: Account): Order[] =>
   [...waiting, ...withdrawn].filter(({ barsFrom }) => barsFrom !== undefined);
 
 export const orderedSymbols = (account: Account): Set<string> =>
   new Set([...account.waiting, ...fillableOrders(account)].map(({ symbol }) => symbol));
 
-/** A protective sale. It holds no shares back, and once it is accepted no rule ends it. */
+/** A stop loss reserves no shares, and once it is accepted no rule can hold or end it. */
 export const isStopLoss = ({ side, stopPrice }: Order): boolean => side === "sell" && stopPrice !== undefined;
 
-/** The sales that fill at the next price, whatever that is. */
+/** The waiting sales that have no limit or stop, and so fill at the next price. */
 export const marketSales = (account: Account): Order[] =>
   account.waiting.filter(
     ({ side, status, limitPrice, stopPrice }) =>

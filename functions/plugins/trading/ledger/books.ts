@@ -22,7 +22,7 @@ export class Books {
   readonly entries: Entry[] = [];
   readonly orders = new Set<Order>();
   readonly strategies: StrategyVersion[] = [];
-  /** What the owner did not ask for and must be told: orders that ended unfilled, and holdings without a price. */
+  /** The owner is notified of orders that ended by themselves and of holdings that stopped trading. */
   readonly lapsed = new Set<Order>();
   readonly stopped: Position[] = [];
   /** Whether anything needs saving. */
@@ -52,7 +52,7 @@ export class Books {
     this.changed = true;
   }
 
-  /** Records an order's new state. The account carries it for as long as it waits. */
+  /** Records an order's new state, and keeps it in `account.waiting` for as long as it waits. */
   putOrder(order: Order): Order {
     const waits = order.status === "open" || order.status === "awaiting_approval";
     const { account } = this;
@@ -68,12 +68,12 @@ export class Books {
     return this.putOrder(Object.assign(order, { status, reason }));
   }
 
-  /** Ends a waiting order that nobody asked to end. */
+  /** Ends a waiting order that nobody asked to end, so that the owner is notified. */
   lapse(order: Order, status: Unfilled, reason: string): void {
     this.lapsed.add(this.end(order, status, reason));
   }
 
-  /** Makes the change unless it has been made under this key, as when a commit is retried after it succeeded. */
+  /** Makes the change only once for a key, because a commit that succeeded may still be retried. */
   once(key: string, change: () => void): void {
     if (this.account.recentKeys.includes(key)) return;
     this.account.recentKeys = [...this.account.recentKeys, key].slice(-RECENT_KEYS);

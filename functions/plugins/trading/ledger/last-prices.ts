@@ -19,7 +19,7 @@ export function updateLastPrice(books: Books, position: Position, facts: Facts):
     Object.assign(position, { price, pricedAt: latest.asOf });
     if (latest.name !== symbol) position.name = latest.name;
   }
-  // A provider that is down says nothing about the holding.
+  // A provider's outage is no evidence that the holding has stopped trading.
   if (!answer || (answer instanceof BullpenError && answer.code === "market_unavailable")) return;
   const hasStopped = position.quantity !== "0" && facts.now - position.pricedAt >= MAX_PRICE_AGE_MS;
   if (hasStopped === Boolean(position.stopped)) return;

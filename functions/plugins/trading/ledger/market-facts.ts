@@ -1,4 +1,4 @@
-// What the facts lack for an account, or for one of its symbols.
+// The market data that the rules work on, and the checks for whether it can be used.
 import { BullpenError } from "../../../lib.ts";
 import {
   type Bar,
@@ -13,19 +13,19 @@ import {
 import type { PastEntries } from "./past-entries.ts";
 import type { Account, BenchmarkStart } from "./records.ts";
 
-/** What the ledger's rules know of the market. They are pure, so all of it is fetched first. */
+/** Everything that the rules know about the market. They do no I/O, so `gatherFacts` fetches it first. */
 export interface Facts {
   now: number;
   kind: MarketKind;
   calendar(symbol: string): Calendar;
   quotes: BySymbol<Quote>;
-  /** Only for the symbols that were due for a look. */
+  /** Splits and dividends, only for the symbols that were due for a review. */
   actions: BySymbol<CorporateAction[]>;
-  /** Only for the symbols with an order that a bar may have filled, or with a split to judge. */
+  /** Daily bars, only for the symbols with an order that may have filled or a split to check. */
   bars: BySymbol<Bar[]>;
-  /** By symbol and date, for the days of which an order may see only a part. */
+  /** By symbol and date, for the days on which a daily bar is too coarse to settle an order. */
   intraday?: ReadonlyMap<string, ReadonlyMap<string, IntradayBar[]>>;
-  /** Only where an action has to be held against the ledger. */
+  /** Past ledger entries, only if a split or a dividend has to be compared with them. */
   past?: PastEntries | undefined;
   /** Where money that comes in now would enter the benchmark. Only if it was asked for. */
   benchmark?: BenchmarkStart | undefined;
@@ -33,7 +33,7 @@ export interface Facts {
 
 export type MarketClock = Pick<Facts, "now" | "kind" | "calendar">;
 
-/** An account as of now, with the facts that brought it there. */
+/** An account that is up to date, with the facts that were used to settle it. */
 export interface CurrentAccount {
   account: Account;
   facts: Facts;
@@ -49,13 +49,13 @@ export function barsIn(facts: Facts, symbol: string): Bar[] {
   return Array.isArray(bars) ? bars : [];
 }
 
-/** Only a live price moves within a day. Any other market knows its whole day from the start. */
+/** Only live prices arrive during the day. Simulated prices and files give a whole day at once. */
 export const isLiveMarket = ({ kind }: MarketClock): boolean => kind === "live";
 
 export const isInSession = (calendar: Calendar, time: number): boolean =>
   time < calendar.closesAt(dateOf(calendar.lastOpen(time)));
 
-/** Why this market's prices mean nothing for the account, if that is so. */
+/** Why the server's prices cannot be used for this account, or undefined if they can. */
 export function whyWrongMarket(account: Account, { kind, now }: MarketClock): string | undefined {
   if (account.market && account.market !== kind) {
     return (
@@ -77,7 +77,7 @@ export function refuseWrongMarket(account: Account, facts: Facts): void {
   if (mismatch) throw new BullpenError("wrong_market", mismatch);
 }
 
-/** Why the symbol's quantity or open orders may be out of date, if that is so. */
+/** The failed fetch that may have left the symbol's quantity or orders out of date, if there was one. */
 export function whyOutOfDate(facts: Facts, symbol: string): BullpenError | undefined {
   const [actions, bars] = [facts.actions.get(symbol), facts.bars.get(symbol)];
   const failure = [actions, bars].find((answer) => answer instanceof BullpenError);

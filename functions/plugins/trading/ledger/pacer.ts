@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 
-/** Some ten milliseconds of reading or replaying. */
+/** This many items take about ten milliseconds to read or replay. */
 const ITEMS_A_TURN = 2000;
 
-/** For work over a whole history: told of each batch of items done, it lets other requests in now and then. */
+/** Keeps a long loop from blocking other requests. Await the returned function with each batch's size. */
 export function pacer(): (items: number) => Promise<void> {
   let done = 0;
   return async (items) => {

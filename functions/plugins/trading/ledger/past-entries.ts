@@ -1,11 +1,11 @@
-// The part of the ledger that a late fact is held against.
+// Reads past ledger entries, which are needed to apply a split or a dividend that is reported late.
 import { type Query, queryBatches, type Reader } from "../../../lib.ts";
 import { type Decimal, dateOf, decimal, sum } from "../../market/index.ts";
 import type { Books } from "./books.ts";
 import { pacer } from "./pacer.ts";
 import { type Account, type Entry, ledgerRecords, type Position } from "./records.ts";
 
-/** An entry without its rationale and sources, which would make a whole ledger too large to hold. */
+/** Drops an entry's rationale and sources, with which a whole ledger would take too much memory. */
 function postingOf(entry: Entry) {
   const { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare } = entry;
   return { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare };
@@ -43,7 +43,7 @@ export async function readPastEntries(
   return { from, sequence, postings };
 }
 
-/** Adds what other commits have posted since the past was read, and drops what a reset has left behind. */
+/** Inside a commit, adds the entries posted since the first read and drops those from before a reset. */
 export async function renewPastEntries(
   reader: Reader,
   past: PastEntries,
@@ -65,7 +65,7 @@ const priorityOf = (type: Posting["type"]) => PRIORITY_IN_DAY[type] ?? 2;
 export const inOrderOfEffect = (a: Dated, b: Dated): number =>
   a.time - b.time || priorityOf(a.type) - priorityOf(b.type);
 
-/** One holding's entries, with those that are being posted now. A day begins with its split and its dividend. */
+/** One holding's stored entries, together with those that the current change has posted so far. */
 export class HoldingEntries {
   readonly position: Position;
   readonly #books: Books;
@@ -86,7 +86,6 @@ export class HoldingEntries {
     return this.#entries;
   }
 
-  /** A date's entries of one type. */
   on(date: string, type: Posting["type"]): Posting[] {
     return this.entries.filter((entry) => entry.type === type && dateOf(entry.time) === date);
   }
@@ -98,7 +97,7 @@ export class HoldingEntries {
     return this.entries.filter((entry) => !isBefore(entry)).sort(inOrderOfEffect);
   }
 
-  /** Shares bought on the date itself or later take no part, and shares sold since still do. */
+  /** The shares that a split or a dividend on this date applies to: those held before that day's trades. */
   heldFor(date: string, type: "split" | "dividend"): Decimal {
     return decimal(this.position.quantity).minus(sharesIn(this.from(date, type)));
   }

@@ -1,3 +1,4 @@
+// The stored records. Amounts are decimal strings, and times are milliseconds on the market's clock.
 import { defineCollection, z } from "../../../lib.ts";
 import { dateOf, marketKind } from "../../market/index.ts";
 
@@ -33,15 +34,15 @@ export const orderSchema = motive.extend({
   limitPrice: amount.optional(),
   stopPrice: amount.optional(),
   placedAt: z.number(),
-  /** The latest price that was known as it was placed. A split after that time changes its terms. */
+  /** The latest known price when it was placed. A split after that time changes its quantity and prices. */
   quoted: z.object({ price: z.number().optional(), at: z.number() }).optional(),
   /** The cash that a waiting buy holds back. */
   reserved: amount.optional(),
-  /** The most that the owner's cap on a position lets a buy cost, should it open higher. */
+  /** The most that a waiting buy may cost under the owner's cap on a position, if the price opens higher. */
   ceiling: amount.optional(),
-  /** What is left, after all its orders, of each total that a task's waiting buy counts against. */
+  /** For a task's waiting buy: the dollars still unused under each of the task's limits, by their ids. */
   leeway: z.record(z.string(), amount).optional(),
-  /** Only a price from this time or later can fill it, and none from after `cancelledAt`. */
+  /** Only prices from `barsFrom` up to `cancelledAt` can fill it. Settlement moves `barsFrom` forward. */
   barsFrom: z.number().optional(),
   cancelledAt: z.number().optional(),
   fillsAfter: z.number().optional(),
@@ -51,7 +52,7 @@ export const orderSchema = motive.extend({
 });
 export type Order = z.infer<typeof orderSchema>;
 
-/** One line of the ledger. It balances: `cash + cost = flow + profit`, where the profit is implied. */
+/** One line of the ledger. Its profit is not stored, since it follows from `cash + cost = flow + profit`. */
 const entrySchema = motive.partial().extend({
   ...belonging,
   sequence: z.number(),
@@ -69,16 +70,16 @@ const entrySchema = motive.partial().extend({
   ]),
   /** The change in cash. */
   cash: amount,
-  /** Value that came from outside the account or from another holding, or left for there. */
+  /** Value moved in or out that is no gain or loss, such as a deposit or a move between two holdings. */
   flow: amount.optional(),
   /** The current prices at a deposit or a withdrawal, by symbol. One that had none is left out. */
   prices: z.record(z.string(), z.number()).optional(),
-  /** What older transfers have in place of `prices`: the account's value just before. */
+  /** Older transfers store the account's value just before them in place of `prices`. */
   valueBefore: amount.optional(),
   /** The change in one holding and in what it cost. */
   shares: z.object({ symbol: z.string(), name: z.string(), quantity: amount, cost: amount }).optional(),
   price: amount.optional(),
-  /** A dividend's amount for each share, by which it is known if its date moves. Older ones lack it. */
+  /** It identifies a dividend whose date the provider later moves. Older entries lack it. */
   perShare: z.number().optional(),
   source: z.string().optional(),
   orderId: z.string().optional(),
@@ -92,7 +93,7 @@ const positionSchema = z.object({
   name: z.string(),
   quantity: amount,
   cost: amount,
-  /** The last price seen, per share as they are now. Both are zero until there has been one. */
+  /** The last price seen, adjusted for splits since. It and `pricedAt` are zero until there is one. */
   price: amount,
   pricedAt: z.number(),
   /** The date from which the account has followed it, and the date on which shares last came or went. */
@@ -100,11 +101,11 @@ const positionSchema = z.object({
   tradedOn: z.string().optional(),
   /** When its splits and dividends were last found to be in the ledger. */
   checkedAt: z.number(),
-  /** The listed actions up to a date that were then held against the ledger. */
+  /** A hash of the provider's splits and dividends up to a date, as they were at the last review. */
   reviewed: z.object({ through: z.string(), digest: z.string() }).optional(),
-  /** A listed split that its prices do not show, in words. */
+  /** Describes a split that the provider lists but the prices do not show. */
   doubtedSplit: z.string().optional(),
-  /** A price that the account saw, and that the provider's history has since been rewritten to deny. */
+  /** A price that the account saw on a day for which the provider's history now shows a split-sized error. */
   deniedPrice: z.object({ date: z.string(), open: z.number(), close: z.number() }).optional(),
   /** A split that was probably a spin-off, and the shares that it added. */
   oddSplit: z.object({ date: z.string(), factor: z.number(), gained: amount }).optional(),
@@ -123,18 +124,18 @@ const rulesSchema = z.object({
 });
 export type Rules = z.infer<typeof rulesSchema>;
 
-/** Where the benchmark starts: at a price seen on the date, at the first open from it, or at its close. */
+/** Where the benchmark starts: at a price seen on the date, at the next open, or at the date's close. */
 const benchmarkStart = z.object({ date: z.string(), at: z.union([z.number(), z.enum(["open", "close"])]) });
 export type BenchmarkStart = z.infer<typeof benchmarkStart>;
 
-/** All that a read or an order needs, so that neither ever scans the ledger. */
+/** It holds everything that a read or an order needs, so that neither has to scan the ledger. */
 const accountSchema = z.object({
   id: z.string(),
   owner: z.string(),
   name: z.string(),
   /** Set by the first accepted order. */
   market: marketKind.optional(),
-  /** The opening or the latest reset: the ledger's entries after `sequence` lead from here to the balance. */
+  /** The opening or the latest reset. This cash and the entries after `sequence` add up to the balance. */
   start: z.object({
     time: z.number(),
     cash: amount,
@@ -146,18 +147,18 @@ const accountSchema = z.object({
   cash: amount,
   /** The starting cash and every flow since. */
   contributed: amount,
-  /** All dividends since the start. An account of the first format lacks it until its ledger is read. */
+  /** All dividends since the start. An account stored in format 1 lacks it until its ledger has been read. */
   dividends: amount.optional(),
   /** What imported holdings had gained over their cost basis as they came in. */
   gainBeforeImport: amount.optional(),
   positions: z.array(positionSchema),
   /** Orders that are open or await approval, oldest first. */
   waiting: z.array(orderSchema),
-  /** Orders that were cancelled before the prices up to that moment were known, which may have filled them. */
+  /** Cancelled orders that may turn out to have filled, as prices from before the cancel are missing. */
   withdrawn: z.array(orderSchema),
-  /** When trading was paused, as far back as an order may still be settled. */
+  /** The periods in which trading was paused. Each is kept while it could affect an unsettled order. */
   pauses: z.array(z.object({ from: z.number(), to: z.number().optional() })),
-  /** Cash that recent fills set free at an unknown moment within a bar, and when that bar ends. */
+  /** Cash that fills freed at an unknown moment within a bar. Buys may use it from `by`, the bar's end. */
   freedInBars: z.array(z.object({ cash: amount, by: z.number() })).optional(),
   /** When the tick should next look at the account. */
   dueAt: z.number().optional(),
@@ -172,13 +173,13 @@ const accountSchema = z.object({
 });
 export type Account = z.infer<typeof accountSchema>;
 
-/** The first format kept a week of each holding's past, where the ledger is now read. */
+/** Format 1 kept a week of each holding's history on the account. Format 2 reads it from the ledger. */
 function upgradeAccount(record: unknown): Account {
   type OldPosition = Position & { openings: { date: string }[]; lastSplit?: { at: number } };
   const old = record as Omit<Account, "positions"> & { positions: OldPosition[] };
   const positions = old.positions.map(({ openings, lastSplit, ...position }) => ({
     ...position,
-    // Its price is in the shares of its last split.
+    // The stored price was already adjusted for the last split.
     pricedAt: Math.max(position.pricedAt, lastSplit?.at ?? 0),
     since: dateOf(Math.min(old.start.time, position.pricedAt)),
     tradedOn: openings.at(-1)?.date,

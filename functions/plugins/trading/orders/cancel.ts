@@ -1,5 +1,5 @@
-// How a waiting order ends without a fill. A cancel is recorded at once, whether or not prices can be
-// had. The prices from before it are held against the order when they come, and no later one ever is.
+// Ends waiting orders without a fill. A cancel takes effect at once, even if prices cannot be fetched. The
+// order is then "withdrawn": a price from before the cancel can still fill it, but no later price can.
 import { DAY_MS, MINUTE_MS } from "../../../lib.ts";
 import { marketSales } from "../ledger/balance.ts";
 import type { Books, Unfilled } from "../ledger/books.ts";
@@ -15,13 +15,13 @@ import type { Order } from "../ledger/records.ts";
 import { cashAfterSales } from "./fills.ts";
 import { mayHaveFilled } from "./ticks.ts";
 
-/** The waiting and the withdrawn together, so that the fullest account still fits in one stored record. */
+/** This counts withdrawn orders too, so that the fullest account still fits in one stored record. */
 export const MAX_WAITING_ORDERS = 50;
 
-/** After this long without its prices, a cancel is final. */
+/** A cancel becomes final after this long, even if the prices from before it never came. */
 const WITHDRAWN_LIFE_MS = 30 * DAY_MS;
 
-/** How far the bars within a day may be behind the quote. */
+/** How far intraday bars may lag behind the quote. */
 const BARS_LAG_MS = 10 * MINUTE_MS;
 
 const CAVEAT =
@@ -30,7 +30,7 @@ const CAVEAT =
 export const mayYetFill = ({ status, reason }: { status?: unknown; reason?: unknown }): boolean =>
   status === "cancelled" && String(reason).endsWith(CAVEAT);
 
-/** `isSettled` says that the order has just been held against every price up to now. */
+/** `isSettled` means that the order has just been checked against every price up to now. */
 export function cancelOrder(
   books: Books,
   order: Order,
@@ -69,7 +69,7 @@ function endUnfundedBuys(books: Books): void {
   }
 }
 
-/** Lets go of the withdrawn orders that no price can fill any more, and of the oldest if there is no room. */
+/** Makes a cancel final once no price can fill its order, and the oldest ones if the account is full. */
 export function finalizeCancels(books: Books, facts: Facts): void {
   const { withdrawn, waiting } = books.account;
   const excess = withdrawn.length + waiting.length + 1 - MAX_WAITING_ORDERS;
@@ -81,7 +81,7 @@ export function finalizeCancels(books: Books, facts: Facts): void {
   }
 }
 
-/** The order has reached the day of its cancellation, and so have the prices. */
+/** Whether the order has been checked against every price up to its cancellation. */
 function hasSeenAll({ symbol, barsFrom = 0, cancelledAt = 0 }: Order, facts: Facts): boolean {
   const pricedAt = quoteIn(facts, symbol)?.asOf ?? 0;
   const isPastCancel = !isLiveMarket(facts) || pricedAt > cancelledAt + BARS_LAG_MS;

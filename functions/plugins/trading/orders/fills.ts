@@ -21,7 +21,7 @@ import {
 import type { Books } from "../ledger/books.ts";
 import type { Account, Order } from "../ledger/records.ts";
 
-/** All of an order that decides its price. */
+/** The fields of an order that decide its price. */
 type PriceTerms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
 
 const WITH_SPREAD = { buy: decimal("1.002"), sell: decimal("0.998") };
@@ -41,7 +41,7 @@ export function fillPriceAt(
   return price;
 }
 
-/** The price of a limit or stop order that the market reaches without a gap. */
+/** The price at which a limit or stop order fills when the market moves through it without a gap. */
 export function restingPrice({ side, limitPrice, stopPrice }: PriceTerms): Decimal | undefined {
   if (limitPrice) return decimal(limitPrice);
   return stopPrice ? withSpread(side, stopPrice) : undefined;
@@ -53,7 +53,7 @@ export function fillPriceOn(order: PriceTerms, tick: Tick): Decimal | undefined 
   if (tick.kind === "range") {
     return fillPriceAt(order, tick.low) || fillPriceAt(order, tick.high) ? restingPrice(order) : undefined;
   }
-  // On its way to the close the market passed the order's price, unless it was beyond it already.
+  // If it could not fill at the earlier price, the market crossed the order's own price, so it fills there.
   const { price, at = 0 } = order.quoted ?? {};
   const earlier = price !== undefined && at >= tick.day.opensAt ? price : tick.day.open;
   const atClose = fillPriceAt(order, tick.price);
@@ -102,7 +102,10 @@ export function fill(books: Books, order: Order, size: Size, time: number, sourc
   if (side === "sell") fitSalesToHolding(books, symbol);
 }
 
-/** After shares have gone: each stop loss shrinks to the holding, and the other sales together, newest first. */
+/**
+ * Shrinks waiting sales after shares have left the account. Each stop loss may cover the whole holding. The
+ * other sales must fit in it together, and the newest shrinks first.
+ */
 export function fitSalesToHolding(books: Books, symbol: string): void {
   const { account } = books;
   for (const sale of ordersIn(account, symbol).toReversed()) {

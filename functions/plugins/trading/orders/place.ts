@@ -1,4 +1,4 @@
-// Decides what becomes of a new order. The books have been settled up to `facts.now` before.
+// Decides whether a new order fills, waits or is rejected. The books must be settled up to `facts.now` first.
 import { DAY_MS, isoTime } from "../../../lib.ts";
 import {
   asFailure,
@@ -40,7 +40,7 @@ import {
 } from "./rules.ts";
 
 const APPROVAL_MS = DAY_MS;
-/** With these and the limit on waiting orders, the fullest account still fits in one stored record. */
+/** These two limits and the one on waiting orders keep the fullest account within one stored record. */
 export const MAX_HOLDINGS = 600;
 const MAX_FOLLOWED_SYMBOLS = 900;
 
@@ -50,14 +50,14 @@ export interface OrderRequest extends Motive, Pick<Order, "side" | "amount" | "l
   quantity?: string | undefined;
 }
 
-/** What binds a task's order beside the account's rules. It is asked in this order, inside the order's commit. */
+/** A task's limits, on top of the account's rules. They are called in this order, inside the commit. */
 export interface TaskBounds {
-  /** Why the task may place no such order at all. */
+  /** Why the task may not place this order at any size. */
   forbids(order: Order): string | undefined;
   ceilings(order: Order, books: Books): Ceiling[];
   /** Why an order of these dollars needs the owner's approval. */
   needsOwner(order: Order, dollars: Decimal, books: Books): string | undefined;
-  /** The order has filled or begun to wait. */
+  /** Called once the order has filled or begun to wait, so that it counts against the limits. */
   accept(order: Order, dollars: Decimal, books: Books): void;
 }
 
@@ -93,7 +93,7 @@ export function approveOrder(books: Books, order: Order, facts: Facts): Order {
   return execute(books, order, facts, true);
 }
 
-/** Throws the reason for a refusal before it changes the books. */
+/** A refusal is thrown before anything is posted, so it leaves the books as they were. */
 function execute(books: Books, order: Order, facts: Facts, approved: boolean, bounds?: TaskBounds): Order {
   const { account } = books;
   const { now } = facts;
@@ -109,7 +109,7 @@ function execute(books: Books, order: Order, facts: Facts, approved: boolean, bo
     quote?.state === "current" && !pricing.delay && fillPriceAt(order, quote.price) !== undefined;
   const price = expectedPrice(order, pricing, fillsNow);
   if (order.side === "sell") fixSaleQuantity(account, order, price);
-  // With no price at all, an order for a number of shares is held to the cash and the rules at its fill.
+  // With no price, the cost of a number of shares is unknown, so cash and rules are checked at the fill.
   const isSized = Boolean(price ?? order.amount);
   const size = price
     ? sizeAt(order, price)
@@ -138,7 +138,7 @@ function execute(books: Books, order: Order, facts: Facts, approved: boolean, bo
   return order;
 }
 
-/** The price by which an order is sized. A waiting limit buy holds back the most that it can cost. */
+/** The price at which an order is sized. A waiting limit buy uses its limit, the most that it can cost. */
 function expectedPrice(order: Order, { latest }: Pricing, fillsNow: boolean): Decimal | undefined {
   if (!latest || (!fillsNow && order.side === "buy" && order.limitPrice)) return restingPrice(order);
   return fillPriceAt(order, latest.price) ?? restingPrice(order) ?? withSpread(order.side, latest.price);
@@ -181,7 +181,7 @@ function whyMalformed({ side, quantity, amount, limitPrice, stopPrice }: Order):
   return undefined;
 }
 
-/** A sale is always for a number of shares. Those of a stop loss stay free, and so it may cover any that are held. */
+/** Turns a sale's amount or "all" into a number of shares. A stop loss may cover reserved shares too. */
 function fixSaleQuantity(account: Account, order: Order, price = ZERO): void {
   const { symbol } = order;
   const held = sharesHeld(account, symbol);

@@ -1,4 +1,4 @@
-// The price that a new order rests on, and how it waits if it cannot fill at that one.
+// Finds the price for a new order, and sets when the order can fill if it has to wait.
 import { BullpenError, isoTime } from "../../../lib.ts";
 import {
   answerFor,
@@ -18,9 +18,9 @@ import type { Account, Order } from "../ledger/records.ts";
 
 export interface Pricing {
   quote: Quote | undefined;
-  /** The latest price that is known, in the shares that the account has now. */
+  /** The latest known price, adjusted for the splits that the account has applied. */
   latest: { price: number; at: number } | undefined;
-  /** A provider's passing failure, which the order waits out. */
+  /** A provider's temporary failure. The order is accepted, and waits until prices are back. */
   delay?: BullpenError;
 }
 
@@ -28,7 +28,7 @@ export function refuse(reason: string | undefined): void {
   if (reason) throw new BullpenError("order_refused", reason);
 }
 
-/** The quote that a fill or an import may rest on. */
+/** Returns a quote that is good enough for a fill or an import, or throws the reason why there is none. */
 export function usableQuote(symbol: string, facts: Facts): Quote {
   if (!toSymbol(symbol)) throw unknownSymbol(symbol, "Give a ticker, such as AAPL or BTC-USD.");
   if (!isTradable(symbol))
@@ -44,11 +44,11 @@ export function usableQuote(symbol: string, facts: Facts): Quote {
   return quote;
 }
 
-/** Throws unless there is a usable quote, or the failure is one that may pass. */
+/** Throws if there is no usable quote, unless the cause is temporary. */
 export function pricingFor(account: Account, symbol: string, facts: Facts): Pricing {
   const [position, quote] = [positionIn(account, symbol), quoteIn(facts, symbol)];
   const own = position?.pricedAt ? { price: Number(position.price), at: position.pricedAt } : undefined;
-  // The two differ where one is from before a split that the other is after.
+  // If the two are from different days, a split may lie between them, so the account's own price is used.
   const isOwnOnly = own && (!quote || dateOf(quote.asOf) !== dateOf(own.at));
   const latest = isOwnOnly ? own : quote && { price: quote.price, at: quote.asOf };
   try {
@@ -66,7 +66,7 @@ export function waitForMarket(order: Order, { quote, delay }: Pricing, facts: Fa
   const nextOpen = calendar.nextOpen(now);
   const hasPrice = Boolean(order.limitPrice ?? order.stopPrice);
   const isTrading = isLiveMarket(facts) && isInSession(calendar, now);
-  // An end-of-day feed has no price to give before the next open, but for the close.
+  // On an end-of-day feed, a market order waits for the next open. A limit or stop may fill at the close.
   const fillsToday = isTrading && (hasPrice || quote?.state !== "close");
   order.status = "open";
   order.fillsAfter = fillsToday ? now : nextOpen;

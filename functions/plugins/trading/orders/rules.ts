@@ -12,7 +12,7 @@ import type { Account, Order, Rules } from "../ledger/records.ts";
 
 const DEFAULT_TASK_LIMIT = 0.1;
 
-/** A bound on an order's dollars, and the words for it. */
+/** A limit on the dollars of an order, and the words that explain it in a refusal. */
 export interface Ceiling {
   dollars: Decimal;
   cause: string;
@@ -25,7 +25,7 @@ export function ordersPlacedToday(account: Account, now: number): number {
   return account.ordersToday?.date === dateOf(now) ? account.ordersToday.count : 0;
 }
 
-/** Why no order of any size may be placed now, if that is so. An approved order has been counted already. */
+/** Why no order may be placed now. An approved order has already been counted toward the day's limit. */
 export function whyNoTrading(account: Account, now: number, approved: boolean): string | undefined {
   const { paused, maxOrdersPerDay } = account.rules;
   if (paused) return "The owner has paused trading in this account.";
@@ -55,8 +55,9 @@ function positionCeiling(account: Account, buy: Order): Ceiling[] {
 }
 
 /**
- * Works out what the cap on a position leaves for these waiting buys. That takes the account's value,
- * which a past fill cannot know, so it is done whenever the owner or an agent changes what it rests on.
+ * Stores on each waiting buy how much the cap on a position lets it cost. That depends on the account's
+ * value, which is not known for a fill in the past, so it is computed at each order, transfer and change of
+ * rules.
  */
 export function renewCeilings(account: Account, orders: readonly Order[] = account.waiting): void {
   for (const order of orders.filter(({ side }) => side === "buy")) {
@@ -64,7 +65,7 @@ export function renewCeilings(account: Account, orders: readonly Order[] = accou
   }
 }
 
-/** The most that the rules let a waiting order come to at its fill, if they bound it. */
+/** The most dollars that a waiting order may come to when it fills, or undefined if nothing limits it. */
 export function allowedAtFill(account: Account, order: Order): Decimal | undefined {
   if (isStopLoss(order)) return undefined;
   const { maxOrder, approvalAbove } = account.rules;
@@ -78,14 +79,14 @@ export function allowedAtFill(account: Account, order: Order): Decimal | undefin
   return given.length ? given.reduce(least) : undefined;
 }
 
-/** Tells the waiting buys what is now left of the totals that they count against. */
+/** Updates each waiting buy's `leeway`. `left` has the unused dollars of a task's limits, by their ids. */
 export function renewLeeway(account: Account, left: Readonly<Record<string, string>>): void {
   for (const { leeway = {} } of [...account.waiting, ...account.withdrawn]) {
     for (const total of Object.keys(leeway)) leeway[total] = left[total] ?? leeway[total] ?? "0";
   }
 }
 
-/** An order with no `total` is one whose size cannot be known, for want of a price. */
+/** Why the order needs the owner's approval. `total` is undefined if there is no price to size it by. */
 export function whyApproval(account: Account, total: Decimal | undefined): string | undefined {
   const { approvalAbove } = account.rules;
   if (approvalAbove === undefined || total?.lte(approvalAbove)) return undefined;

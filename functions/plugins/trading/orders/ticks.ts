@@ -1,4 +1,4 @@
-// Which of the market's prices a waiting order may see: those from its placing to its cancellation.
+// Decides which prices can fill a waiting order: only those from between its placing and its cancellation.
 import { MINUTE_MS } from "../../../lib.ts";
 import {
   type Bar,
@@ -22,10 +22,10 @@ import {
 import type { Account, Order } from "../ledger/records.ts";
 import { fillPriceAt } from "./fills.ts";
 
-/** A delayed feed has a session's last trades by then. */
+/** Even a delayed feed has a session's last trades this long after the close. */
 const CLOSE_KNOWN_AFTER_MS = 31 * MINUTE_MS;
 
-/** Whether there can be a price that the order has not been held against. */
+/** Whether the market has traded since the order was last checked against prices. */
 export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: MarketClock): boolean {
   if (barsFrom === undefined) return false;
   const [calendar, until] = [clock.calendar(symbol), cancelledAt ?? clock.now];
@@ -35,8 +35,8 @@ export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: M
 }
 
 /**
- * For each of one symbol's orders, the dates on which a daily bar is too coarse: those on which it was
- * placed or cancelled, and one that reaches another order too, since it then matters which came first.
+ * For each of one symbol's orders, the dates that need intraday bars: the days on which it was placed or
+ * cancelled, and a day on which another order may have filled too, since it then matters which came first.
  */
 export function intradayDatesFor(orders: readonly Order[], bars: readonly Bar[], facts: Facts) {
   const [first] = orders;
@@ -66,7 +66,7 @@ export function intradayDatesFor(orders: readonly Order[], bars: readonly Bar[],
   );
 }
 
-/** The ticks since the order was last looked at, oldest first. `intradayDates` are its dates from `intradayDatesFor`. */
+/** The ticks since the order was last checked, oldest first. */
 export function ticksFor(order: Order, intradayDates: readonly string[], facts: Facts): Tick[] {
   const { symbol, barsFrom = 0 } = order;
   const [calendar, quote] = [facts.calendar(symbol), quoteIn(facts, symbol)];
@@ -84,7 +84,7 @@ export function ticksFor(order: Order, intradayDates: readonly string[], facts: 
   });
   if (!bars.length) ticks.push(...(within(firstDate) ?? []).flatMap(ticksOfBar));
 
-  // Where no bar within the day reaches the order's time, the quote may be the first price after it.
+  // If the intraday bars end before the order was placed, the quote may be the first price after it.
   const isCovered = within(firstDate)?.some(({ endsAt }) => endsAt > barsFrom);
   const isOfThatDay = quote && intradayDates.includes(firstDate) && dateOf(quote.asOf) === firstDate;
   if (isOfThatDay && !isCovered && wantsOnlyANewPrice(order)) {
@@ -93,14 +93,14 @@ export function ticksFor(order: Order, intradayDates: readonly string[], facts: 
   return ticks.filter(({ time }) => time >= barsFrom && time <= facts.now);
 }
 
-/** It would have filled as it was placed, had the price been current. */
+/** Whether the order would have filled at once if the price had been current when it was placed. */
 function wantsOnlyANewPrice(order: Order): boolean {
   const price = order.quoted?.price;
   if (price === undefined) return !order.limitPrice && !order.stopPrice;
   return fillPriceAt(order, price) !== undefined;
 }
 
-/** Whether all of the tick came before the order's cancellation, and outside any pause that holds it. */
+/** Whether the whole tick came before the order's cancellation and outside any pause that holds it. */
 export function mayFillOn(account: Account, order: Order, tick: Tick, clock: MarketClock): boolean {
   const endsAt = tick.kind === "range" && isLiveMarket(clock) ? tick.endsAt : tick.time;
   if (order.cancelledAt !== undefined && endsAt > order.cancelledAt) return false;

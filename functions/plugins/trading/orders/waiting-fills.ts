@@ -8,11 +8,11 @@ import { lapseOrder } from "./cancel.ts";
 import { fill, type Size, sizeAt } from "./fills.ts";
 import { allowedAtFill, renewLeeway } from "./rules.ts";
 
-/** Longer than any bar. */
+/** How long `freedInBars` is kept. It only has to be longer than any bar. */
 const FREED_MEMORY_MS = 7 * DAY_MS;
 
 interface FillTime {
-  /** When the bar began, and by when the order had surely filled: later, unless that was at one price. */
+  /** The order filled at some moment from `time` to `by`. They are equal if the moment is known. */
   time: number;
   by: number;
   source: string;
@@ -31,7 +31,7 @@ export function fillWaiting(books: Books, order: Order, price: Decimal, when: Fi
     const reduced = (left: string) => plus(left, overrun.neg());
     const totals = Object.entries(order.leeway ?? {}).map(([total, left]) => [total, reduced(left)]);
     renewLeeway(account, Object.fromEntries(totals));
-    // The ceilings of the symbol's other buys counted on this one to cost what it held back.
+    // The ceilings of the symbol's other buys assumed that this one would cost what it had reserved.
     for (const other of order.reserved ? ordersIn(account, order.symbol) : []) {
       other.ceiling &&= reduced(other.ceiling);
     }
@@ -68,9 +68,10 @@ function whyNoFill(account: Account, order: Order, { quantity, total }: Size, ti
 }
 
 /**
- * What a buy may spend: what it holds back, as far as older buys leave that, and any cash that nobody holds.
- * A coin's bar spans the stock market's open, and does not tell whether a sale in it came before or
- * after. Such cash counts only from the bar's end, or the outcome would depend on when the server looked.
+ * A buy may spend what it has reserved, as far as older buys leave that, and any cash that is not reserved.
+ * Cash that was freed within a bar counts only from the bar's end. A coin's bar spans the stock market's open
+ * and does not say whether a sale came before it, so the outcome would otherwise depend on when the server
+ * looked.
  */
 function cashFor({ cash, waiting, freedInBars = [] }: Account, buy: Order, time: number): Decimal {
   const place = waiting.indexOf(buy);

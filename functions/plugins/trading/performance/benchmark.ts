@@ -17,7 +17,7 @@ export async function benchmarkStartNow(market: Market, { now, quotes }: Facts):
   const calendar = market.calendar(BENCHMARK);
   const [date, tomorrow] = [dateOf(now), addDays(dateOf(now), 1)];
   const atNextOpen = { date: now < calendar.opensAt(date) ? date : tomorrow, at: "open" } as const;
-  // Calls are scarcest on an end-of-day feed, which the other quotes give away.
+  // An end-of-day feed allows few calls, so none is spent on SPY if the other quotes show that it is one.
   const isEndOfDayFeed =
     market.kind === "live" && quotes.values().some((quote) => "state" in quote && quote.state === "close");
   if (isEndOfDayFeed || !isInSession(calendar, now)) return atNextOpen;
@@ -29,7 +29,7 @@ export async function benchmarkStartNow(market: Market, { now, quotes }: Facts):
 export interface BenchmarkDay {
   /** What a dollar at the start has become by the close, with dividends reinvested. */
   level: number;
-  /** As traded, on a day that has one. */
+  /** The closing price, not adjusted for splits. It is undefined on a day with no trading. */
   close: number | undefined;
 }
 

@@ -16,13 +16,13 @@ const checkpointSchema = z.object({
   owner: z.string(),
   /** The account's `start.sequence`, which a reset changes. */
   start: z.number(),
-  /** All entries up to `complete` are in the replay, and so are those up to `seen` that are dated within it. */
+  /** The replay has all entries up to sequence `complete`, and those up to `seen` that fall on its days. */
   complete: z.number(),
   seen: z.number(),
   replay: replaySchema,
 });
 
-/** Spares the next reader the ledger so far. It can always be rebuilt. */
+/** A saved replay, so that the next request need not read the whole ledger. It can always be rebuilt. */
 export const checkpointRecords = defineCollection({
   name: "valueCheckpoints",
   version: 1,
@@ -30,7 +30,7 @@ export const checkpointRecords = defineCollection({
   indexes: { owner: (checkpoint) => [checkpoint.owner] },
 });
 
-/** The account must be caught up and priced as of `now`. */
+/** The account must be settled and priced as of `now`. */
 export async function valueHistory(platform: Platform, account: Account, now: number) {
   const { replay, entries } = await resume(platform, account, now);
   const firstDates = new Map(
@@ -57,7 +57,7 @@ export async function valueHistory(platform: Platform, account: Account, now: nu
       isFinal &&= found.code === "unknown_symbol" && sharesHeld(account, symbol).eq(0);
     } else {
       bySymbol.set(symbol, new Map(found.map(({ date, close }) => [date, close])));
-      // The days since a holding's last bar may yet be published.
+      // Bars after a holding's last one may still be published, so the checkpoint must stop there.
       const lastDate = found.at(-1)?.date ?? addDays(replay.next, -1);
       if (lastDate < settled && sharesHeld(account, symbol).gt(0)) settled = lastDate;
       await pace(found.length);
@@ -82,7 +82,7 @@ export async function valueHistory(platform: Platform, account: Account, now: nu
   return { days: replay.days, lines: replay.lines, warnings };
 }
 
-/** The replay to go on from, and the entries that it lacks, in order of time. */
+/** Returns the saved replay if it is still valid, or else a new one, with the entries that it lacks. */
 async function resume({ store }: Platform, account: Account, now: number) {
   const entriesAfter = async (sequence: number) => {
     if (sequence >= account.sequence) return [];

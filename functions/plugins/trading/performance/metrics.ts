@@ -8,7 +8,7 @@ export interface DayValue {
   transfers: readonly { amount: number; valueBefore?: number | undefined }[];
 }
 
-/** Each transfer cuts its day in two, so that it neither counts as a gain nor waters down an earlier one. */
+/** Each transfer splits its day in two, so that it neither counts as a gain nor dilutes an earlier one. */
 export function dailyReturns(startValue: number, days: readonly DayValue[]): number[] {
   return days.map(({ value, transfers }, index) => {
     let [growth, invested] = [1, days[index - 1]?.value ?? startValue];

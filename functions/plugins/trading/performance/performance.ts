@@ -46,7 +46,7 @@ export const performanceView = accountView.pick({ account: true, market: true })
 });
 export type Performance = z.infer<typeof performanceView>;
 
-/** Eight places are past any meaning, and drop the noise of binary fractions. */
+/** Rounds to eight places, which removes floating-point noise and loses nothing that matters. */
 export const fraction = (value: number): number => Math.round(value * 1e8) / 1e8 || 0;
 
 export async function performanceOf(platform: Platform, current: CurrentAccount): Promise<Performance> {
@@ -92,7 +92,7 @@ function seriesOf(
     const growthToday = (level ?? 1) / (benchmark[index - 1]?.level ?? 1);
     inBenchmark *= growthToday;
     for (const { amount, valueBefore, benchmarkPrice } of transfers) {
-      // An import is there from the start. Where more is withdrawn than SPY would have left, nothing is left.
+      // An import has no `valueBefore` and gets the whole day's growth. Withdrawals stop at zero.
       const sinceTransfer = close && benchmarkPrice ? close / benchmarkPrice : 1;
       const atClose = amount * (valueBefore === undefined ? growthToday : sinceTransfer);
       inBenchmark = Math.max(0, inBenchmark + atClose);

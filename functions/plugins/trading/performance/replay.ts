@@ -102,7 +102,7 @@ function worthOf({ lines, cash }: Replay, priceOf: (line: Line) => string | numb
   return Number(cashText(sum(values).plus(cash)));
 }
 
-/** A holding that had no current price at the transfer counts at that day's close, once its market had opened. */
+/** A holding with no price at the transfer is valued at that day's close, if its market had opened. */
 function transferOf(entry: Posting, replay: Replay, closes: Closes): Day["transfers"][number] {
   const { time, flow, prices, valueBefore } = entry;
   const amount = Number(flow);
@@ -126,12 +126,12 @@ function apply(replay: Replay, lines: Map<string, Line>, entry: Posting): void {
     lines.set(line.symbol, line);
   }
   const quantity = decimal(line.quantity).plus(shares.quantity);
-  // These prices stand in until the next close, and for good where the provider has lost the history.
+  // An entry's price is used until the next close, and for good if the provider no longer has the history.
   if (price) line.price = price;
   if (type === "split" && quantity.gt(0) && line.quantity !== "0")
     line.price = String(decimal(line.price).times(line.quantity).div(quantity));
   line.quantity = String(quantity);
-  // This is what the entry leaves unbalanced. For an import, it is minus the gain that the shares already had.
+  // An import's profit is negative by the gain that its shares had made before.
   const profit = sum([cash, shares.cost]).minus(flow);
   if (type === "import") line.gainBeforeImport = plus(line.gainBeforeImport ?? "0", profit.neg());
   else if (type === "dividend") line.dividends = plus(line.dividends, profit);

@@ -28,7 +28,7 @@ export async function tradeResults(market: Market, entries: readonly Entry[]): P
   const symbols = [...new Set(trades.flatMap(({ shares }) => shares?.symbol ?? []))];
   const from = dateOf(Math.min(...trades.map(({ time }) => time)));
   const [quotes, actions] = await Promise.all([market.quotes(symbols), market.actions(symbols, from)]);
-  // A listed split counts only if the prices bear it out, so only a symbol that has one costs another call.
+  // A listed split counts only if bars confirm it. Bars cost a call, so only those symbols get them.
   const splits = await eachSymbol(symbols, async (symbol) => {
     const listed = splitsIn(answerFor(actions, symbol));
     return listed.length ? trueActions(listed, await market.bars(symbol, addDays(from, -7))) : [];

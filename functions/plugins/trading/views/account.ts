@@ -97,7 +97,7 @@ export function viewAccount(current: CurrentAccount): AccountView {
   };
 }
 
-/** The items whole if their JSON fits in `room`, and else the most valuable, with a tally of the rest. */
+/** Keeps all items if their JSON fits in `room`, or else the most valuable, with a total for the rest. */
 export function largestWithin<Item extends { value: string }>(
   items: readonly Item[],
   room: number,

@@ -1,4 +1,4 @@
-// What an owner is told of a change to an account.
+// The notifications that an owner gets when an account changes.
 import { isoTime, lines } from "../../../lib.ts";
 import type { Announcement, Notice } from "../../notify/index.ts";
 import type { Books } from "../ledger/books.ts";
