@@ -47,11 +47,12 @@ const RECHECK_MS = 5 * MINUTE_MS;
 const TICK_BATCH = 20;
 const MAX_TICK_BATCHES = 50;
 
+export type Change = (books: Books, facts: Facts) => void;
 type PageQuery = Omit<Query, "prefix">;
 
 export interface AccountRef {
   readonly owner: string;
-  /** In any letter case. Left out, it is the default account. */
+  /** The letter case does not matter. Without a name, the default account is meant. */
   readonly name?: string | null | undefined;
 }
 
@@ -93,15 +94,12 @@ export class Accounts {
   /** A page of the ledger, newest first. With `until`, it starts at the end of that date. */
   entries(account: Account, query: PageQuery, until?: string): Promise<Page<Entry>> {
     if (!until) return this.page(ledgerRecords, account, query);
-    const byTime = {
-      prefix: [account.id],
-      to: Math.max(0, Date.parse(until) + DAY_MS - 1),
-      descending: true,
-    };
+    const to = Math.max(0, Date.parse(until) + DAY_MS - 1);
+    const byTime = { prefix: [account.id], to, descending: true };
     return this.#platform.store.query(ledgerRecords, "time", { ...byTime, ...query });
   }
 
-  /** Prepares to open an account, unless its name is taken. A second commit with the same key changes nothing. */
+  /** Prepares to open an account under a new name. A second commit with the same key changes nothing. */
   open(owner: string, name: string, key: string, cash: string, setUp?: (books: Books) => void) {
     const lock = accountId(owner, name);
     const commit = async (tx: Transaction): Promise<Account> => {
@@ -135,12 +133,7 @@ export class Accounts {
   }
 
   /** Prepares a change to the settled account. A second commit with the same key changes nothing. */
-  async change(
-    ref: AccountRef,
-    key: string,
-    needs: FactsNeeded,
-    apply: (books: Books, facts: Facts) => void,
-  ) {
+  async change(ref: AccountRef, key: string, needs: FactsNeeded, apply: Change) {
     const account = await this.load(ref);
     const facts = await this.#gather(account, { symbols: [], ...needs });
     return this.#effect(account, facts, (books): CurrentAccount => {

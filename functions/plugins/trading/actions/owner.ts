@@ -3,17 +3,15 @@ import { type ActionContext, BullpenError, defineAction, mapEffect, z } from "..
 import { toSymbol } from "../../market/index.ts";
 import type { FactsNeeded } from "../accounts/gather-facts.ts";
 import { moveFunds, resetAccount, setRules } from "../accounts/owner-changes.ts";
-import { accountsService } from "../accounts/service.ts";
+import { accountsService, type Change } from "../accounts/service.ts";
 import { adjustHolding } from "../corporate-actions/adjustments.ts";
 import { accountNameInput, dollarsInput, priceInput, strategyInput, symbolInput } from "../inputs.ts";
 import { STARTING_CASH } from "../ledger/balance.ts";
-import type { Books } from "../ledger/books.ts";
-import type { Facts } from "../ledger/market-facts.ts";
 import type { Rules } from "../ledger/records.ts";
 import { accountView, rulesView, viewAccount } from "../views/account.ts";
 import { orderView } from "../views/orders.ts";
 import { onceTasksHaveEnded } from "./running-tasks.ts";
-import { account, accountOf, decideOrder, type NamesAccount, order_id, request_id } from "./shared.ts";
+import { type AccountInput, account, accountOf, decideOrder, order_id, request_id } from "./shared.ts";
 
 const MAX_DOLLARS = 1e9;
 const dollars = dollarsInput.refine(
@@ -23,12 +21,12 @@ const dollars = dollarsInput.refine(
 const startingCash = dollars.optional().describe("10000 by default.");
 const ownerWrite = { audience: "owner", writes: true, output: accountView } as const;
 
-/** Gives `context.once` a change to the up-to-date account, whose result is the account's view afterwards. */
+/** Prepares a change to the account for `context.once`. Its result is the account's view afterwards. */
 function accountChange(
-  input: NamesAccount,
+  input: AccountInput,
   context: ActionContext,
   needs: Partial<FactsNeeded>,
-  apply: (books: Books, facts: Facts) => void,
+  apply: Change,
 ) {
   const [accounts, ref] = [context.use(accountsService), accountOf(input, context)];
   return async (key: string) =>
@@ -72,7 +70,7 @@ const transferFunds = defineAction({
     request_id,
   }),
   handler(input, context) {
-    const move = (books: Books, facts: Facts) => moveFunds(books, input.amount, input.note, facts);
+    const move: Change = (books, facts) => moveFunds(books, input.amount, input.note, facts);
     return context.once(accountChange(input, context, { benchmark: true }, move));
   },
 });
@@ -85,7 +83,7 @@ const reset = defineAction({
   input: z.object({ cash: startingCash, account, request_id }),
   async handler({ cash = STARTING_CASH, ...input }, context) {
     const { name } = await context.use(accountsService).load(accountOf(input, context));
-    const startAgain = (books: Books, facts: Facts) => resetAccount(books, cash, facts);
+    const startAgain: Change = (books, facts) => resetAccount(books, cash, facts);
     return onceTasksHaveEnded(context, name, accountChange(input, context, { benchmark: true }, startAgain));
   },
 });
@@ -186,7 +184,7 @@ const adjust = defineAction({
       throw new BullpenError("invalid_request", "new_symbol: give the company that was spun off.");
     }
     const adjustment = { symbol, newSymbol, ratio, cashPerShare: cash_per_share ?? "0", isSpinOff };
-    const apply = (books: Books, facts: Facts) => adjustHolding(books, adjustment, facts);
+    const apply: Change = (books, facts) => adjustHolding(books, adjustment, facts);
     return context.once(accountChange(input, context, { symbols: newSymbol ? [newSymbol] : [] }, apply));
   },
 });

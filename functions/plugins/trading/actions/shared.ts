@@ -22,13 +22,13 @@ export const order_id = z.string().trim().max(100);
 
 export const { cursor, next_cursor } = paging;
 
-export type NamesAccount = { account?: string | undefined };
+export type AccountInput = { account?: string | undefined };
 
-export function accountOf(input: NamesAccount, context: ActionContext): AccountRef {
+export function accountOf(input: AccountInput, context: ActionContext): AccountRef {
   return { owner: context.caller.owner, name: input.account };
 }
 
-export function currentAccount(input: NamesAccount, context: ActionContext, needs?: FactsNeeded) {
+export function currentAccount(input: AccountInput, context: ActionContext, needs?: FactsNeeded) {
   return context.use(accountsService).current(accountOf(input, context), needs);
 }
 
