@@ -4,9 +4,10 @@ import { OPERATOR } from "../../../functions/actions/action.ts";
 import { invoke } from "../../../functions/actions/invoke.ts";
 import type { PastClock } from "../../../functions/demo/history.ts";
 import { saveNote } from "../../../functions/plugins/research/notes.ts";
-import { accountsService } from "../../../functions/plugins/trading/ledger/accounts.ts";
-import { placeOrder } from "../../../functions/plugins/trading/ledger/orders.ts";
-import { operatorClient, type Runtime } from "../../../functions/runtime/runtime.ts";
+import { accountsService } from "../../../functions/plugins/trading/accounts/service.ts";
+import { placeOrder } from "../../../functions/plugins/trading/orders/place.ts";
+import { operatorClient } from "../../../functions/runtime/operator-client.ts";
+import type { Runtime } from "../../../functions/runtime/runtime.ts";
 import { inParallel } from "../measure.ts";
 
 export const SCALES = {

@@ -1,26 +1,17 @@
 // What the owner alone may change. None of these is offered to a chat or to an agent.
-
-import { BullpenError, defineAction, mapEffect, z } from "../../../lib.ts";
+import { type ActionContext, BullpenError, defineAction, mapEffect, z } from "../../../lib.ts";
 import { toSymbol } from "../../market/index.ts";
-import { accountView, rulesView, viewAccount } from "../ledger/account-view.ts";
-import { accountsService } from "../ledger/accounts.ts";
-import { adjustHolding } from "../ledger/adjustments.ts";
+import type { FactsNeeded } from "../accounts/gather-facts.ts";
+import { moveFunds, resetAccount, setRules } from "../accounts/owner-changes.ts";
+import { accountsService, type Change } from "../accounts/service.ts";
+import { adjustHolding } from "../corporate-actions/adjustments.ts";
+import { accountNameInput, dollarsInput, priceInput, strategyInput, symbolInput } from "../inputs.ts";
 import { STARTING_CASH } from "../ledger/balance.ts";
-import { accountNameInput, dollarsInput, priceInput, strategyInput, symbolInput } from "../ledger/inputs.ts";
-import { openingOf } from "../ledger/opening.ts";
-import { orderView } from "../ledger/order-views.ts";
-import { moveFunds, resetAccount, setRules } from "../ledger/owner-changes.ts";
 import type { Rules } from "../ledger/records.ts";
+import { accountView, rulesView, viewAccount } from "../views/account.ts";
+import { orderView } from "../views/orders.ts";
 import { onceTasksHaveEnded } from "./running-tasks.ts";
-import {
-  account,
-  accountChange,
-  accountOf,
-  changeAccount,
-  decideOrder,
-  order_id,
-  request_id,
-} from "./shared.ts";
+import { type AccountInput, account, accountOf, decideOrder, order_id, request_id } from "./shared.ts";
 
 const MAX_DOLLARS = 1e9;
 const dollars = dollarsInput.refine(
@@ -29,6 +20,18 @@ const dollars = dollarsInput.refine(
 );
 const startingCash = dollars.optional().describe("10000 by default.");
 const ownerWrite = { audience: "owner", writes: true, output: accountView } as const;
+
+/** Prepares a change to the account for `context.once`. Its result is the account's view afterwards. */
+function accountChange(
+  input: AccountInput,
+  context: ActionContext,
+  needs: Partial<FactsNeeded>,
+  apply: Change,
+) {
+  const [accounts, ref] = [context.use(accountsService), accountOf(input, context)];
+  return async (key: string) =>
+    mapEffect(await accounts.change(ref, key, { valuation: true, ...needs }, apply), viewAccount);
+}
 
 const openAccount = defineAction({
   ...ownerWrite,
@@ -44,7 +47,7 @@ const openAccount = defineAction({
     const accounts = context.use(accountsService);
     const { owner } = context.caller;
     await context.once((key) => {
-      const opening = openingOf(accounts, owner, name, key, cash, (books) => {
+      const opening = accounts.open(owner, name, key, cash, (books) => {
         if (strategy) books.setStrategy(strategy, accounts.market.now());
       });
       return mapEffect(opening, ({ id }) => id);
@@ -66,10 +69,10 @@ const transferFunds = defineAction({
     account,
     request_id,
   }),
-  handler: (input, context) =>
-    changeAccount(input, context, (books, facts) => moveFunds(books, input.amount, input.note, facts), {
-      benchmark: true,
-    }),
+  handler(input, context) {
+    const move: Change = (books, facts) => moveFunds(books, input.amount, input.note, facts);
+    return context.once(accountChange(input, context, { benchmark: true }, move));
+  },
 });
 
 const reset = defineAction({
@@ -80,10 +83,8 @@ const reset = defineAction({
   input: z.object({ cash: startingCash, account, request_id }),
   async handler({ cash = STARTING_CASH, ...input }, context) {
     const { name } = await context.use(accountsService).load(accountOf(input, context));
-    const change = accountChange(input, context, (books, facts) => resetAccount(books, cash, facts), {
-      benchmark: true,
-    });
-    return onceTasksHaveEnded(context, name, change);
+    const startAgain: Change = (books, facts) => resetAccount(books, cash, facts);
+    return onceTasksHaveEnded(context, name, accountChange(input, context, { benchmark: true }, startAgain));
   },
 });
 
@@ -124,15 +125,17 @@ const changeRules = defineAction({
     account,
     request_id,
   }),
-  handler: (input, context) =>
-    changeAccount(input, context, (books, facts) => {
+  handler(input, context) {
+    const change = accountChange(input, context, {}, (books, facts) => {
       const rules = { ...books.account.rules };
       for (const name of ruleName.options) {
         if (input.remove?.includes(name)) delete rules[RULE_FIELDS[name]];
         if (input[name] !== undefined) Object.assign(rules, { [RULE_FIELDS[name]]: input[name] });
       }
       setRules(books, rules, facts);
-    }),
+    });
+    return context.once(change);
+  },
 });
 
 const approve = defineAction({
@@ -181,9 +184,8 @@ const adjust = defineAction({
       throw new BullpenError("invalid_request", "new_symbol: give the company that was spun off.");
     }
     const adjustment = { symbol, newSymbol, ratio, cashPerShare: cash_per_share ?? "0", isSpinOff };
-    return changeAccount(input, context, (books, facts) => adjustHolding(books, adjustment, facts), {
-      symbols: newSymbol ? [newSymbol] : [],
-    });
+    const apply: Change = (books, facts) => adjustHolding(books, adjustment, facts);
+    return context.once(accountChange(input, context, { symbols: newSymbol ? [newSymbol] : [] }, apply));
   },
 });
 

@@ -1,19 +1,25 @@
 // Actions that report on accounts: performance for the chat, and fuller lists for scripts and the dashboard.
-
 import { defineAction, isoTime, z } from "../../../lib.ts";
 import { cashText, marketKind } from "../../market/index.ts";
-import { accountView, viewAccount } from "../ledger/account-view.ts";
-import { accountsService } from "../ledger/accounts.ts";
+import { accountsService } from "../accounts/service.ts";
 import { totalValue } from "../ledger/balance.ts";
-import { transactionsCsv } from "../ledger/export.ts";
-import { orderView, viewOrder } from "../ledger/order-views.ts";
-import { orderRecords, strategyRecords } from "../ledger/records.ts";
+import { type Entry, orderRecords, strategyRecords } from "../ledger/records.ts";
 import { performanceOf, performanceView, pointView } from "../performance/performance.ts";
 import { tradeResults, tradeResultView } from "../performance/trade-results.ts";
-import { account, accountOf, cursor, next_cursor, pageWithin, withoutOutsideText } from "./shared.ts";
+import { accountView, viewAccount } from "../views/account.ts";
+import { orderView, viewOrder, viewTransaction } from "../views/orders.ts";
+import {
+  account,
+  accountOf,
+  currentAccount,
+  cursor,
+  next_cursor,
+  pageWithin,
+  withoutOutsideText,
+} from "./shared.ts";
 
 const CHAT_TRADES = 20;
-/** How many characters of the caller's room buy one point of the series, and one holding. */
+/** The characters of the caller's `room` that each point of the series, and each holding, is given. */
 const ROOM_FOR = { point: 190, holding: 950 };
 
 const ownerRead = { audience: "owner", writes: false } as const;
@@ -37,12 +43,13 @@ const getPerformance = defineAction({
   }),
   async handler(input, context) {
     const accounts = context.use(accountsService);
-    const current = await accounts.current(accountOf(input, context));
+    const current = await currentAccount(input, context);
     const { series, holdings, ...performance } = await performanceOf(context, current);
     const from = current.account.start.sequence + 1;
     const page = await pageWithin(context.room / 4, CHAT_TRADES, (limit) =>
       accounts.entries(current.account, { from, limit, cursor: input.cursor }),
     );
+    const entries = page.records.map((entry) => withoutOutsideText(entry, context));
     // Only the points are thinned. The statistics rest on every day.
     const step = Math.ceil(series.length / Math.floor(context.room / ROOM_FOR.point));
     const listed = Math.floor(context.room / ROOM_FOR.holding);
@@ -51,10 +58,7 @@ const getPerformance = defineAction({
       series: series.filter((_, index) => index % step === 0 || index === series.length - 1),
       holdings: holdings.slice(0, listed),
       holdings_left_out: holdings.length > listed ? holdings.length - listed : undefined,
-      trades: await tradeResults(
-        accounts.market,
-        page.records.map((entry) => withoutOutsideText(entry, context)),
-      ),
+      trades: await tradeResults(accounts.market, entries),
       next_cursor: page.cursor,
     };
   },
@@ -66,8 +70,7 @@ const getWholeAccount = defineAction({
   description: "GetAccount with every holding, however many.",
   input: z.object({ account }),
   output: accountView,
-  handler: async (input, context) =>
-    viewAccount(await context.use(accountsService).current(accountOf(input, context))),
+  handler: async (input, context) => viewAccount(await currentAccount(input, context)),
 });
 
 const getValueSeries = defineAction({
@@ -76,8 +79,7 @@ const getValueSeries = defineAction({
   description: "GetPerformance with every day and every holding, however many, and without the trades.",
   input: z.object({ account }),
   output: performanceView,
-  handler: async (input, context) =>
-    performanceOf(context, await context.use(accountsService).current(accountOf(input, context))),
+  handler: async (input, context) => performanceOf(context, await currentAccount(input, context)),
 });
 
 const listAccounts = defineAction({
@@ -117,16 +119,9 @@ const listOrders = defineAction({
   input: z.object({ account, cursor }),
   output: z.object({ orders: z.array(orderView), next_cursor }),
   async handler(input, context) {
-    const current = await context
-      .use(accountsService)
-      .current(accountOf(input, context), { valuation: false });
-    const prefix = [current.account.owner, current.account.id];
-    const page = await context.store.query(orderRecords, "owner", {
-      prefix,
-      descending: true,
-      limit: 50,
-      cursor: input.cursor,
-    });
+    const current = await currentAccount(input, context, { valuation: false });
+    const query = { limit: 50, cursor: input.cursor };
+    const page = await context.use(accountsService).page(orderRecords, current.account, query);
     return { orders: page.records.map(viewOrder), next_cursor: page.cursor };
   },
 });
@@ -149,9 +144,9 @@ const listStrategies = defineAction({
     next_cursor,
   }),
   async handler(input, context) {
-    const { owner, id } = await context.use(accountsService).load(accountOf(input, context));
-    const query = { prefix: [owner, id], descending: true, limit: 50, cursor: input.cursor };
-    const page = await context.store.query(strategyRecords, "owner", query);
+    const accounts = context.use(accountsService);
+    const stored = await accounts.load(accountOf(input, context));
+    const page = await accounts.page(strategyRecords, stored, { limit: 50, cursor: input.cursor });
     const strategies = page.records.map(({ version, strategy, time, taskId }) => ({
       version,
       strategy,
@@ -162,6 +157,39 @@ const listStrategies = defineAction({
   },
 });
 
+const CSV_COLUMNS = [
+  "time",
+  "type",
+  "symbol",
+  "name",
+  "quantity",
+  "price",
+  "total",
+  "cash_change",
+  "rationale",
+  "note",
+  "source",
+  "id",
+  "task_id",
+];
+const NUMBER_COLUMNS = new Set<unknown>(["quantity", "price", "total", "cash_change"]);
+
+/** Text that a spreadsheet would run as a formula gets a leading apostrophe; negative amounts stay numbers. */
+async function transactionsCsv(entries: readonly Entry[], isFirstPage: boolean): Promise<string> {
+  const { stringify } = await import("csv-stringify/sync");
+  return stringify(entries.map(viewTransaction), {
+    columns: CSV_COLUMNS,
+    header: isFirstPage,
+    bom: isFirstPage,
+    cast: {
+      string(value, { column }) {
+        const isText = !NUMBER_COLUMNS.has(column);
+        return { value, quoted: isText, escape_formulas: isText };
+      },
+    },
+  });
+}
+
 const exportTransactions = defineAction({
   ...ownerRead,
   name: "ExportTransactions",
@@ -170,13 +198,9 @@ const exportTransactions = defineAction({
   input: z.object({ account, cursor }),
   output: z.object({ csv: z.string(), next_cursor }),
   async handler(input, context) {
-    const accounts = context.use(accountsService);
-    const current = await accounts.current(accountOf(input, context), { valuation: false });
-    const page = await accounts.entries(current.account, {
-      descending: false,
-      limit: 1000,
-      cursor: input.cursor,
-    });
+    const current = await currentAccount(input, context, { valuation: false });
+    const query = { descending: false, limit: 1000, cursor: input.cursor };
+    const page = await context.use(accountsService).entries(current.account, query);
     return { csv: await transactionsCsv(page.records, !input.cursor), next_cursor: page.cursor };
   },
 });

@@ -2,17 +2,17 @@ import {
   type CommitContext,
   isUnsettled,
   type OwnerContext,
+  type Reader,
   type Receipt,
-  type Store,
   type TaskViewPart,
   z,
 } from "../../../lib.ts";
-import { accountsService } from "../ledger/accounts.ts";
+import { accountsService } from "../accounts/service.ts";
 import { Books } from "../ledger/books.ts";
-import { cancelOrder, mayYetFill } from "../ledger/cancels.ts";
-import { orderLine, tradeLine } from "../ledger/notices.ts";
-import { type OrderView, orderView, type TradeView, tradeView, viewOrder } from "../ledger/order-views.ts";
 import { type Motive, type Order, orderRecords } from "../ledger/records.ts";
+import { cancelOrder, mayYetFill } from "../orders/cancel.ts";
+import { orderLine, tradeLine } from "../views/notices.ts";
+import { type OrderView, orderView, type TradeView, tradeView, viewOrder } from "../views/orders.ts";
 
 const MAX_SOURCES = 5;
 const MAX_URL_LENGTH = 500;
@@ -36,15 +36,11 @@ function unsettledIds(receipts: readonly Receipt[]): string[] {
   return receipts.filter(({ kind, data }) => kind === "order" && mayChange(data)).map(({ id }) => id);
 }
 
-/** An order that has filled since replaces its old receipt, and gains a trade's. */
-async function latestReceipts(
-  ids: readonly string[],
-  known: Iterable<Order>,
-  reader: Pick<Store, "get">,
-): Promise<Receipt[]> {
+/** Up-to-date receipts. A filled order gives two: one replaces its old receipt, and one is the trade. */
+async function latestReceipts(ids: readonly string[], known: Iterable<Order>, reader: Reader) {
   const byId = new Map([...known].map((order) => [order.id, order]));
   const orders = await Promise.all(ids.map((id) => byId.get(id) ?? reader.get(orderRecords, id)));
-  return orders.flatMap((order) => {
+  return orders.flatMap((order): Receipt | Receipt[] => {
     if (!order) return [];
     const view = viewOrder(order);
     const receipt = orderReceipt(view);
@@ -60,7 +56,7 @@ export async function withdrawReceipts(receipts: readonly Receipt[], context: Co
   const accounts = context.use(accountsService);
   const { kind, calendar, now } = accounts.market;
   const books = new Books(await accounts.load({ owner: context.owner, name: context.scope }, tx));
-  // Newest first, so that a buy ends for this reason and not because the sale that it counted on has.
+  // Newest first, or cancelling a sale would end the buy that counts on it with a misleading reason.
   for (const order of books.account.waiting.filter(({ id }) => ids.includes(id)).toReversed()) {
     cancelOrder(books, order, "Its task was cancelled.", { kind, calendar, now: now() });
   }

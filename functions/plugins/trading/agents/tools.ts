@@ -1,10 +1,10 @@
 import { clip, defineTool, mapEffect, paging, report, type ToolContext, z } from "../../../lib.ts";
+import { type AccountRef, accountsService } from "../accounts/service.ts";
 import { pageWithin } from "../actions/shared.ts";
-import { pageOfAccount, viewAccount } from "../ledger/account-view.ts";
-import { type AccountRef, accountsService } from "../ledger/accounts.ts";
-import { holdingsCursorInput, strategyInput } from "../ledger/inputs.ts";
-import { type OrderView, viewTransaction } from "../ledger/order-views.ts";
+import { holdingsCursorInput, strategyInput } from "../inputs.ts";
 import type { Order } from "../ledger/records.ts";
+import { pageOfAccount, viewAccount } from "../views/account.ts";
+import { type OrderView, viewTransaction } from "../views/orders.ts";
 import { cancelEffect, orderEffect, receiptsOf, strategyEffect, strategyReceipt } from "./changes.ts";
 import { orderForm } from "./order-form.ts";
 
@@ -36,7 +36,7 @@ const getHoldings = defineTool({
   async run({ cursor }, context) {
     const { market, holdings, open_orders, warnings } = await readAccount(context);
     const view = { market, warnings, holdings, open_orders: cursor ? undefined : open_orders };
-    // The cursor comes first, so that it survives even where the open orders alone fill the room.
+    // The cursor comes first, so that it is not cut off if the open orders alone make the result too long.
     const { next_cursor, holdings_left_out, ...page } = pageOfAccount(view, roomIn(context), cursor);
     return { next_cursor, holdings_left_out, ...page };
   },
@@ -52,51 +52,25 @@ const listTrades = defineTool({
     return pageWithin(roomIn(context), LISTED_TRADES, async (limit) => {
       const page = await accounts.entries(account, { limit, cursor });
       const entries = page.records.map(viewTransaction).map((entry) => {
-        const { time, type, symbol, quantity, price, total, rationale, note } = entry;
-        return {
-          time,
-          type,
-          symbol,
-          quantity,
-          price,
-          total,
-          rationale: rationale && clip(rationale, 200),
-          note,
-        };
+        const { time, type, symbol, quantity, price, total, note } = entry;
+        const rationale = entry.rationale && clip(entry.rationale, 200);
+        return { time, type, symbol, quantity, price, total, rationale, note };
       });
       return { entries, next_cursor: page.cursor };
     });
   },
 });
 
-/** The model wrote the rationale and knows its own task, so neither is sent back to it. */
+/** Leaves out what the model already knows, such as its own rationale, and times that `reason` repeats. */
 function reportOrder(order: OrderView & { note?: string | undefined }) {
-  const {
-    order_id,
-    status,
-    side,
-    symbol,
-    name,
-    quantity,
-    amount,
-    limit_price,
-    stop_price,
-    trade,
-    reason,
-    note,
-  } = order;
+  const { account, rationale, task_id, placed_at, fills_after, expires_at, ...shown } = order;
+  const { note, trade, reason, ...terms } = shown;
   const result = {
     note,
+    ...terms,
     // Given the id of a rejected order, small models try to cancel it.
-    order_id: status === "rejected" ? undefined : order_id,
-    status,
-    side,
-    symbol,
-    name,
-    quantity: trade?.quantity ?? quantity,
-    amount,
-    limit_price,
-    stop_price,
+    order_id: order.status === "rejected" ? undefined : order.order_id,
+    quantity: trade?.quantity ?? order.quantity,
     price: trade?.price,
     total: trade?.total,
     source: trade?.source,

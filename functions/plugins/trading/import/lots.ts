@@ -1,16 +1,16 @@
 // Adds up the lots of one symbol: their shares, and what they cost.
-import { BullpenError } from "../../../lib.ts";
 import { type Decimal, dateReader, least, type Quote, sum, toCents, ZERO } from "../../market/index.ts";
+import { badTable } from "./columns.ts";
 import type { Lot } from "./rows.ts";
 
-/** A cost within this factor of today's value is a likely one. */
+/** A cost is plausible if it is within this factor of today's value. */
 const LIKELY_FACTOR = 3;
 
 const sharesIn = (lots: readonly Lot[]) => sum(lots.map(({ quantity }) => quantity));
 
 /**
- * One symbol's rows of one table, where some may be lots and others their total. Only one kind is
- * kept. A row that was taken for a total only because it has no date is `presumed`.
+ * A table may list a symbol's lots and also their total, and only one of the two may count. `presumed` is a
+ * row that was taken for the total only because it has no date.
  */
 export function withoutRepeats(rows: readonly Lot[]): { kept: readonly Lot[]; presumed?: Lot | undefined } {
   const marks = new Set(rows.map(({ level }) => level));
@@ -29,8 +29,7 @@ export function afterSales(lots: readonly Lot[]): Lot[] {
   const sale = lots.find(({ quantity }) => quantity.lt(0));
   if (!sale) return [...lots];
   if (sharesIn(lots).lt(0)) {
-    throw new BullpenError(
-      "bad_table",
+    throw badTable(
       `Line ${sale.line}: more ${sale.symbol} is sold than was bought, so this is only a part of a transaction history.`,
     );
   }
@@ -55,17 +54,10 @@ export interface PricedLot extends Lot {
   quote: Quote;
 }
 
-export interface Holding {
-  quote: Quote;
-  quantity: Decimal;
-  /** Left out where the table gives none. */
-  cost: Decimal | undefined;
-}
-
 const worth = ({ quantity, quote }: PricedLot) => quantity.times(quote.price);
 
 /** A lot with no cost counts at today's value. The warnings say so, unless the table has no costs at all. */
-export function holdingsFrom(lots: readonly PricedLot[]): { holdings: Holding[]; warnings: string[] } {
+export function holdingsFrom(lots: readonly PricedLot[]) {
   const unclear = readUnclearCosts(lots.filter(({ unclearCost }) => unclearCost));
   const costOf = (lot: PricedLot) => lot.cost ?? (lot.unclearCost && unclear?.costOf?.(lot));
   const holdings = [...Map.groupBy(lots, ({ quote }) => quote)].map(([quote, group]) => ({

@@ -1,10 +1,13 @@
-// What follows from an account's record alone.
-import { derivedId } from "../../../lib.ts";
+// Figures and lists that are computed from an account's record alone, with no market and no store.
+import { derivedId, MINUTE_MS } from "../../../lib.ts";
 import { type Decimal, decimal, greatest, sum, toCents, ZERO } from "../../market/index.ts";
 import type { Account, Entry, Order, Position } from "./records.ts";
 
 export const DEFAULT_ACCOUNT = "default";
 export const STARTING_CASH = "10000";
+
+/** Adds amounts, and gives the sum as it is stored. */
+export const plus = (...amounts: (Decimal | string)[]): string => String(sum(amounts));
 
 export const accountId = (owner: string, name: string): string =>
   derivedId("account", owner, name.normalize().trim().toLowerCase());
@@ -31,6 +34,10 @@ export function newAccount(owner: string, name: string, now: number, cash = STAR
   };
 }
 
+/** Whether the account is being opened right now and has no starting point for its benchmark yet. */
+export const needsBenchmarkStart = ({ start, sequence }: Account, now: number): boolean =>
+  !start.benchmark && sequence === 0 && Math.abs(now - start.time) < MINUTE_MS;
+
 export const positionIn = (account: Account, symbol: string): Position | undefined =>
   account.positions.find((position) => position.symbol === symbol);
 
@@ -43,13 +50,13 @@ export const ordersIn = (account: Account, symbol: string): Order[] =>
 export const marketValue = (position: Position): Decimal =>
   toCents(decimal(position.quantity).times(position.price));
 
-/** The change that takes a whole holding out of the account. */
-export const allOf = ({ symbol, name, quantity, cost }: Position): Entry["shares"] => ({
-  symbol,
-  name,
-  quantity: String(decimal(quantity).neg()),
-  cost: String(decimal(cost).neg()),
-});
+/** An entry's `shares`: the change in one holding and in what it cost. */
+export function shareChange({ symbol, name }: Position, quantity: Decimal, cost: Decimal): Entry["shares"] {
+  return { symbol, name, quantity: String(quantity), cost: String(cost) };
+}
+
+export const removalOf = (holding: Position): Entry["shares"] =>
+  shareChange(holding, decimal(holding.quantity).neg(), decimal(holding.cost).neg());
 
 export const totalValue = (account: Account): Decimal =>
   sum(account.positions.map(marketValue)).plus(account.cash);
@@ -57,20 +64,23 @@ export const totalValue = (account: Account): Decimal =>
 export const reservedCash = (orders: readonly Order[]): Decimal =>
   sum(orders.map((order) => order.reserved ?? 0));
 
-/** Below zero while waiting buys count on the proceeds of waiting sales. */
+/** This is negative while waiting buys count on the proceeds of waiting sales. */
 export const unreservedCash = (account: Account): Decimal =>
   decimal(account.cash).minus(reservedCash(account.waiting));
 
 export const availableCash = (account: Account): Decimal => greatest(unreservedCash(account), ZERO);
 
-/** The orders that a price could yet fill. */
+/** The orders that a price could still fill. An order that awaits approval is not among them. */
 export const fillableOrders = ({ waiting, withdrawn }: Account): Order[] =>
   [...waiting, ...withdrawn].filter(({ barsFrom }) => barsFrom !== undefined);
 
-/** A protective sale. It holds no shares back, and once it is accepted no rule ends it. */
+export const orderedSymbols = (account: Account): Set<string> =>
+  new Set([...account.waiting, ...fillableOrders(account)].map(({ symbol }) => symbol));
+
+/** A stop loss reserves no shares, and once it is accepted no rule can hold or end it. */
 export const isStopLoss = ({ side, stopPrice }: Order): boolean => side === "sell" && stopPrice !== undefined;
 
-/** The sales that fill at the next price, whatever that is. */
+/** The waiting sales that have no limit or stop, and so fill at the next price. */
 export const marketSales = (account: Account): Order[] =>
   account.waiting.filter(
     ({ side, status, limitPrice, stopPrice }) =>
@@ -91,10 +101,8 @@ export function availableShares(account: Account, symbol: string): Decimal {
 /** The total value less all that was paid in is `realized + unrealized + dividends - gainBeforeImport`. */
 export function profitParts(account: Account) {
   const cost = sum(account.positions.map((position) => position.cost));
-  const [dividends, gainBeforeImport] = [
-    decimal(account.dividends ?? 0),
-    decimal(account.gainBeforeImport ?? 0),
-  ];
+  const dividends = decimal(account.dividends ?? 0);
+  const gainBeforeImport = decimal(account.gainBeforeImport ?? 0);
   return {
     realized: sum([account.cash, cost, gainBeforeImport]).minus(account.contributed).minus(dividends),
     unrealized: sum(account.positions.map(marketValue)).minus(cost),

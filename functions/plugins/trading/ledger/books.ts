@@ -1,10 +1,17 @@
-import { dateOf, decimal, priceText, type Quote } from "../../market/index.ts";
-import { positionIn } from "./balance.ts";
+import { type Decimal, dateOf, priceText, type Quote } from "../../market/index.ts";
+import { plus, positionIn } from "./balance.ts";
 import type { Account, Entry, Order, Position, StrategyVersion } from "./records.ts";
 
 const RECENT_KEYS = 10;
 
-type NewEntry = Omit<Entry, "id" | "owner" | "accountId" | "sequence">;
+export type Unfilled = "rejected" | "cancelled";
+
+/** What the caller of `post` gives. An entry with no `cash` moves none. */
+type EntryDetails = Omit<
+  Entry,
+  "id" | "owner" | "accountId" | "sequence" | "type" | "time" | "cash" | "flow"
+> &
+  Partial<Record<"cash" | "flow", Decimal | string>>;
 
 /**
  * An account being changed, and the records that must be saved with it. Cash and holdings change
@@ -15,7 +22,7 @@ export class Books {
   readonly entries: Entry[] = [];
   readonly orders = new Set<Order>();
   readonly strategies: StrategyVersion[] = [];
-  /** What the owner did not ask for and must be told: orders that ended unfilled, and holdings without a price. */
+  /** The owner is notified of orders that ended by themselves and of holdings that stopped trading. */
   readonly lapsed = new Set<Order>();
   readonly stopped: Position[] = [];
   /** Whether anything needs saving. */
@@ -25,25 +32,28 @@ export class Books {
     this.account = account;
   }
 
-  post(entry: NewEntry): void {
+  post(type: Entry["type"], time: number, { cash = "0", flow, ...details }: EntryDetails): void {
     const { account } = this;
-    account.cash = String(decimal(account.cash).plus(entry.cash));
-    if (entry.flow) account.contributed = String(decimal(account.contributed).plus(entry.flow));
-    if (entry.type === "dividend") account.dividends &&= String(decimal(account.dividends).plus(entry.cash));
-    if (entry.shares) {
-      const position = this.position(entry.shares.symbol);
-      const date = dateOf(entry.time);
-      if (entry.shares.quantity !== "0" && date > (position.tradedOn ?? "")) position.tradedOn = date;
-      position.quantity = String(decimal(position.quantity).plus(entry.shares.quantity));
-      position.cost = String(decimal(position.cost).plus(entry.shares.cost));
+    const { shares } = details;
+    account.cash = plus(account.cash, cash);
+    if (flow) account.contributed = plus(account.contributed, flow);
+    if (type === "dividend") account.dividends &&= plus(account.dividends, cash);
+    if (shares) {
+      const position = this.position(shares.symbol);
+      if (shares.quantity !== "0" && dateOf(time) > (position.tradedOn ?? ""))
+        position.tradedOn = dateOf(time);
+      position.quantity = plus(position.quantity, shares.quantity);
+      position.cost = plus(position.cost, shares.cost);
     }
-    account.latestEntryAt = Math.max(account.latestEntryAt, entry.time);
-    this.entries.push({ ...this.#identity(++account.sequence), sequence: account.sequence, ...entry });
+    account.latestEntryAt = Math.max(account.latestEntryAt, time);
+    const sequence = ++account.sequence;
+    const amounts = { cash: String(cash), flow: flow && String(flow) };
+    this.entries.push({ ...this.#identity(sequence), sequence, type, time, ...amounts, ...details });
     this.changed = true;
   }
 
-  /** Records an order's new state. The account carries it for as long as it waits. */
-  keep(order: Order): Order {
+  /** Records an order's new state, and keeps it in `account.waiting` for as long as it waits. */
+  putOrder(order: Order): Order {
     const waits = order.status === "open" || order.status === "awaiting_approval";
     const { account } = this;
     if (waits && !account.waiting.includes(order)) account.waiting.push(order);
@@ -54,16 +64,16 @@ export class Books {
     return order;
   }
 
-  end(order: Order, status: "rejected" | "cancelled", reason: string): Order {
-    return this.keep(Object.assign(order, { status, reason }));
+  end(order: Order, status: Unfilled, reason: string): Order {
+    return this.putOrder(Object.assign(order, { status, reason }));
   }
 
-  /** Ends a waiting order that nobody asked to end. */
-  lapse(order: Order, status: "rejected" | "cancelled", reason: string): void {
+  /** Ends a waiting order that nobody asked to end, so that the owner is notified. */
+  lapse(order: Order, status: Unfilled, reason: string): void {
     this.lapsed.add(this.end(order, status, reason));
   }
 
-  /** Makes the change unless it has been made under this key, as when a commit is retried after it succeeded. */
+  /** Makes the change only once for a key, because a commit that succeeded may still be retried. */
   once(key: string, change: () => void): void {
     if (this.account.recentKeys.includes(key)) return;
     this.account.recentKeys = [...this.account.recentKeys, key].slice(-RECENT_KEYS);

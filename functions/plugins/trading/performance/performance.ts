@@ -1,18 +1,9 @@
 import { BullpenError, type Platform, z } from "../../../lib.ts";
-import {
-  asFailure,
-  cashText,
-  isTradingDay,
-  marketKind,
-  marketService,
-  sum,
-  ZERO,
-} from "../../market/index.ts";
-import { limitWarnings, warningsOf } from "../ledger/account-view.ts";
-import type { Current } from "../ledger/accounts.ts";
+import { asFailure, cashText, isTradingDay, marketService, sum, ZERO } from "../../market/index.ts";
 import { marketValue, positionIn } from "../ledger/balance.ts";
-import { refuseWrongMarket } from "../ledger/gaps.ts";
+import { type CurrentAccount, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Account } from "../ledger/records.ts";
+import { accountView, limitWarnings, warningsOf } from "../views/account.ts";
 import { BENCHMARK, type BenchmarkDay, benchmarkDays } from "./benchmark.ts";
 import { valueHistory } from "./history.ts";
 import { dailyReturns, growthOf, maxDrawdown, sharpe, volatility } from "./metrics.ts";
@@ -25,9 +16,7 @@ export const pointView = z.object({
   benchmark: z.number().nullable(),
 });
 
-export const performanceView = z.object({
-  account: z.string(),
-  market: marketKind.describe("Tell the user if it is not live."),
+export const performanceView = accountView.pick({ account: true, market: true }).extend({
   total_return: z.number().describe("Time-weighted, so transfers are no gain. 0.05 is 5%."),
   benchmark_return: z.number().nullable().describe("SPY with dividends, over the same days."),
   max_drawdown: z.number().describe("The deepest fall from a peak; zero or negative."),
@@ -57,17 +46,16 @@ export const performanceView = z.object({
 });
 export type Performance = z.infer<typeof performanceView>;
 
-/** Eight places are past any meaning, and drop the noise of binary fractions. */
+/** Rounds to eight places, which removes floating-point noise and loses nothing that matters. */
 export const fraction = (value: number): number => Math.round(value * 1e8) / 1e8 || 0;
 
-export async function performanceOf(platform: Platform, current: Current): Promise<Performance> {
+export async function performanceOf(platform: Platform, current: CurrentAccount): Promise<Performance> {
   const { account, facts } = current;
   refuseWrongMarket(account, facts);
   const { days, lines, warnings } = await valueHistory(platform, account, facts.now);
   const dates = days.map(({ date }) => date);
-  const benchmark = await benchmarkDays(platform.use(marketService), dates, account.start.benchmark).catch(
-    asFailure,
-  );
+  const market = platform.use(marketService);
+  const benchmark = await benchmarkDays(market, dates, account.start.benchmark).catch(asFailure);
   if (benchmark instanceof BullpenError)
     warnings.unshift(`There is no ${BENCHMARK} to compare with. ${benchmark.message}`);
 
@@ -104,12 +92,10 @@ function seriesOf(
     const growthToday = (level ?? 1) / (benchmark[index - 1]?.level ?? 1);
     inBenchmark *= growthToday;
     for (const { amount, valueBefore, benchmarkPrice } of transfers) {
-      // An import is there from the start. Where more is withdrawn than SPY would have left, nothing is left.
+      // An import has no `valueBefore` and gets the whole day's growth. Withdrawals stop at zero.
       const sinceTransfer = close && benchmarkPrice ? close / benchmarkPrice : 1;
-      inBenchmark = Math.max(
-        0,
-        inBenchmark + amount * (valueBefore === undefined ? growthToday : sinceTransfer),
-      );
+      const atClose = amount * (valueBefore === undefined ? growthToday : sinceTransfer);
+      inBenchmark = Math.max(0, inBenchmark + atClose);
     }
     return {
       date,
@@ -137,10 +123,8 @@ function sessionReturns(days: readonly Day[], returns: readonly number[]): numbe
   return sessions;
 }
 
-function profitOf(
-  account: Account,
-  { symbol, quantity, realized, dividends, gainBeforeImport = "0" }: Line,
-): Performance["holdings"][number] {
+function profitOf(account: Account, line: Line): Performance["holdings"][number] {
+  const { symbol, quantity, realized, dividends, gainBeforeImport = "0" } = line;
   const position = positionIn(account, symbol);
   const unrealized = position ? marketValue(position).minus(position.cost) : ZERO;
   return {

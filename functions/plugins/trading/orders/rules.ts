@@ -1,11 +1,18 @@
 // The owner's rules. Every order passes through here, whoever places it.
 import { cashText, type Decimal, dateOf, decimal, greatest, least, ZERO } from "../../market/index.ts";
-import { isStopLoss, marketValue, ordersIn, positionIn, reservedCash, totalValue } from "./balance.ts";
-import type { Account, Order, Rules } from "./records.ts";
+import {
+  isStopLoss,
+  marketValue,
+  ordersIn,
+  positionIn,
+  reservedCash,
+  totalValue,
+} from "../ledger/balance.ts";
+import type { Account, Order, Rules } from "../ledger/records.ts";
 
 const DEFAULT_TASK_LIMIT = 0.1;
 
-/** A bound on an order's dollars, and the words for it. */
+/** A limit on the dollars of an order, and the words that explain it in a refusal. */
 export interface Ceiling {
   dollars: Decimal;
   cause: string;
@@ -14,15 +21,15 @@ export interface Ceiling {
 /** The fraction of the account's value that a task may trade on its own judgement. */
 export const taskLimitOf = (rules: Rules): number => rules.taskLimit ?? DEFAULT_TASK_LIMIT;
 
-export function ordersOn(account: Account, now: number): number {
+export function ordersPlacedToday(account: Account, now: number): number {
   return account.ordersToday?.date === dateOf(now) ? account.ordersToday.count : 0;
 }
 
-/** Why no order of any size may be placed now, if that is so. An approved order has been counted already. */
-export function standstill(account: Account, now: number, approved: boolean): string | undefined {
+/** Why no order may be placed now. An approved order has already been counted toward the day's limit. */
+export function whyNoTrading(account: Account, now: number, approved: boolean): string | undefined {
   const { paused, maxOrdersPerDay } = account.rules;
   if (paused) return "The owner has paused trading in this account.";
-  if (!approved && maxOrdersPerDay !== undefined && ordersOn(account, now) >= maxOrdersPerDay) {
+  if (!approved && maxOrdersPerDay !== undefined && ordersPlacedToday(account, now) >= maxOrdersPerDay) {
     return `The owner's limit of ${maxOrdersPerDay} orders a day is used up until midnight UTC.`;
   }
   return undefined;
@@ -31,13 +38,9 @@ export function standstill(account: Account, now: number, approved: boolean): st
 export function ruleCeilings(account: Account, order: Order): Ceiling[] {
   const { maxOrder } = account.rules;
   const ceilings = order.side === "buy" ? positionCeiling(account, order) : [];
-  if (maxOrder !== undefined) {
-    ceilings.unshift({
-      dollars: decimal(maxOrder),
-      cause: `the owner allows $${cashText(maxOrder)} an order`,
-    });
-  }
-  return ceilings;
+  if (maxOrder === undefined) return ceilings;
+  const cause = `the owner allows $${cashText(maxOrder)} an order`;
+  return [{ dollars: decimal(maxOrder), cause }, ...ceilings];
 }
 
 function positionCeiling(account: Account, buy: Order): Ceiling[] {
@@ -47,14 +50,14 @@ function positionCeiling(account: Account, buy: Order): Ceiling[] {
   const others = ordersIn(account, buy.symbol).filter((other) => other !== buy);
   const committed = reservedCash(others).plus(position ? marketValue(position) : 0);
   const dollars = totalValue(account).times(maxPosition).minus(committed);
-  return [
-    { dollars, cause: `the owner caps a position at ${decimal(maxPosition).times(100)}% of the account` },
-  ];
+  const cause = `the owner caps a position at ${decimal(maxPosition).times(100)}% of the account`;
+  return [{ dollars, cause }];
 }
 
 /**
- * Works out what the cap on a position leaves for these waiting buys. That takes the account's value,
- * which a past fill cannot know, so it is done whenever the owner or an agent changes what it rests on.
+ * Stores on each waiting buy how much the cap on a position lets it cost. That depends on the account's
+ * value, which is not known for a fill in the past, so it is computed at each order, transfer and change of
+ * rules.
  */
 export function renewCeilings(account: Account, orders: readonly Order[] = account.waiting): void {
   for (const order of orders.filter(({ side }) => side === "buy")) {
@@ -62,7 +65,7 @@ export function renewCeilings(account: Account, orders: readonly Order[] = accou
   }
 }
 
-/** The most that the rules let a waiting order come to at its fill, if they bound it. */
+/** The most dollars that a waiting order may come to when it fills, or undefined if nothing limits it. */
 export function allowedAtFill(account: Account, order: Order): Decimal | undefined {
   if (isStopLoss(order)) return undefined;
   const { maxOrder, approvalAbove } = account.rules;
@@ -76,26 +79,16 @@ export function allowedAtFill(account: Account, order: Order): Decimal | undefin
   return given.length ? given.reduce(least) : undefined;
 }
 
-/** Tells the waiting buys what is now left of the totals that they count against. */
+/** Updates each waiting buy's `leeway`. `left` has the unused dollars of a task's limits, by their ids. */
 export function renewLeeway(account: Account, left: Readonly<Record<string, string>>): void {
   for (const { leeway = {} } of [...account.waiting, ...account.withdrawn]) {
     for (const total of Object.keys(leeway)) leeway[total] = left[total] ?? leeway[total] ?? "0";
   }
 }
 
-export const lessDollars = (left: Readonly<Record<string, string | Decimal>>, dollars: Decimal) =>
-  Object.fromEntries(
-    Object.entries(left).map(([total, was]) => [total, String(decimal(was).minus(dollars))]),
-  );
-
-export const lowestOf = (ceilings: readonly Ceiling[]): Ceiling | undefined =>
-  ceilings.toSorted((a, b) => a.dollars.cmp(b.dollars))[0];
-
-/** An order with no `total` is one whose size cannot be known, for want of a price. */
-export function whyApproval(
-  { rules: { approvalAbove } }: Account,
-  total: Decimal | undefined,
-): string | undefined {
+/** Why the order needs the owner's approval. `total` is undefined if there is no price to size it by. */
+export function whyApproval(account: Account, total: Decimal | undefined): string | undefined {
+  const { approvalAbove } = account.rules;
   if (approvalAbove === undefined || total?.lte(approvalAbove)) return undefined;
   const size = total ? `It comes to $${cashText(total)}` : "There is no price to size it by";
   return `${size}, and the owner approves orders over $${cashText(approvalAbove)}.`;

@@ -1,18 +1,21 @@
 import { BullpenError, clip, isoTime, z } from "../../../lib.ts";
 import { ageText, cashText, type Decimal, describeAge, marketKind, sum } from "../../market/index.ts";
-import type { Current } from "./accounts.ts";
-import { likelySpinOffOf } from "./adjustments.ts";
-import { availableCash, holdingsOf, marketValue, ordersIn, profitParts, totalValue } from "./balance.ts";
-import type { Facts } from "./facts.ts";
-import { whyBehind, wrongMarket } from "./gaps.ts";
-import { stoppedAdvice } from "./marks.ts";
-import { orderView, viewOrder } from "./order-views.ts";
-import type { Position, Rules } from "./records.ts";
-import { taskLimitOf } from "./rules.ts";
+import { likelySpinOffOf } from "../corporate-actions/adjustments.ts";
+import {
+  availableCash,
+  holdingsOf,
+  marketValue,
+  ordersIn,
+  profitParts,
+  totalValue,
+} from "../ledger/balance.ts";
+import { stoppedAdvice } from "../ledger/last-prices.ts";
+import { type CurrentAccount, type Facts, whyOutOfDate, whyWrongMarket } from "../ledger/market-facts.ts";
+import type { Position, Rules } from "../ledger/records.ts";
+import { taskLimitOf } from "../orders/rules.ts";
+import { orderView, viewOrder } from "./orders.ts";
 
 const MAX_WARNINGS = 10;
-/** Under ChatGPT's 100,000 characters, with room for a tally, a cursor and a guest's notice. */
-export const CHAT_LENGTH = 95_000;
 
 export const rulesView = z.object({
   max_position: z.number().optional().describe("The largest position, as a fraction of the account."),
@@ -68,7 +71,7 @@ export const accountPageView = accountView.extend({
   next_cursor: z.string().optional().describe("GetAccount lists them from here."),
 });
 
-export function viewAccount(current: Current): AccountView {
+export function viewAccount(current: CurrentAccount): AccountView {
   const { account, facts } = current;
   const total = totalValue(account);
   const { realized, unrealized, dividends, gainBeforeImport } = profitParts(account);
@@ -94,7 +97,7 @@ export function viewAccount(current: Current): AccountView {
   };
 }
 
-/** The items whole if their JSON fits in `room`, and else the most valuable, with a tally of the rest. */
+/** Keeps all items if their JSON fits in `room`, or else the most valuable, with a total for the rest. */
 export function largestWithin<Item extends { value: string }>(
   items: readonly Item[],
   room: number,
@@ -162,21 +165,21 @@ function viewRules(rules: Rules): z.infer<typeof rulesView> {
   };
 }
 
-export function warningsOf({ account, facts }: Current): string[] {
-  const mismatch = wrongMarket(account, facts);
+export function warningsOf({ account, facts }: CurrentAccount): string[] {
+  const mismatch = whyWrongMarket(account, facts);
   if (mismatch) return [mismatch];
   return account.positions
     .filter(({ symbol, quantity }) => quantity !== "0" || ordersIn(account, symbol).length)
-    .flatMap((position) => [whyOutOfDate(position, facts), ...doubtsAbout(position, facts.now)])
+    .flatMap((position) => [stalenessWarning(position, facts), ...doubtsAbout(position, facts.now)])
     .filter((warning) => warning !== undefined);
 }
 
-function whyOutOfDate(position: Position, facts: Facts): string | undefined {
+function stalenessWarning(position: Position, facts: Facts): string | undefined {
   const { symbol } = position;
   if (position.stopped) return stoppedAdvice(position);
   const quote = facts.quotes.get(symbol);
   const unpriced = quote instanceof BullpenError ? `${symbol} has no new price. ${quote.message}` : undefined;
-  return whyBehind(facts, symbol)?.message ?? unpriced;
+  return whyOutOfDate(facts, symbol)?.message ?? unpriced;
 }
 
 function doubtsAbout(position: Position, now: number): (string | undefined)[] {

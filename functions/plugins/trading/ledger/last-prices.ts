@@ -3,14 +3,13 @@ import { BullpenError, DAY_MS } from "../../../lib.ts";
 import { dateOf, priceText } from "../../market/index.ts";
 import { holdingsOf } from "./balance.ts";
 import type { Books } from "./books.ts";
-import type { Facts } from "./facts.ts";
-import { barsIn, quoteIn } from "./gaps.ts";
+import { barsIn, type Facts, quoteIn } from "./market-facts.ts";
 import type { Account, Position } from "./records.ts";
 
 /** A price older than this belongs to something that has stopped trading. */
 export const MAX_PRICE_AGE_MS = 7 * DAY_MS;
 
-export function mark(books: Books, position: Position, facts: Facts): void {
+export function updateLastPrice(books: Books, position: Position, facts: Facts): void {
   const { symbol } = position;
   const answer = facts.quotes.get(symbol);
   const latest = quoteIn(facts, symbol) ?? lastClose(facts, symbol);
@@ -20,7 +19,7 @@ export function mark(books: Books, position: Position, facts: Facts): void {
     Object.assign(position, { price, pricedAt: latest.asOf });
     if (latest.name !== symbol) position.name = latest.name;
   }
-  // A provider that is down says nothing about the holding.
+  // A provider's outage is no evidence that the holding has stopped trading.
   if (!answer || (answer instanceof BullpenError && answer.code === "market_unavailable")) return;
   const hasStopped = position.quantity !== "0" && facts.now - position.pricedAt >= MAX_PRICE_AGE_MS;
   if (hasStopped === Boolean(position.stopped)) return;
@@ -31,13 +30,9 @@ export function mark(books: Books, position: Position, facts: Facts): void {
 
 function lastClose(facts: Facts, symbol: string) {
   const bar = barsIn(facts, symbol).at(-1);
-  return (
-    bar && {
-      name: symbol,
-      price: bar.close,
-      asOf: Math.min(facts.now, facts.calendar(symbol).closesAt(bar.date)),
-    }
-  );
+  if (!bar) return undefined;
+  const asOf = Math.min(facts.now, facts.calendar(symbol).closesAt(bar.date));
+  return { name: symbol, price: bar.close, asOf };
 }
 
 /** When the first holding will have gone a week without a price, unless one is seen by then. */

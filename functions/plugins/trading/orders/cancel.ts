@@ -1,21 +1,27 @@
-// How a waiting order ends without a fill. A cancel is recorded at once, whether or not prices can be
-// had. The prices from before it are held against the order when they come, and no later one ever is.
+// Ends waiting orders without a fill. A cancel takes effect at once, even if prices cannot be fetched. The
+// order is then "withdrawn": a price from before the cancel can still fill it, but no later price can.
 import { DAY_MS, MINUTE_MS } from "../../../lib.ts";
-import { marketSales, unreservedCash } from "./balance.ts";
-import type { Books } from "./books.ts";
-import type { Facts } from "./facts.ts";
-import { expectedProceeds } from "./fills.ts";
-import { barsIn, quoteIn, whyBehind } from "./gaps.ts";
-import { mayHaveFilled, movesWithinDay } from "./order-ticks.ts";
-import type { Order } from "./records.ts";
+import { marketSales } from "../ledger/balance.ts";
+import type { Books, Unfilled } from "../ledger/books.ts";
+import {
+  barsIn,
+  type Facts,
+  isLiveMarket,
+  type MarketClock,
+  quoteIn,
+  whyOutOfDate,
+} from "../ledger/market-facts.ts";
+import type { Order } from "../ledger/records.ts";
+import { cashAfterSales } from "./fills.ts";
+import { mayHaveFilled } from "./ticks.ts";
 
-/** The waiting and the withdrawn together, so that the fullest account still fits in one stored record. */
+/** This counts withdrawn orders too, so that the fullest account still fits in one stored record. */
 export const MAX_WAITING_ORDERS = 50;
 
-/** After this long without its prices, a cancel is final. */
+/** A cancel becomes final after this long, even if the prices from before it never came. */
 const WITHDRAWN_LIFE_MS = 30 * DAY_MS;
 
-/** How far the bars within a day may be behind the quote. */
+/** How far intraday bars may lag behind the quote. */
 const BARS_LAG_MS = 10 * MINUTE_MS;
 
 const CAVEAT =
@@ -24,12 +30,12 @@ const CAVEAT =
 export const mayYetFill = ({ status, reason }: { status?: unknown; reason?: unknown }): boolean =>
   status === "cancelled" && String(reason).endsWith(CAVEAT);
 
-/** `isSettled` says that the order has just been held against every price up to now. */
+/** `isSettled` means that the order has just been checked against every price up to now. */
 export function cancelOrder(
   books: Books,
   order: Order,
   reason: string,
-  clock: Pick<Facts, "now" | "kind" | "calendar">,
+  clock: MarketClock,
   isSettled = false,
 ): Order {
   const isFinal = isSettled || !mayHaveFilled(order, clock);
@@ -40,21 +46,16 @@ export function cancelOrder(
 }
 
 /** Whether the facts hold every price of the symbol up to now. */
-export function isUpToDate(facts: Facts, symbol: string): boolean {
+export function hasAllPrices(facts: Facts, symbol: string): boolean {
   const [quote, lastBar] = [quoteIn(facts, symbol), barsIn(facts, symbol).at(-1)];
   const calendar = facts.calendar(symbol);
   const hasLastSession =
     lastBar !== undefined && calendar.opensAt(lastBar.date) >= calendar.lastOpen(facts.now);
-  return !whyBehind(facts, symbol) && (quote?.state === "current" || hasLastSession);
+  return !whyOutOfDate(facts, symbol) && (quote?.state === "current" || hasLastSession);
 }
 
-export function lapseOrder(
-  books: Books,
-  order: Order,
-  status: "rejected" | "cancelled",
-  reason: string,
-): void {
-  if (order.status === "cancelled") makeFinal(books, order);
+export function lapseOrder(books: Books, order: Order, status: Unfilled, reason: string): void {
+  if (order.status === "cancelled") finalizeCancel(books, order);
   else books.lapse(order, status, reason);
   if (order.side === "sell") endUnfundedBuys(books);
 }
@@ -63,38 +64,33 @@ export function lapseOrder(
 function endUnfundedBuys(books: Books): void {
   const { account } = books;
   for (const buy of account.waiting.filter(({ side }) => side === "buy").toReversed()) {
-    if (
-      unreservedCash(account)
-        .plus(expectedProceeds(marketSales(account), account))
-        .gte(0)
-    )
-      return;
+    if (cashAfterSales(account, marketSales(account)).gte(0)) return;
     books.lapse(buy, "cancelled", "It counted on the cash from a sale, which has ended without a fill.");
   }
 }
 
-/** Lets go of the withdrawn orders that no price can fill any more, and of the oldest if there is no room. */
-export function closeWithdrawals(books: Books, facts: Facts): void {
+/** Makes a cancel final once no price can fill its order, and the oldest ones if the account is full. */
+export function finalizeCancels(books: Books, facts: Facts): void {
   const { withdrawn, waiting } = books.account;
   const excess = withdrawn.length + waiting.length + 1 - MAX_WAITING_ORDERS;
   for (const [index, order] of withdrawn.entries()) {
     const isSettled =
       !mayHaveFilled(order, facts) || (facts.bars.has(order.symbol) && hasSeenAll(order, facts));
     if (isSettled || index < excess || facts.now - (order.cancelledAt ?? 0) > WITHDRAWN_LIFE_MS)
-      makeFinal(books, order);
+      finalizeCancel(books, order);
   }
 }
 
-/** The order has reached the day of its cancellation, and so have the prices. */
+/** Whether the order has been checked against every price up to its cancellation. */
 function hasSeenAll({ symbol, barsFrom = 0, cancelledAt = 0 }: Order, facts: Facts): boolean {
   const pricedAt = quoteIn(facts, symbol)?.asOf ?? 0;
-  const isPastCancel = !movesWithinDay(facts) || pricedAt > cancelledAt + BARS_LAG_MS;
+  const isPastCancel = !isLiveMarket(facts) || pricedAt > cancelledAt + BARS_LAG_MS;
   return (
-    barsFrom >= facts.calendar(symbol).lastOpen(cancelledAt) && isUpToDate(facts, symbol) && isPastCancel
+    barsFrom >= facts.calendar(symbol).lastOpen(cancelledAt) && hasAllPrices(facts, symbol) && isPastCancel
   );
 }
 
-export function makeFinal(books: Books, order: Order): void {
+export function finalizeCancel(books: Books, order: Order): void {
   books.account.withdrawn = books.account.withdrawn.filter((other) => other !== order);
-  books.keep(Object.assign(order, { reason: order.reason?.replace(CAVEAT, "") }));
+  books.putOrder(Object.assign(order, { reason: order.reason?.replace(CAVEAT, "") }));
 }

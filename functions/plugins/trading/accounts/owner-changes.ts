@@ -1,16 +1,23 @@
 // Changes that only the owner can make. No agent has a tool for them.
 import { BullpenError } from "../../../lib.ts";
-import { cashText, dateOf, decimal, type Quote, toCents } from "../../market/index.ts";
+import { cashText, type Decimal, dateOf, decimal, type Quote, toCents } from "../../market/index.ts";
+import {
+  availableCash,
+  holdingsOf,
+  isStopLoss,
+  marketValue,
+  plus,
+  removalOf,
+  shareChange,
+} from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import { type Facts, quoteIn, refuseWrongMarket } from "../ledger/market-facts.ts";
+import type { Rules } from "../ledger/records.ts";
+import { finalizeCancel } from "../orders/cancel.ts";
+import { renewCeilings } from "../orders/rules.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
-import { allOf, availableCash, holdingsOf, isStopLoss, marketValue } from "./balance.ts";
-import type { Books } from "./books.ts";
-import { makeFinal } from "./cancels.ts";
-import type { Facts } from "./facts.ts";
-import { quoteIn, refuseWrongMarket } from "./gaps.ts";
-import type { Rules } from "./records.ts";
-import { renewCeilings } from "./rules.ts";
 
-/** More pauses than this within one outage are taken as one. */
+/** Past this many stored pauses, a new one extends the last, so that the record stays small. */
 const MAX_PAUSES = 20;
 
 /** A positive amount is a deposit and a negative one a withdrawal. */
@@ -21,18 +28,11 @@ export function moveFunds(books: Books, amount: string, note: string | undefined
     throw new BullpenError("insufficient_cash", `The most that can be withdrawn is $${cashText(available)}.`);
   }
   const type = decimal(amount).gt(0) ? "deposit" : "withdrawal";
-  books.post({
-    type,
-    time: facts.now,
-    cash: amount,
-    flow: amount,
-    prices: currentPrices(books, facts),
-    note,
-  });
+  books.post(type, facts.now, { cash: amount, flow: amount, prices: currentPrices(books, facts), note });
   renewCeilings(books.account);
 }
 
-/** The account is valued from these later, when its ledger up to the transfer is complete. */
+/** A transfer stores prices and not the account's value, since earlier fills may still be posted after it. */
 function currentPrices({ account }: Books, facts: Facts): Record<string, number> {
   const prices = account.positions.flatMap(({ symbol }) => {
     const quote = quoteIn(facts, symbol);
@@ -57,7 +57,7 @@ export function setRules(books: Books, rules: Rules, { now, calendar }: Facts): 
   for (const order of account.waiting.filter((one) => one.status === "open" && !isStopLoss(one))) {
     order.fillsAfter = calendar(order.symbol).nextOpen(now);
     order.reason = "The order is open again after a pause. Do not place it again.";
-    books.keep(order);
+    books.putOrder(order);
   }
 }
 
@@ -65,25 +65,13 @@ export function setRules(books: Books, rules: Rules, { now, calendar }: Facts): 
 export function resetAccount(books: Books, cash: string, facts: Facts): void {
   const { account } = books;
   const { now: time, benchmark } = facts;
-  for (const order of account.withdrawn) makeFinal(books, order);
+  for (const order of account.withdrawn) finalizeCancel(books, order);
   for (const order of [...account.waiting]) books.end(order, "cancelled", "The account was reset.");
   for (const holding of holdingsOf(account)) {
-    books.post({
-      type: "reset",
-      time,
-      cash: "0",
-      flow: String(marketValue(holding).neg()),
-      shares: allOf(holding),
-    });
+    books.post("reset", time, { flow: marketValue(holding).neg(), shares: removalOf(holding) });
   }
-  const change = String(decimal(cash).minus(account.cash));
-  books.post({
-    type: "reset",
-    time,
-    cash: change,
-    flow: change,
-    note: `Started again with $${cashText(cash)}.`,
-  });
+  const change = decimal(cash).minus(account.cash);
+  books.post("reset", time, { cash: change, flow: change, note: `Started again with $${cashText(cash)}.` });
   account.start = { time, cash, sequence: account.sequence, benchmark };
   account.dividends = "0";
   account.gainBeforeImport = undefined;
@@ -95,38 +83,29 @@ export function resetAccount(books: Books, cash: string, facts: Facts): void {
   account.trackRecord = undefined;
 }
 
-/**
- * Takes in shares at today's price, so that the account's record starts from nothing gained or lost.
- * `costBasis` is what they cost in all, where that is known.
- */
+export interface ImportedHolding {
+  quote: Quote;
+  quantity: Decimal;
+  /** What the shares cost in all, in whole cents, if that is known. */
+  cost: Decimal | undefined;
+}
+
+/** Takes in shares at today's price, so that the account's record starts with no gain or loss. */
 export function importHolding(
   books: Books,
-  quote: Quote,
-  quantity: string,
+  { quote, quantity, cost: costBasis }: ImportedHolding,
   facts: Facts,
-  costBasis?: string,
 ) {
   const { account } = books;
-  const { symbol, name, price } = books.follow(quote.symbol, quote, facts.now);
-  const value = toCents(decimal(quantity).times(price));
-  const cost = costBasis === undefined ? value : toCents(decimal(costBasis));
+  const position = books.follow(quote.symbol, quote, facts.now);
+  const value = toCents(quantity.times(position.price));
+  const cost = costBasis ?? value;
   account.market = facts.kind;
-  if (!cost.eq(value))
-    account.gainBeforeImport = String(value.minus(cost).plus(account.gainBeforeImport ?? 0));
-  // Shares are in the market from their last price on, where cash would have to wait for the open.
-  const atLastPrice = {
-    date: dateOf(Math.min(quote.asOf, facts.calendar(BENCHMARK).lastOpen(facts.now))),
-    at: "close",
-  } as const;
-  account.start.benchmark ??= typeof facts.benchmark?.at === "number" ? facts.benchmark : atLastPrice;
-  const shares = { symbol, name, quantity, cost: String(cost) };
-  books.post({
-    type: "import",
-    time: facts.now,
-    cash: "0",
-    flow: String(value),
-    shares,
-    price,
-    source: quote.source,
-  });
+  if (!cost.eq(value)) account.gainBeforeImport = plus(account.gainBeforeImport ?? "0", value.minus(cost));
+  // Imported shares are invested from their last price on, so the benchmark starts there too.
+  const date = dateOf(Math.min(quote.asOf, facts.calendar(BENCHMARK).lastOpen(facts.now)));
+  account.start.benchmark ??=
+    typeof facts.benchmark?.at === "number" ? facts.benchmark : { date, at: "close" };
+  const shares = shareChange(position, quantity, cost);
+  books.post("import", facts.now, { flow: value, shares, price: position.price, source: quote.source });
 }

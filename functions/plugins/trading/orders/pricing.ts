@@ -1,4 +1,4 @@
-// The price that a new order rests on, and how it waits if it cannot fill at that one.
+// Finds the price for a new order, and sets when the order can fill if it has to wait.
 import { BullpenError, isoTime } from "../../../lib.ts";
 import {
   answerFor,
@@ -11,18 +11,16 @@ import {
   toSymbol,
   unknownSymbol,
 } from "../../market/index.ts";
-import { positionIn } from "./balance.ts";
-import type { Facts } from "./facts.ts";
-import { quoteIn, whyBehind } from "./gaps.ts";
-import { MAX_PRICE_AGE_MS } from "./marks.ts";
-import { movesWithinDay } from "./order-ticks.ts";
-import type { Account, Order } from "./records.ts";
+import { positionIn } from "../ledger/balance.ts";
+import { MAX_PRICE_AGE_MS } from "../ledger/last-prices.ts";
+import { type Facts, isInSession, isLiveMarket, quoteIn, whyOutOfDate } from "../ledger/market-facts.ts";
+import type { Account, Order } from "../ledger/records.ts";
 
 export interface Pricing {
   quote: Quote | undefined;
-  /** The latest price that is known, in the shares that the account has now. */
-  market: { price: number; at: number } | undefined;
-  /** A provider's passing failure, which the order waits out. */
+  /** The latest known price, adjusted for the splits that the account has applied. */
+  latest: { price: number; at: number } | undefined;
+  /** A provider's temporary failure. The order is accepted, and waits until prices are back. */
   delay?: BullpenError;
 }
 
@@ -30,7 +28,7 @@ export function refuse(reason: string | undefined): void {
   if (reason) throw new BullpenError("order_refused", reason);
 }
 
-/** The quote that a fill or an import may rest on. */
+/** Returns a quote that is good enough for a fill or an import, or throws the reason why there is none. */
 export function usableQuote(symbol: string, facts: Facts): Quote {
   if (!toSymbol(symbol)) throw unknownSymbol(symbol, "Give a ticker, such as AAPL or BTC-USD.");
   if (!isTradable(symbol))
@@ -41,24 +39,24 @@ export function usableQuote(symbol: string, facts: Facts): Quote {
       `The latest price of ${symbol} is ${describeAge(quote, facts.now)}, which is too old to trade on.`,
     );
   }
-  const behind = whyBehind(facts, symbol);
+  const behind = whyOutOfDate(facts, symbol);
   if (behind) throw behind;
   return quote;
 }
 
-/** Throws unless there is a usable quote, or the failure is one that may pass. */
+/** Throws if there is no usable quote, unless the cause is temporary. */
 export function pricingFor(account: Account, symbol: string, facts: Facts): Pricing {
   const [position, quote] = [positionIn(account, symbol), quoteIn(facts, symbol)];
   const own = position?.pricedAt ? { price: Number(position.price), at: position.pricedAt } : undefined;
-  // The two differ where one is from before a split that the other is after.
+  // If the two are from different days, a split may lie between them, so the account's own price is used.
   const isOwnOnly = own && (!quote || dateOf(quote.asOf) !== dateOf(own.at));
-  const market = isOwnOnly ? own : quote && { price: quote.price, at: quote.asOf };
+  const latest = isOwnOnly ? own : quote && { price: quote.price, at: quote.asOf };
   try {
-    return { quote: usableQuote(symbol, facts), market };
+    return { quote: usableQuote(symbol, facts), latest };
   } catch (error) {
     const delay = asFailure(error);
     if (!delay.retryable) throw delay;
-    return { quote, market, delay };
+    return { quote, latest, delay };
   }
 }
 
@@ -67,15 +65,15 @@ export function waitForMarket(order: Order, { quote, delay }: Pricing, facts: Fa
   const calendar = facts.calendar(order.symbol);
   const nextOpen = calendar.nextOpen(now);
   const hasPrice = Boolean(order.limitPrice ?? order.stopPrice);
-  const isInSession = movesWithinDay(facts) && now < calendar.closesAt(dateOf(calendar.lastOpen(now)));
-  // An end-of-day feed has no price to give before the next open, but for the close.
-  const fillsToday = isInSession && (hasPrice || quote?.state !== "close");
+  const isTrading = isLiveMarket(facts) && isInSession(calendar, now);
+  // On an end-of-day feed, a market order waits for the next open. A limit or stop may fill at the close.
+  const fillsToday = isTrading && (hasPrice || quote?.state !== "close");
   order.status = "open";
   order.fillsAfter = fillsToday ? now : nextOpen;
-  order.barsFrom = movesWithinDay(facts) ? now : now + 1;
+  order.barsFrom = isLiveMarket(facts) ? now : now + 1;
   if (quote?.state === "close" && !hasPrice) {
     // A file may have a row on a day that the exchange's calendar leaves out.
-    order.barsFrom = movesWithinDay(facts) ? nextOpen : aroundTheClock.nextOpen(now);
+    order.barsFrom = isLiveMarket(facts) ? nextOpen : aroundTheClock.nextOpen(now);
   }
 
   const opening = `the next open, ${isoTime(nextOpen)}`;

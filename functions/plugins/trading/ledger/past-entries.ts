@@ -1,45 +1,54 @@
-// The part of the ledger that a late fact is held against.
-
-import { queryAll, type Reader } from "../../../lib.ts";
+// Reads past ledger entries, which are needed to apply a split or a dividend that is reported late.
+import { type Query, queryBatches, type Reader } from "../../../lib.ts";
 import { type Decimal, dateOf, decimal, sum } from "../../market/index.ts";
 import type { Books } from "./books.ts";
 import { pacer } from "./pacer.ts";
 import { type Account, type Entry, ledgerRecords, type Position } from "./records.ts";
 
-/** An entry without its rationale and sources, which would make a whole ledger too large to hold. */
-export function postingOf(entry: Entry) {
+/** Drops an entry's rationale and sources, with which a whole ledger would take too much memory. */
+function postingOf(entry: Entry) {
   const { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare } = entry;
   return { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare };
 }
 export type Posting = ReturnType<typeof postingOf>;
 
 /** The entries dated `from` or later, as the ledger stood at `sequence`. */
-export interface Past {
+export interface PastEntries {
   from: string;
   sequence: number;
   postings: Posting[];
 }
 
-export const WHOLE_PAST = "1970-01-01";
+export const EARLIEST_DATE = "1970-01-01";
 
-export async function readPast(
+/** Reads every entry that the query matches, however many there are. */
+export async function readPostings(reader: Reader, index: "owner" | "time", query: Omit<Query, "limit">) {
+  const postings: Posting[] = [];
+  const pace = pacer();
+  for await (const entries of queryBatches(reader, ledgerRecords, index, { ...query, limit: 1000 })) {
+    postings.push(...entries.map(postingOf));
+    await pace(entries.length);
+  }
+  return postings;
+}
+
+export async function readPastEntries(
   reader: Reader,
   { id, start, sequence }: Account,
   from: string,
-): Promise<Past> {
-  const postings: Posting[] = [];
-  if (sequence === start.sequence) return { from, sequence, postings };
-  const query = { prefix: [id], from: Math.max(0, Date.parse(from)), limit: 1000 };
-  const pace = pacer();
-  for await (const entry of queryAll(reader, ledgerRecords, "time", query)) {
-    if (entry.sequence > start.sequence && entry.sequence <= sequence) postings.push(postingOf(entry));
-    await pace(1);
-  }
+): Promise<PastEntries> {
+  if (sequence === start.sequence) return { from, sequence, postings: [] };
+  const all = await readPostings(reader, "time", { prefix: [id], from: Math.max(0, Date.parse(from)) });
+  const postings = all.filter((one) => one.sequence > start.sequence && one.sequence <= sequence);
   return { from, sequence, postings };
 }
 
-/** Adds what other commits have posted since the past was read, and drops what a reset has left behind. */
-export async function renewPast(reader: Reader, past: Past, { id, start, sequence }: Account): Promise<Past> {
+/** Inside a commit, adds the entries posted since the first read and drops those from before a reset. */
+export async function renewPastEntries(
+  reader: Reader,
+  past: PastEntries,
+  { id, start, sequence }: Account,
+): Promise<PastEntries> {
   const added = Array.from({ length: sequence - past.sequence }, (_, index) =>
     reader.get(ledgerRecords, `${id}-${past.sequence + index + 1}`),
   );
@@ -49,15 +58,15 @@ export async function renewPast(reader: Reader, past: Past, { id, start, sequenc
 }
 
 type Dated = Pick<Posting, "time" | "type">;
-const TURN_IN_DAY: Partial<Record<Posting["type"], number>> = { split: 0, dividend: 1 };
-const turnOf = (type: Posting["type"]) => TURN_IN_DAY[type] ?? 2;
+const PRIORITY_IN_DAY: Partial<Record<Posting["type"], number>> = { split: 0, dividend: 1 };
+const priorityOf = (type: Posting["type"]) => PRIORITY_IN_DAY[type] ?? 2;
 
 /** At one instant a split comes first and then a dividend, however late either was posted. */
 export const inOrderOfEffect = (a: Dated, b: Dated): number =>
-  a.time - b.time || turnOf(a.type) - turnOf(b.type);
+  a.time - b.time || priorityOf(a.type) - priorityOf(b.type);
 
-/** One holding's entries, with those that are being posted now. A day begins with its split and its dividend. */
-export class HoldingPast {
+/** One holding's stored entries, together with those that the current change has posted so far. */
+export class HoldingEntries {
   readonly position: Position;
   readonly #books: Books;
   readonly #entries: Posting[];
@@ -77,7 +86,6 @@ export class HoldingPast {
     return this.#entries;
   }
 
-  /** A date's entries of one type. */
   on(date: string, type: Posting["type"]): Posting[] {
     return this.entries.filter((entry) => entry.type === type && dateOf(entry.time) === date);
   }
@@ -85,11 +93,11 @@ export class HoldingPast {
   /** The entries from a date's split or dividend on, in the order in which they took effect. */
   from(date: string, type: "split" | "dividend"): Posting[] {
     const isBefore = (entry: Posting) =>
-      dateOf(entry.time) < date || (dateOf(entry.time) === date && turnOf(entry.type) < turnOf(type));
+      dateOf(entry.time) < date || (dateOf(entry.time) === date && priorityOf(entry.type) < priorityOf(type));
     return this.entries.filter((entry) => !isBefore(entry)).sort(inOrderOfEffect);
   }
 
-  /** Shares bought on the date itself or later take no part, and shares sold since still do. */
+  /** The shares that a split or a dividend on this date applies to: those held before that day's trades. */
   heldFor(date: string, type: "split" | "dividend"): Decimal {
     return decimal(this.position.quantity).minus(sharesIn(this.from(date, type)));
   }

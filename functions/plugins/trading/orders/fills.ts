@@ -2,21 +2,27 @@
 import {
   type Decimal,
   decimal,
-  greatest,
   least,
   priceText,
   sum,
   type Tick,
   toCents,
   toQuantity,
-  ZERO,
 } from "../../market/index.ts";
-import { availableShares, isStopLoss, ordersIn, positionIn, sharesHeld } from "./balance.ts";
-import type { Books } from "./books.ts";
-import type { Account, Order } from "./records.ts";
+import {
+  availableShares,
+  isStopLoss,
+  ordersIn,
+  positionIn,
+  shareChange,
+  sharesHeld,
+  unreservedCash,
+} from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import type { Account, Order } from "../ledger/records.ts";
 
-/** All of an order that decides its price. */
-export type Terms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
+/** The fields of an order that decide its price. */
+type PriceTerms = Pick<Order, "side" | "limitPrice" | "stopPrice" | "quoted">;
 
 const WITH_SPREAD = { buy: decimal("1.002"), sell: decimal("0.998") };
 
@@ -24,7 +30,10 @@ export const withSpread = (side: Order["side"], price: number | string | Decimal
   WITH_SPREAD[side].times(price);
 
 /** What the order would trade at with the market at this price, if it would trade at all. */
-export function priceAt({ side, limitPrice, stopPrice }: Terms, market: number): Decimal | undefined {
+export function fillPriceAt(
+  { side, limitPrice, stopPrice }: PriceTerms,
+  market: number,
+): Decimal | undefined {
   const price = withSpread(side, market);
   const buys = side === "buy";
   if (limitPrice && (buys ? price.gt(limitPrice) : price.lt(limitPrice))) return undefined;
@@ -32,23 +41,23 @@ export function priceAt({ side, limitPrice, stopPrice }: Terms, market: number):
   return price;
 }
 
-/** The price of a limit or stop order that the market reaches without a gap. */
-export function restingPrice({ side, limitPrice, stopPrice }: Terms): Decimal | undefined {
+/** The price at which a limit or stop order fills when the market moves through it without a gap. */
+export function restingPrice({ side, limitPrice, stopPrice }: PriceTerms): Decimal | undefined {
   if (limitPrice) return decimal(limitPrice);
   return stopPrice ? withSpread(side, stopPrice) : undefined;
 }
 
 /** What the order trades at on this tick, if it trades. */
-export function priceOn(order: Terms, tick: Tick): Decimal | undefined {
-  if (tick.kind === "price") return priceAt(order, tick.price);
+export function fillPriceOn(order: PriceTerms, tick: Tick): Decimal | undefined {
+  if (tick.kind === "price") return fillPriceAt(order, tick.price);
   if (tick.kind === "range") {
-    return priceAt(order, tick.low) || priceAt(order, tick.high) ? restingPrice(order) : undefined;
+    return fillPriceAt(order, tick.low) || fillPriceAt(order, tick.high) ? restingPrice(order) : undefined;
   }
-  // On its way to the close the market passed the order's price, unless it was beyond it already.
+  // If it could not fill at the earlier price, the market crossed the order's own price, so it fills there.
   const { price, at = 0 } = order.quoted ?? {};
   const earlier = price !== undefined && at >= tick.day.opensAt ? price : tick.day.open;
-  const atClose = priceAt(order, tick.price);
-  return atClose && !priceAt(order, earlier) ? restingPrice(order) : atClose;
+  const atClose = fillPriceAt(order, tick.price);
+  return atClose && !fillPriceAt(order, earlier) ? restingPrice(order) : atClose;
 }
 
 export interface Size {
@@ -64,58 +73,39 @@ export function sizeAt(order: Pick<Order, "quantity" | "amount">, price: Decimal
   return { quantity, price, total: toCents(quantity.times(price)) };
 }
 
-/** What these sales would bring at the last prices that the account has seen. */
-export function expectedProceeds(sales: readonly Order[], account: Account): Decimal {
+/** The cash that would be free once these sales had filled, at the last prices that the account has seen. */
+export function cashAfterSales(account: Account, sales: readonly Order[]): Decimal {
   const priceOf = ({ symbol }: Order) => withSpread("sell", positionIn(account, symbol)?.price ?? 0);
-  return sum(sales.map((sale) => sizeAt(sale, priceOf(sale)).total));
-}
-
-/** The largest order that so many dollars allow, in words. */
-export function sizeWithin(dollars: Decimal, price: Decimal, symbol: string): string {
-  const allowed = greatest(dollars, ZERO).round(2);
-  if (allowed.lt(1)) return "No order would pass.";
-  return `The most that would pass is ${toQuantity(allowed.div(price))} ${symbol} ($${allowed.toFixed(2)}).`;
+  return unreservedCash(account).plus(sum(sales.map((sale) => sizeAt(sale, priceOf(sale)).total)));
 }
 
 /** The part of a holding's cost that leaves with these shares, at their average cost. */
-export function costOfShares(
-  sold: Decimal,
-  held: { quantity: Decimal | string; cost: Decimal | string },
-): Decimal {
+export function costOfShares(sold: Decimal, held: Record<"quantity" | "cost", Decimal | string>): Decimal {
   const cost = decimal(held.cost);
   return sold.gte(held.quantity) ? cost : least(cost, toCents(cost.times(sold).div(held.quantity)));
 }
 
-export function fill(books: Books, order: Order, size: Size, time: number, source: string): Order {
-  const { side, symbol, rationale, taskId, sources } = order;
+export function fill(books: Books, order: Order, size: Size, time: number, source: string): void {
+  const { id: orderId, side, symbol, rationale, taskId, sources } = order;
   const { quantity, total } = size;
   const position = books.position(symbol);
   const price = priceText(size.price);
-  const [cash, change, cost] =
+  const [cash, shares] =
     side === "buy"
-      ? [total.neg(), quantity, total]
-      : [total, quantity.neg(), costOfShares(quantity, position).neg()];
-  books.post({
-    type: side,
-    time,
-    cash: String(cash),
-    shares: { symbol, name: position.name, quantity: String(change), cost: String(cost) },
-    price,
-    source,
-    orderId: order.id,
-    rationale,
-    taskId,
-    sources,
-  });
+      ? [total.neg(), shareChange(position, quantity, total)]
+      : [total, shareChange(position, quantity.neg(), costOfShares(quantity, position).neg())];
+  books.post(side, time, { cash, shares, price, source, orderId, rationale, taskId, sources });
   order.status = "filled";
   order.reason = undefined;
   order.fill = { quantity: String(quantity), price, total: total.toFixed(2), time, source };
-  books.keep(order);
+  books.putOrder(order);
   if (side === "sell") fitSalesToHolding(books, symbol);
-  return order;
 }
 
-/** After shares have gone: each stop loss shrinks to the holding, and the other sales together, newest first. */
+/**
+ * Shrinks waiting sales after shares have left the account. Each stop loss may cover the whole holding. The
+ * other sales must fit in it together, and the newest shrinks first.
+ */
 export function fitSalesToHolding(books: Books, symbol: string): void {
   const { account } = books;
   for (const sale of ordersIn(account, symbol).toReversed()) {
@@ -124,6 +114,6 @@ export function fitSalesToHolding(books: Books, symbol: string): void {
       ? sharesHeld(account, symbol)
       : availableShares(account, symbol).plus(sale.quantity);
     if (room.lte(0)) books.lapse(sale, "cancelled", "The shares that it was for have been sold.");
-    else if (room.lt(sale.quantity)) books.keep(Object.assign(sale, { quantity: String(room) }));
+    else if (room.lt(sale.quantity)) books.putOrder(Object.assign(sale, { quantity: String(room) }));
   }
 }

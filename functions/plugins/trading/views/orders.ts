@@ -1,7 +1,7 @@
 // Trades and orders as callers see them. Amounts are decimal strings.
 import { isoTime, z } from "../../../lib.ts";
 import { cashText, decimal } from "../../market/index.ts";
-import { type Entry, type Order, orderSchema } from "./records.ts";
+import { type Entry, type Order, orderSchema } from "../ledger/records.ts";
 
 export const tradeView = z.object({
   id: z.string().describe("The same as the id of the order that it filled."),
@@ -63,15 +63,8 @@ export function viewOrder(order: Order): OrderView {
   };
 }
 
-function viewTrade({
-  id,
-  side,
-  symbol,
-  name = symbol,
-  rationale,
-  taskId,
-  fill,
-}: Order): TradeView | undefined {
+function viewTrade(order: Order): TradeView | undefined {
+  const { id, side, symbol, name = symbol, rationale, taskId, fill } = order;
   return fill && { id, side, symbol, name, ...fill, time: isoTime(fill.time), rationale, task_id: taskId };
 }
 
@@ -83,10 +76,7 @@ export const transactionView = tradeView.partial().extend({
   total: z.string(),
   cash_change: z.string(),
   note: z.string().optional(),
-  sources: z
-    .array(z.object({ url: z.string(), title: z.string() }))
-    .optional()
-    .describe("What its task had read."),
+  sources: orderSchema.shape.sources.describe("What its task had read."),
 });
 
 export function viewTransaction(entry: Entry): z.infer<typeof transactionView> {

@@ -1,32 +1,31 @@
-// Where the pure rules meet the store and the market.
+// Loads accounts, fetches the market facts that they need, runs the rules on them and saves the result.
 import { setImmediate } from "node:timers/promises";
 import {
   BullpenError,
+  type Collection,
   clip,
   DAY_MS,
   defineService,
   derivedId,
   type Effect,
+  type Identified,
   MINUTE_MS,
   type Page,
   type Platform,
   type Query,
+  queryBatches,
   type Reader,
   sameName,
   type Transaction,
 } from "../../../lib.ts";
 import { type Market, marketService } from "../../market/index.ts";
 import { outboxService } from "../../notify/index.ts";
-import { checkpointRecords } from "../performance/history.ts";
-import { accountId, DEFAULT_ACCOUNT, newAccount } from "./balance.ts";
-import { Books } from "./books.ts";
-import { cancelOrder, isUpToDate } from "./cancels.ts";
-import type { Facts } from "./facts.ts";
-import { gatherFacts, type Needs } from "./gather-facts.ts";
-import { firstStaleAt } from "./marks.ts";
-import { announcementsOf } from "./notices.ts";
-import { approveOrder, type Bound, type OrderRequest, placeOrder } from "./orders.ts";
-import { renewPast } from "./past.ts";
+import { treeOrderRecords } from "../agents/task-orders.ts";
+import { accountId, DEFAULT_ACCOUNT, newAccount } from "../ledger/balance.ts";
+import { Books } from "../ledger/books.ts";
+import { firstStaleAt } from "../ledger/last-prices.ts";
+import type { CurrentAccount, Facts } from "../ledger/market-facts.ts";
+import { renewPastEntries } from "../ledger/past-entries.ts";
 import {
   type Account,
   accountRecords,
@@ -35,25 +34,26 @@ import {
   type Order,
   orderRecords,
   strategyRecords,
-} from "./records.ts";
+} from "../ledger/records.ts";
+import { cancelOrder, hasAllPrices } from "../orders/cancel.ts";
+import { approveOrder, type OrderRequest, placeOrder, type TaskBounds } from "../orders/place.ts";
+import { checkpointRecords } from "../performance/history.ts";
+import { announcementsOf } from "../views/notices.ts";
+import { type FactsNeeded, gatherFacts } from "./gather-facts.ts";
 import { settle } from "./settlement.ts";
-import { treeOrderRecords } from "./task-orders.ts";
 
-export const MAX_ACCOUNTS = 50;
+const MAX_ACCOUNTS = 50;
 const RECHECK_MS = 5 * MINUTE_MS;
 const TICK_BATCH = 20;
 const MAX_TICK_BATCHES = 50;
 
+export type Change = (books: Books, facts: Facts) => void;
+type PageQuery = Omit<Query, "prefix">;
+
 export interface AccountRef {
   readonly owner: string;
-  /** In any letter case. Left out, it is the default account. */
+  /** The letter case does not matter. Without a name, the default account is meant. */
   readonly name?: string | null | undefined;
-}
-
-/** An account as of now, with the facts that brought it there. */
-export interface Current {
-  account: Account;
-  facts: Facts;
 }
 
 export class Accounts {
@@ -86,23 +86,44 @@ export class Accounts {
     return [main ?? newAccount(owner, DEFAULT_ACCOUNT, this.market.now()), ...others];
   }
 
-  /** A page of the ledger, newest first. */
-  entries({ owner, id }: Account, page: Omit<Query, "prefix">): Promise<Page<Entry>> {
-    return this.#platform.store.query(ledgerRecords, "owner", {
-      prefix: [owner, id],
-      descending: true,
-      ...page,
-    });
+  /** A page of the account's entries, orders or strategies, newest first. */
+  page<Item extends Identified>(of: Collection<Item, "owner">, { owner, id }: Account, query: PageQuery) {
+    return this.#platform.store.query(of, "owner", { prefix: [owner, id], descending: true, ...query });
   }
 
-  /** The same, from the end of a date backwards. */
-  entriesUntil({ id }: Account, date: string, page: Pick<Query, "limit" | "cursor">): Promise<Page<Entry>> {
-    const to = Math.max(0, Date.parse(date) + DAY_MS - 1);
-    return this.#platform.store.query(ledgerRecords, "time", { prefix: [id], to, descending: true, ...page });
+  /** A page of the ledger, newest first. With `until`, it starts at the end of that date. */
+  entries(account: Account, query: PageQuery, until?: string): Promise<Page<Entry>> {
+    if (!until) return this.page(ledgerRecords, account, query);
+    const to = Math.max(0, Date.parse(until) + DAY_MS - 1);
+    const byTime = { prefix: [account.id], to, descending: true };
+    return this.#platform.store.query(ledgerRecords, "time", { ...byTime, ...query });
   }
 
-  /** The account caught up and priced. It is written only if that changed something. */
-  async current(ref: AccountRef, needs: Needs = { valuation: true }): Promise<Current> {
+  /** Prepares to open an account under a new name. A second commit with the same key changes nothing. */
+  open(owner: string, name: string, key: string, cash: string, setUp?: (books: Books) => void) {
+    const lock = accountId(owner, name);
+    const commit = async (tx: Transaction): Promise<Account> => {
+      const existing = await this.list(owner, tx);
+      const taken = existing.find(({ id }) => id === lock);
+      if (taken?.recentKeys.includes(key)) return taken;
+      if (taken) {
+        const message = `There is already an account "${taken.name}". Choose a new name.`;
+        throw new BullpenError("account_exists", message);
+      }
+      if (existing.length >= MAX_ACCOUNTS) {
+        const message = `An owner can have ${MAX_ACCOUNTS} accounts. Reset one to reuse it.`;
+        throw new BullpenError("account_limit", message);
+      }
+      const books = new Books(newAccount(owner, name, this.market.now(), cash));
+      books.once(key, () => setUp?.(books));
+      await this.save(tx, books);
+      return books.account;
+    };
+    return { lock, commit };
+  }
+
+  /** The account, settled up to now. It is written only if settling changed something. */
+  async current(ref: AccountRef, needs: FactsNeeded = { valuation: true }): Promise<CurrentAccount> {
     const trial = new Books(await this.load(ref));
     const facts = await this.#gather(trial.account, needs);
     settle(trial, facts);
@@ -111,17 +132,17 @@ export class Accounts {
     return this.#platform.store.transact(commit, { lock });
   }
 
-  /** Prepares a change to the caught-up account. Committed again under the same key, it changes nothing. */
-  async change(ref: AccountRef, key: string, needs: Needs, apply: (books: Books, facts: Facts) => void) {
+  /** Prepares a change to the settled account. A second commit with the same key changes nothing. */
+  async change(ref: AccountRef, key: string, needs: FactsNeeded, apply: Change) {
     const account = await this.load(ref);
     const facts = await this.#gather(account, { symbols: [], ...needs });
-    return this.#effect(account, facts, (books): Current => {
+    return this.#effect(account, facts, (books): CurrentAccount => {
       books.once(key, () => apply(books, facts));
       return { account: books.account, facts };
     });
   }
 
-  /** Prepares an order. Its first outcome is final for its key, a refusal too. */
+  /** Prepares an order. A second commit with the same key returns the first outcome, even a refusal. */
   async order(ref: AccountRef, key: string, request: OrderRequest, { valuation = false } = {}) {
     const account = await this.load(ref);
     const facts = await this.#gather(account, {
@@ -131,9 +152,9 @@ export class Accounts {
     const id = derivedId("order", ref.owner, key);
     return {
       lock: account.id,
-      commit: async (tx: Transaction, bound?: Bound): Promise<Order> =>
+      commit: async (tx: Transaction, bounds?: TaskBounds): Promise<Order> =>
         (await tx.get(orderRecords, id)) ??
-        this.#effect(account, facts, (books) => placeOrder(books, id, request, facts, bound)).commit(tx),
+        this.#effect(account, facts, (books) => placeOrder(books, id, request, facts, bounds)).commit(tx),
     };
   }
 
@@ -143,23 +164,13 @@ export class Accounts {
     if (known?.owner !== owner) throw new BullpenError("not_found", "There is no such order.");
     const account = await this.load({ owner, name: known.accountName });
     const trades = decision === "approve" && known.status === "awaiting_approval";
-    const facts = await this.#gather(account, {
-      valuation: trades,
-      symbols: trades ? [known.symbol] : [],
-    });
+    const facts = await this.#gather(account, { valuation: trades, symbols: trades ? [known.symbol] : [] });
     const { lock, commit } = this.#effect(account, facts, (books) => {
       const order = [...books.account.waiting, ...books.orders].find(({ id }) => id === orderId);
       if (!order || !books.account.waiting.includes(order)) return order;
-      if (decision === "cancel") {
-        return cancelOrder(
-          books,
-          order,
-          "It was cancelled on request.",
-          facts,
-          isUpToDate(facts, order.symbol),
-        );
-      }
-      return order.status === "awaiting_approval" ? approveOrder(books, order, facts) : order;
+      if (decision === "approve") return order.status === "open" ? order : approveOrder(books, order, facts);
+      const isSettled = hasAllPrices(facts, order.symbol);
+      return cancelOrder(books, order, "It was cancelled on request.", facts, isSettled);
     });
     return {
       lock,
@@ -170,24 +181,24 @@ export class Accounts {
     };
   }
 
-  /** Reads before it writes, so it comes before any other write of the transaction. */
+  /** This reads before it writes, so call it before any other write in the transaction. */
   async save(tx: Transaction, books: Books): Promise<void> {
     if (!books.changed) return;
     const { account } = books;
     await this.#platform.use(outboxService).announce(tx, account.owner, announcementsOf(books));
-    account.dueAt = this.#nextLook(account);
+    account.dueAt = this.#nextDueAt(account);
     tx.put(accountRecords, account);
     for (const entry of books.entries) tx.put(ledgerRecords, entry);
     for (const order of books.orders) tx.put(orderRecords, order);
     for (const strategy of books.strategies) tx.put(strategyRecords, strategy);
   }
 
-  /** Settles accounts that nobody is looking at, so that their owners hear of a fill or of a holding that has stopped. */
+  /** Settles accounts in the background, so that owners hear of fills and of holdings that stop trading. */
   async tick(): Promise<void> {
     const { store, log } = this.#platform;
     const settleOne = async (account: Account) => {
       const facts = await this.#gather(account, { valuation: firstStaleAt(account) <= this.market.now() });
-      // Saved even if nothing happened, to put off the next look.
+      // The account is saved even if nothing happened, because saving moves its `dueAt` forward.
       const { lock, commit } = this.#effect(account, facts, (books) =>
         Object.assign(books, { changed: true }),
       );
@@ -195,37 +206,38 @@ export class Accounts {
     };
     const report = (err: unknown) => log.error({ err }, "an account could not be settled");
     // At the market's open, every account with a waiting order is due at once.
-    const to = this.market.now();
-    let cursor: string | undefined;
-    for (let batch = 0; batch < MAX_TICK_BATCHES && (batch === 0 || cursor); batch++) {
-      const due = await store.query(accountRecords, "due", { to, cursor, limit: TICK_BATCH });
-      await Promise.all(due.records.map((account) => settleOne(account).catch(report)));
-      cursor = due.cursor;
-      if (cursor) await setImmediate();
+    const query = { to: this.market.now(), limit: TICK_BATCH };
+    let batches = 0;
+    for await (const due of queryBatches(store, accountRecords, "due", query)) {
+      await Promise.all(due.map((account) => settleOne(account).catch(report)));
+      if (++batches === MAX_TICK_BATCHES) return;
+      if (due.length === TICK_BATCH) await setImmediate();
     }
   }
 
-  #gather(account: Account, needs: Needs): Promise<Facts> {
+  #gather(account: Account, needs: FactsNeeded): Promise<Facts> {
     return gatherFacts(this.market, account, needs, this.#platform.store);
   }
 
-  #nextLook(account: Account): number | undefined {
+  #nextDueAt(account: Account): number | undefined {
     const now = this.market.now();
     const forOrders = [...account.waiting, ...account.withdrawn].map((order) =>
       Math.max(order.fillsAfter ?? order.expiresAt ?? 0, now + RECHECK_MS),
     );
-    // Simulated prices never stop. Where a look found no answer, the next is a day later.
+    // Simulated prices never stop. If a price is stale because of an outage, the next check is a day later.
     const staleAt = account.market === "simulated" ? Number.POSITIVE_INFINITY : firstStaleAt(account);
     const soonest = Math.min(...forOrders, staleAt > now ? staleAt : now + DAY_MS);
     return Number.isFinite(soonest) ? soonest : undefined;
   }
 
+  /** The commit loads and settles the account again, as it may have changed since the facts came. */
   #effect<Result>(seen: Account, facts: Facts, logic: (books: Books) => Result): Effect<Result> {
     return {
       lock: seen.id,
       commit: async (tx) => {
         const books = new Books(await this.load(seen, tx));
-        settle(books, { ...facts, past: facts.past && (await renewPast(tx, facts.past, books.account)) });
+        const past = facts.past && (await renewPastEntries(tx, facts.past, books.account));
+        settle(books, { ...facts, past });
         const result = logic(books);
         await this.save(tx, books);
         return result;

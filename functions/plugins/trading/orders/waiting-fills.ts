@@ -1,39 +1,39 @@
 // What becomes of a waiting order when the market reaches its price.
 import { DAY_MS } from "../../../lib.ts";
-import { cashText, type Decimal, dateOf, decimal, greatest, least, sum } from "../../market/index.ts";
-import { ordersIn, reservedCash, sharesHeld, unreservedCash } from "./balance.ts";
-import type { Books } from "./books.ts";
-import { lapseOrder } from "./cancels.ts";
+import { cashText, type Decimal, dateOf, decimal, greatest, least, sum, ZERO } from "../../market/index.ts";
+import { ordersIn, plus, reservedCash, sharesHeld, unreservedCash } from "../ledger/balance.ts";
+import type { Books } from "../ledger/books.ts";
+import type { Account, Order } from "../ledger/records.ts";
+import { lapseOrder } from "./cancel.ts";
 import { fill, type Size, sizeAt } from "./fills.ts";
-import type { Account, Order } from "./records.ts";
-import { allowedAtFill, lessDollars, renewLeeway } from "./rules.ts";
+import { allowedAtFill, renewLeeway } from "./rules.ts";
 
-/** Longer than any bar. */
+/** How long `freedInBars` is kept. It only has to be longer than any bar. */
 const FREED_MEMORY_MS = 7 * DAY_MS;
 
-interface Moment {
-  /** When the bar began, and by when the order had surely filled: later, unless that was at one price. */
+interface FillTime {
+  /** The order filled at some moment from `time` to `by`. They are equal if the moment is known. */
   time: number;
   by: number;
   source: string;
 }
 
-export function fillWaiting(books: Books, order: Order, price: Decimal, { time, by, source }: Moment): void {
+export function fillWaiting(books: Books, order: Order, price: Decimal, when: FillTime): void {
+  const { time, by, source } = when;
   const { account } = books;
   const size = sizeAt(termsThatFit(account, order, time), price);
   const cashBefore = unreservedCash(account);
-  const refusal = whyNot(account, order, size, time);
+  const refusal = whyNoFill(account, order, size, time);
   if (refusal) lapseOrder(books, order, "rejected", refusal);
   else {
     fill(books, order, size, time, source);
-    renewLeeway(account, lessDollars(order.leeway ?? {}, size.total.minus(order.reserved ?? 0)));
-    // The ceilings of the symbol's other buys counted on this one to cost what it held back.
+    const overrun = size.total.minus(order.reserved ?? 0);
+    const reduced = (left: string) => plus(left, overrun.neg());
+    const totals = Object.entries(order.leeway ?? {}).map(([total, left]) => [total, reduced(left)]);
+    renewLeeway(account, Object.fromEntries(totals));
+    // The ceilings of the symbol's other buys assumed that this one would cost what it had reserved.
     for (const other of order.reserved ? ordersIn(account, order.symbol) : []) {
-      other.ceiling &&= String(
-        decimal(other.ceiling)
-          .plus(order.reserved ?? 0)
-          .minus(size.total),
-      );
+      other.ceiling &&= reduced(other.ceiling);
     }
   }
   const freed = unreservedCash(account).minus(cashBefore);
@@ -56,7 +56,7 @@ export function lacksCash(account: Account, order: Order, price: Decimal, time: 
   return order.side === "buy" && sizeAt(order, price).total.gt(cashFor(account, order, time));
 }
 
-function whyNot(account: Account, order: Order, { quantity, total }: Size, time: number): string | undefined {
+function whyNoFill(account: Account, order: Order, { quantity, total }: Size, time: number) {
   if (quantity.eq(0)) return "The order had shrunk to no shares.";
   const buys = order.side === "buy";
   const cost = `On ${dateOf(time)} it would have ${buys ? "cost" : "come to"} $${cashText(total)}`;
@@ -68,15 +68,16 @@ function whyNot(account: Account, order: Order, { quantity, total }: Size, time:
 }
 
 /**
- * What a buy may spend: what it holds back, as far as older buys leave that, and any cash that nobody holds.
- * A coin's bar spans the stock market's open, and does not tell whether a sale in it came before or
- * after. Such cash counts only from the bar's end, or the outcome would depend on when the server looked.
+ * A buy may spend what it has reserved, as far as older buys leave that, and any cash that is not reserved.
+ * Cash that was freed within a bar counts only from the bar's end. A coin's bar spans the stock market's open
+ * and does not say whether a sale came before it, so the outcome would otherwise depend on when the server
+ * looked.
  */
 function cashFor({ cash, waiting, freedInBars = [] }: Account, buy: Order, time: number): Decimal {
   const place = waiting.indexOf(buy);
   const afterOlder = decimal(cash).minus(reservedCash(waiting.slice(0, place)));
-  const own = place < 0 ? decimal(0) : least(decimal(buy.reserved ?? 0), afterOlder);
+  const own = place < 0 ? ZERO : least(decimal(buy.reserved ?? 0), afterOlder);
   const unsure = sum(freedInBars.filter(({ by }) => by > time).map((freed) => freed.cash));
   const free = decimal(cash).minus(reservedCash(waiting.filter((other) => other !== buy)));
-  return greatest(greatest(own, free.minus(unsure)), decimal(0));
+  return greatest(greatest(own, free.minus(unsure)), ZERO);
 }
