@@ -1,4 +1,4 @@
-import type { Collection, Identified, Tallies } from "./collection.ts";
+import type { AnyCollection, Collection, Identified, Tallies } from "./collection.ts";
 import { type EncodedRecord, encodeRecord, isValidId } from "./encoding.ts";
 import type { Page, Query, Reader, Transaction } from "./store.ts";
 
@@ -8,7 +8,7 @@ export type Write = { collection: Collection; id: string } & (
   | { kind: "increment"; amounts: Readonly<Record<string, number>> }
 );
 
-/** Collects a transaction's writes for a database to apply, and holds both databases to one set of rules. */
+/** Collects a transaction's writes for a database to apply. Every store uses it, so all enforce the same rules. */
 export class BufferedTransaction implements Transaction {
   readonly writes: Write[] = [];
   readonly #reader: Reader;
@@ -35,7 +35,7 @@ export class BufferedTransaction implements Transaction {
     this.writes.push({ kind: "put", collection, id: record.id, encoded: encodeRecord(collection, record) });
   }
 
-  delete(collection: Collection<Identified, never>, id: string): void {
+  delete(collection: AnyCollection, id: string): void {
     if (isValidId(collection, id)) this.writes.push({ kind: "delete", collection, id });
   }
 

@@ -13,7 +13,7 @@ type Index<Item> = (record: Item) => readonly KeyPart[] | undefined;
 
 export interface Collection<Item extends Identified = Identified, IndexName extends string = string> {
   readonly name: string;
-  /** Records are checked against this when they are upgraded or imported; the compiler checks the rest. */
+  /** Records are checked against this only when they are upgraded or imported. Other writes rely on types. */
   readonly schema: z.ZodType<Item>;
   /** The format that this code writes. Raising it needs an `upgrade`. */
   readonly version: number;
@@ -25,7 +25,7 @@ export interface Collection<Item extends Identified = Identified, IndexName exte
    * sorts by, give it a new name or raise `version`.
    */
   readonly indexes: { readonly [Name in IndexName]: { key(record: Item): ReturnType<Index<Item>> }["key"] };
-  /** When the store may delete the record. It stays readable until then and perhaps a day longer. */
+  /** The time after which the store may delete the record. It can stay readable for about a day longer. */
   expiresAt?(record: Item): number | undefined;
   /** Makes it a subcollection in Firestore: the id `a/b` is kept at `{under}/a/{name}/b`. */
   readonly under?: string;

@@ -1,8 +1,8 @@
-import type { Collection, Identified, Tallies } from "./collection.ts";
+import type { AnyCollection, Collection, Identified, Tallies } from "./collection.ts";
 import type { Page, Query, Reader, Transaction } from "./store.ts";
 
 interface Entry {
-  collection: Collection<Identified, never>;
+  collection: AnyCollection;
   id: string;
   record: Identified | undefined;
   changed: boolean;
@@ -29,7 +29,7 @@ export class Draft implements Transaction {
     const path = `${collection.name}/${id}`;
     if (!this.#entries.has(path)) {
       const record = await this.#tx.get(collection, id);
-      // A put or a parallel get may have come first, and its object is the shared one.
+      // A put or another get may have finished during the read. Its object is then the one that is shared.
       if (!this.#entries.has(path)) this.#entries.set(path, { collection, id, record, changed: false });
     }
     return this.#entries.get(path)?.record as Item | undefined;
@@ -44,15 +44,11 @@ export class Draft implements Transaction {
   }
 
   put<Item extends Identified>(collection: Collection<Item, never>, record: Item): void {
-    this.#entries.set(`${collection.name}/${record.id}`, {
-      collection,
-      id: record.id,
-      record,
-      changed: true,
-    });
+    const { id } = record;
+    this.#entries.set(`${collection.name}/${id}`, { collection, id, record, changed: true });
   }
 
-  delete(collection: Collection<Identified, never>, id: string): void {
+  delete(collection: AnyCollection, id: string): void {
     this.#entries.set(`${collection.name}/${id}`, { collection, id, record: undefined, changed: true });
   }
 
@@ -60,7 +56,7 @@ export class Draft implements Transaction {
     this.#increments.push([collection, id, amounts]);
   }
 
-  /** After the commit: gives the records that it touched as it left them, and any other from `store`. */
+  /** Returns a reader for use after the commit. It asks `store` only for records that the draft does not hold. */
   over(store: Reader): Reader {
     return {
       get: async <Item extends Identified>(collection: Collection<Item, never>, id: string) =>

@@ -1,7 +1,7 @@
 // How records look in either database: one JSON string, its format version, and one sortable string
 // for each index. Every query is then a range over a single field, which needs no composite index.
 import { BullpenError } from "../core/errors.ts";
-import type { Collection, Identified, KeyPart } from "./collection.ts";
+import type { AnyCollection, Collection, Identified, KeyPart } from "./collection.ts";
 import type { Page, Query } from "./store.ts";
 
 /** Firestore's limit is 1 MiB for the whole document; the rest is left for its name and keys. */
@@ -31,9 +31,9 @@ export function encodeRecord(collection: Collection, record: Identified): Encode
 }
 
 /**
- * The keys that a stored record has in its collection's present indexes. One odd record must not
- * fail every query, so it stays out of an index whose field it lacks, and a record that cannot be
- * read gives undefined and keeps the keys that it has.
+ * Computes a stored record's keys in the collection's present indexes. One odd record must not fail every
+ * query, so a record is left out of any index whose function throws on it. If the record cannot be read at
+ * all, the result is undefined and the caller leaves its keys as they are.
  */
 export function keysOfStored(
   collection: Collection,
@@ -74,8 +74,8 @@ export function upgradeRecord<Item extends Identified>(
   );
 }
 
-/** Ids come from requests too, so a read of an id that could not be stored just finds nothing. */
-export function isValidId(collection: Collection<Identified, never>, id: string): boolean {
+/** Ids come from requests too. Reads check this first, so an id that could not be stored just finds nothing. */
+export function isValidId(collection: AnyCollection, id: string): boolean {
   const pattern = collection.under ? /^[\w-][\w.:=^-]*\/[\w-][\w.:=^-]*$/ : /^[\w^-][\w.:=^-]*$/;
   return id.length <= 500 && pattern.test(id) && !/(^|\/)__.*__(\/|$)/.test(id);
 }
@@ -137,11 +137,7 @@ function encodeKey(parts: readonly KeyPart[] | undefined, id: string, { name }: 
   return key;
 }
 
-function encodeParts(parts: readonly KeyPart[]): string {
-  let key = "";
-  for (const part of parts) key += encodePart(part) + PART_END;
-  return key;
-}
+const encodeParts = (parts: readonly KeyPart[]) => parts.map((part) => encodePart(part) + PART_END).join("");
 
 function encodePart(part: KeyPart): string {
   if (typeof part === "string") return encodeURIComponent(part.toWellFormed());
@@ -149,7 +145,7 @@ function encodePart(part: KeyPart): string {
   return String(part).padStart(16, "0");
 }
 
-/** No character takes more than three bytes, which spares most records the count. */
+/** No character takes more than three bytes, so the bytes of a short text need not be counted. */
 function exceeds(text: string, maxBytes: number): boolean {
   return text.length * 3 > maxBytes && Buffer.byteLength(text) > maxBytes;
 }

@@ -1,14 +1,17 @@
-// Gives the documents that were stored before an index was declared their keys in it.
+// When an index is added to a collection, this writes its key into the documents that are already stored.
+
 import { FieldPath, FieldValue, type Firestore, type QueryDocumentSnapshot } from "@google-cloud/firestore";
+import { LRUCache } from "lru-cache";
 import { HOUR_MS } from "../core/clock.ts";
 import type { Collection } from "./collection.ts";
 import { keysOfStored } from "./encoding.ts";
 import { callFirestore, FirestoreFailure, statusOf } from "./firestore-calls.ts";
 import { allDocuments, idOf, keyFields, recordOf } from "./firestore-documents.ts";
 
-/** Has one document for each collection. No collection can have this name, because of the underscore. */
+/** Holds a `Progress` for each collection. It cannot clash with one, since their names have no underscore. */
 const PROGRESS = "complete_indexes";
 const BATCH = 50;
+const MAX_COLLECTIONS = 1000;
 /** During a deploy, instances of the older code go on writing documents without the new key. */
 const CHECK_AGAIN_AFTER_MS = HOUR_MS;
 /** The gRPC statuses for a document that has been deleted, or written again, since it was read. */
@@ -19,12 +22,12 @@ interface Progress {
   layout: string;
   /** The path of the last document seen, while a pass is under way. */
   after: string | null;
-  /** Set by a pass that had keys to write. The first instance to start after this time makes another. */
+  /** Set by a pass that had keys to write. The first instance that starts after this time makes another pass. */
   checkAgainAt: number | null;
 }
 
-/** Ends a transaction, whose locks would block the backfill, so that it can run again afterwards. */
-export class BackfillFirst extends FirestoreFailure {
+/** Thrown to end a transaction whose locks would block a backfill. The store runs it again after the backfill. */
+export class BackfillNeeded extends FirestoreFailure {
   readonly collection: Collection;
 
   constructor(collection: Collection) {
@@ -33,46 +36,32 @@ export class BackfillFirst extends FirestoreFailure {
   }
 }
 
-export class Backfill {
-  readonly #db: Firestore;
-  readonly #running = new Map<Collection, Promise<void>>();
-  readonly #done = new Set<Collection>();
+/** `fetch` backfills a collection once, however many callers ask, and `has` says whether that has finished. */
+export type Backfills = LRUCache<Collection, true>;
 
-  constructor(db: Firestore) {
-    this.#db = db;
-  }
+export const backfillsOf = (db: Firestore): Backfills =>
+  new LRUCache({
+    max: MAX_COLLECTIONS,
+    fetchMethod: (collection) => backfill(db, collection).then(() => true),
+  });
 
-  isDone(collection: Collection): boolean {
-    return this.#done.has(collection);
-  }
-
-  /** Costs one read, unless the collection's indexes have changed. A pass that is cut short goes on where it was. */
-  run(collection: Collection): Promise<void> {
-    const running =
-      this.#running.get(collection) ?? this.#pass(collection).finally(() => this.#running.delete(collection));
-    this.#running.set(collection, running);
-    return running;
-  }
-
-  async #pass(collection: Collection): Promise<void> {
-    const layout = [collection.version, ...Object.keys(collection.indexes).sort()].join(" ");
-    const note = this.#db.collection(PROGRESS).doc(collection.name);
-    const stored = (await callFirestore(() => note.get())).data() as Progress | undefined;
-    const isCurrent = stored?.layout === layout && (stored.checkAgainAt ?? Infinity) > Date.now();
-    const progress: Progress = isCurrent ? stored : { layout, after: null, checkAgainAt: null };
-    const all = allDocuments(this.#db, collection).orderBy(FieldPath.documentId()).limit(BATCH);
-
-    for (let isOver = isCurrent && !progress.after; !isOver; ) {
-      const rest = progress.after ? all.startAfter(this.#db.doc(progress.after)) : all;
-      const { docs } = await callFirestore(() => rest.get());
-      const written = await Promise.all(docs.map((document) => writeKeys(collection, document)));
-      if (written.includes(true)) progress.checkAgainAt = Date.now() + CHECK_AGAIN_AFTER_MS;
-      progress.after = docs[BATCH - 1]?.ref.path ?? null;
-      await callFirestore(() => note.set(progress));
-      isOver = !progress.after;
-    }
-    this.#done.add(collection);
-  }
+/** Costs one read, unless the collection's indexes have changed. A pass that was cut short resumes where it was. */
+async function backfill(db: Firestore, collection: Collection): Promise<void> {
+  const layout = [collection.version, ...Object.keys(collection.indexes).sort()].join(" ");
+  const progressDocument = db.collection(PROGRESS).doc(collection.name);
+  const stored = (await callFirestore(() => progressDocument.get())).data() as Progress | undefined;
+  const isCurrent = stored?.layout === layout && (stored.checkAgainAt ?? Infinity) > Date.now();
+  if (isCurrent && !stored.after) return;
+  const progress: Progress = isCurrent ? stored : { layout, after: null, checkAgainAt: null };
+  const all = allDocuments(db, collection).orderBy(FieldPath.documentId()).limit(BATCH);
+  do {
+    const rest = progress.after ? all.startAfter(db.doc(progress.after)) : all;
+    const { docs } = await callFirestore(() => rest.get());
+    const written = await Promise.all(docs.map((document) => writeKeys(collection, document)));
+    if (written.includes(true)) progress.checkAgainAt = Date.now() + CHECK_AGAIN_AFTER_MS;
+    progress.after = docs[BATCH - 1]?.ref.path ?? null;
+    await callFirestore(() => progressDocument.set(progress));
+  } while (progress.after);
 }
 
 /** Says whether any of the document's keys was missing or out of date. */

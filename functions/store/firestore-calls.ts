@@ -1,4 +1,4 @@
-// What is made of Firestore's failures and silences.
+// Puts a deadline on calls to Firestore, and turns their failures into the store's `unavailable` error.
 import { BullpenError } from "../core/errors.ts";
 
 /** Left alone, the client library goes on trying for minutes, long after any caller has given up. */
@@ -34,7 +34,7 @@ export class FirestoreFailure extends BullpenError {
 
 export const statusOf = (error: unknown) => Number((error as { code?: unknown } | undefined)?.code);
 
-/** Makes a call that ends in time, with its result or a `FirestoreFailure`. The signal says when it is too late. */
+/** Rejects with a `FirestoreFailure` if the call fails or takes too long. The signal aborts at the deadline. */
 export async function callFirestore<Result>(call: (late: AbortSignal) => Promise<Result>): Promise<Result> {
   const late = new AbortController();
   const { promise: silence, reject } = Promise.withResolvers<never>();

@@ -1,11 +1,15 @@
 // How a record is laid out as a Firestore document.
-import { type DocumentData, FieldValue, type Firestore, type Transaction } from "@google-cloud/firestore";
+import {
+  type DocumentData,
+  type DocumentReference,
+  FieldValue,
+  type Firestore,
+  type Transaction,
+} from "@google-cloud/firestore";
 import type { Write } from "./buffered-transaction.ts";
-import type { Collection, Identified, Tally } from "./collection.ts";
+import type { AnyCollection, Collection, Identified, Tally } from "./collection.ts";
 import { decodeRecord, type EncodedRecord, encodeRecord } from "./encoding.ts";
 import { keyField } from "./firestore-indexes.ts";
-
-type AnyCollection = Collection<Identified, never>;
 
 export function pathOf({ name, under }: AnyCollection, id: string): string {
   return under ? `${under}/${id.replace("/", `/${name}/`)}` : `${name}/${id}`;
@@ -15,7 +19,7 @@ export function allDocuments(db: Firestore, { name, under }: AnyCollection): Fir
   return under ? db.collectionGroup(name) : db.collection(name);
 }
 
-/** The id is in every other segment of the path. */
+/** The reverse of `pathOf`: a path alternates between collections' names and the parts of the id. */
 export function idOf({ ref }: FirebaseFirestore.DocumentSnapshot): string {
   return ref.path
     .split("/")
@@ -31,31 +35,21 @@ export function recordOf<Item extends Identified>(
   return decodeRecord(collection, version, json ?? JSON.stringify({ id, totals: totals ?? {} }));
 }
 
-export function applyWrite(
-  tx: Transaction,
-  document: FirebaseFirestore.DocumentReference,
-  write: Write,
-): void {
+export function applyWrite(tx: Transaction, document: DocumentReference, write: Write): void {
   const { collection, id } = write;
   if (write.kind === "delete") tx.delete(document);
   else if (write.kind === "put") {
     const { json } = write.encoded;
     // Totals are kept as numbers, so that the database can add to them.
     const content = collection.tallies ? { totals: (JSON.parse(json) as Tally).totals } : { json };
-    tx.set(document, { ...envelope(collection, write.encoded), ...content });
+    tx.set(document, { ...metadataFields(collection, write.encoded), ...content });
   } else {
-    const raises = Object.entries(write.amounts).map(([name, amount]) => [
-      name,
-      FieldValue.increment(amount),
-    ]);
+    const raises = Object.entries(write.amounts).map(([name, by]) => [name, FieldValue.increment(by)]);
     const blank: Tally = { id, totals: {} };
+    const fields = metadataFields(collection, encodeRecord(collection, blank));
     // Merging an empty map would erase the stored one.
-    const content = raises.length ? { totals: Object.fromEntries(raises) } : {};
-    tx.set(
-      document,
-      { ...envelope(collection, encodeRecord(collection, blank)), ...content },
-      { merge: true },
-    );
+    if (raises.length) fields.totals = Object.fromEntries(raises);
+    tx.set(document, fields, { merge: true });
   }
 }
 
@@ -66,7 +60,7 @@ export function keyFields(collection: Collection, keys: EncodedRecord["keys"]) {
   );
 }
 
-function envelope(collection: Collection, { keys, expiresAt }: EncodedRecord): DocumentData {
+function metadataFields(collection: Collection, { keys, expiresAt }: EncodedRecord): DocumentData {
   const fields: DocumentData = { version: collection.version };
   for (const [field, key] of keyFields(collection, keys)) if (key !== null) fields[field] = key;
   if (expiresAt !== null) fields.expiresAt = new Date(expiresAt);

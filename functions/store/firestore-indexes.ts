@@ -1,4 +1,4 @@
-import type { Collection, Identified } from "./collection.ts";
+import type { AnyCollection } from "./collection.ts";
 
 /** The document field that holds a record's key in an index. */
 export const keyField = (index: string) => `by_${index}`;
@@ -9,10 +9,10 @@ const ACROSS_PARENTS = ["ASCENDING", "DESCENDING"].map((order) => ({
 }));
 
 /**
- * The contents of firestore.indexes.json. Firestore indexes each key field unasked, but only within
- * one parent, so just the subcollections declare theirs. Every other field is exempt.
+ * Returns the contents of firestore.indexes.json. Firestore indexes each key field by itself, but only within
+ * one parent, so subcollections must declare theirs. Indexing is turned off for every other field.
  */
-export function firestoreIndexes(collections: readonly Collection<Identified, never>[]) {
+export function firestoreIndexes(collections: readonly AnyCollection[]) {
   const fieldOverrides = collections
     .toSorted((left, right) => (left.name < right.name ? -1 : 1))
     .flatMap(({ name, indexes, tallies, under, expiresAt }) =>

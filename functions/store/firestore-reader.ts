@@ -6,21 +6,21 @@ import {
 } from "@google-cloud/firestore";
 import type { Collection, Identified } from "./collection.ts";
 import { cursorPosition, isValidId, keyRange, toPage } from "./encoding.ts";
-import { Backfill, BackfillFirst } from "./firestore-backfill.ts";
+import { BackfillNeeded, type Backfills, backfillsOf } from "./firestore-backfill.ts";
 import { callFirestore } from "./firestore-calls.ts";
 import { allDocuments, idOf, pathOf, recordOf } from "./firestore-documents.ts";
 import { keyField } from "./firestore-indexes.ts";
-import type { Page, Query, Reader } from "./store.ts";
+import type { Page, Query, Reader, Scan } from "./store.ts";
 
 /** Reads records, inside a transaction if it is given one. */
 export class FirestoreReader implements Reader {
   protected readonly db: Firestore;
-  protected readonly backfill: Backfill;
+  protected readonly backfills: Backfills;
   readonly #tx: Transaction | undefined;
 
-  constructor(db: Firestore, backfill = new Backfill(db), tx?: Transaction) {
+  constructor(db: Firestore, backfills = backfillsOf(db), tx?: Transaction) {
     this.db = db;
-    this.backfill = backfill;
+    this.backfills = backfills;
     this.#tx = tx;
   }
 
@@ -41,9 +41,9 @@ export class FirestoreReader implements Reader {
   ): Promise<Page<Item>> {
     const { start, end } = keyRange(collection, index, query);
     if (start >= end) return { records: [], cursor: undefined };
-    if (!this.backfill.isDone(collection)) {
-      if (this.#tx) throw new BackfillFirst(collection);
-      await this.backfill.run(collection);
+    if (!this.backfills.has(collection)) {
+      if (this.#tx) throw new BackfillNeeded(collection);
+      await this.backfills.fetch(collection);
     }
     const key = keyField(index);
     const range = allDocuments(this.db, collection)
@@ -55,7 +55,7 @@ export class FirestoreReader implements Reader {
 
   async scan<Item extends Identified>(
     collection: Collection<Item, never>,
-    { limit, cursor }: Pick<Query, "limit" | "cursor">,
+    { limit, cursor }: Scan,
   ): Promise<Page<Item>> {
     const all = allDocuments(this.db, collection).orderBy(FieldPath.documentId());
     const rest = cursor ? all.startAfter(this.db.doc(pathOf(collection, cursorPosition(cursor)))) : all;
@@ -70,11 +70,7 @@ export class FirestoreReader implements Reader {
   ): Promise<Page<Item>> {
     const limited = range.limit(limit + 1);
     const { docs } = await callFirestore(() => this.#tx?.get(limited) ?? limited.get());
-    return toPage(
-      docs,
-      limit,
-      (document) => recordOf(collection, idOf(document), document.data()),
-      positionOf,
-    );
+    const read = (document: QueryDocumentSnapshot) => recordOf(collection, idOf(document), document.data());
+    return toPage(docs, limit, read, positionOf);
   }
 }

@@ -4,10 +4,9 @@ import { HOUR_MS } from "../core/clock.ts";
 import { BufferedTransaction } from "./buffered-transaction.ts";
 import type { Collection, Identified } from "./collection.ts";
 import { isValidId } from "./encoding.ts";
-import { BackfillFirst } from "./firestore-backfill.ts";
+import { BackfillNeeded } from "./firestore-backfill.ts";
 import { ANSWER_WITHIN_MS, callFirestore, FirestoreFailure } from "./firestore-calls.ts";
 import { applyWrite, pathOf, recordOf } from "./firestore-documents.ts";
-import { LockQueues } from "./firestore-locks.ts";
 import { FirestoreReader } from "./firestore-reader.ts";
 import {
   type Page,
@@ -43,7 +42,8 @@ export interface FirestoreAddress {
 
 /** The store in Cloud Firestore. Every commit there is durable. */
 export class FirestoreStore extends FirestoreReader implements Store {
-  readonly #locks = new LockQueues();
+  /** The end of each lock's queue. It resolves to the failure, if its transaction found the store down. */
+  readonly #lastByLock = new Map<string, Promise<FirestoreFailure | undefined>>();
   readonly #listeners = new Set<() => void>();
 
   constructor({ projectId, emulator }: FirestoreAddress) {
@@ -51,12 +51,26 @@ export class FirestoreStore extends FirestoreReader implements Store {
     super(new Firestore({ projectId, clientConfig: COMMIT_ONCE, ...local }));
   }
 
+  /**
+   * Transactions with the same lock run one after another, since a collision in Firestore costs seconds.
+   * If one finds the store down, those queued behind it fail with it and do not each wait for a timeout.
+   */
   transact<Result>(
     callback: (tx: Transaction) => Promise<Result> | Result,
     { lock }: TransactionOptions = {},
   ): Promise<Result> {
-    const run = () => this.#retryRaces(callback);
-    return lock === undefined ? run() : this.#locks.take(lock, run);
+    if (lock === undefined) return this.#retryRaces(callback);
+    const result = Promise.resolve(this.#lastByLock.get(lock)).then((outage) =>
+      outage ? Promise.reject(outage) : this.#retryRaces(callback),
+    );
+    const done = result
+      .then(
+        () => undefined,
+        (error) => (error instanceof FirestoreFailure ? error : undefined),
+      )
+      .finally(() => this.#lastByLock.get(lock) === done && this.#lastByLock.delete(lock));
+    this.#lastByLock.set(lock, done);
+    return result;
   }
 
   watch<Item extends Identified>(
@@ -73,7 +87,7 @@ export class FirestoreStore extends FirestoreReader implements Store {
       stop();
       onError(new FirestoreFailure(cause));
     };
-    // A listener that cannot connect says nothing.
+    // Firestore's listener reports no error when it cannot connect, so its first answer has a deadline.
     const silence = setTimeout(() => fail(new Error("The listener got no first answer.")), ANSWER_WITHIN_MS);
     const unsubscribe = this.db.doc(pathOf(collection, id)).onSnapshot((document) => {
       clearTimeout(silence);
@@ -101,15 +115,12 @@ export class FirestoreStore extends FirestoreReader implements Store {
     if (!(Date.now() - seconds * 1000 < SNAPSHOT_LIFE_MS)) throw snapshotExpired();
     const readTime = new Timestamp(seconds, nanoseconds);
     return this.db.runTransaction(
-      (past) => new FirestoreReader(this.db, this.backfill, past).scan(collection, page),
-      {
-        readOnly: true,
-        readTime,
-      },
+      (past) => new FirestoreReader(this.db, this.backfills, past).scan(collection, page),
+      { readOnly: true, readTime },
     );
   }
 
-  /** It is a time on Firestore's own clock, so any instance can go on reading it. */
+  /** The name is a time on Firestore's own clock, so any instance can go on reading the snapshot. */
   async snapshot(): Promise<string> {
     const { readTime } = await callFirestore(() => this.db.doc("snapshots/none").get());
     return `${readTime.seconds}.${readTime.nanoseconds}`;
@@ -131,7 +142,7 @@ export class FirestoreStore extends FirestoreReader implements Store {
         return await this.#attempt(callback);
       } catch (error) {
         const mayRetry = error instanceof FirestoreFailure && error.lostRace && performance.now() <= giveUpAt;
-        if (error instanceof BackfillFirst) await this.backfill.run(error.collection);
+        if (error instanceof BackfillNeeded) await this.backfills.fetch(error.collection);
         else if (mayRetry) await pause(Math.random() * backoffMs);
         else throw error;
       }
@@ -139,11 +150,11 @@ export class FirestoreStore extends FirestoreReader implements Store {
   }
 
   async #attempt<Result>(callback: (tx: Transaction) => Promise<Result> | Result): Promise<Result> {
-    // The outcome travels as a value, so that the callback's own error is never taken for Firestore's.
+    // The callback's outcome is returned as a value, so that its own error is never taken for Firestore's.
     const outcome = await callFirestore((late) =>
       this.db.runTransaction(
         async (native) => {
-          const tx = new BufferedTransaction(new FirestoreReader(this.db, this.backfill, native));
+          const tx = new BufferedTransaction(new FirestoreReader(this.db, this.backfills, native));
           const [outcome] = await Promise.allSettled([(async () => callback(tx))()]);
           if (outcome.status === "rejected") {
             if (outcome.reason instanceof FirestoreFailure) throw outcome.reason;

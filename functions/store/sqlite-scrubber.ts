@@ -7,14 +7,14 @@ import { BullpenError } from "../core/errors.ts";
 const EMPTY_LOG_AFTER_MS = 5000;
 const WAIT_FOR_READERS_MS = 10_000;
 const POLL_MS = 50;
-/** A rebuild holds up every request. Resting this many times as long keeps repeated erasures from starving them. */
+/** A rebuild blocks every request, so the next one waits this many times as long as the last one took. */
 const REST_FACTOR = 9;
 
 export class SqliteScrubber {
   readonly #db: DatabaseSync;
   readonly #busyTimeoutMs: number;
   #timer: NodeJS.Timeout | undefined;
-  /** The rebuild that has not begun yet, which everyone who asks meanwhile shares. */
+  /** The rebuild that is waiting to begin. Everyone who asks for one meanwhile shares it. */
   #nextRebuild: Promise<void> | undefined;
   #restsUntil = 0;
 
@@ -23,11 +23,11 @@ export class SqliteScrubber {
     this.#busyTimeoutMs = busyTimeoutMs;
   }
 
-  /** Any commit may have erased something, such as a task's search results or a note. */
+  /** The store calls this after each write, since any commit may have erased text that is still in the log. */
   emptyLogSoon(): void {
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
-      // A reader or a full disk only puts it off.
+      // If a reader or a full disk is in the way, this tries again later.
       this.#emptyLog().catch(() => this.#db.isOpen && this.emptyLogSoon());
     }, EMPTY_LOG_AFTER_MS).unref();
   }
@@ -71,7 +71,7 @@ export class SqliteScrubber {
     then?.();
   }
 
-  /** SQLite's own wait for readers would stop the whole process. */
+  /** Says whether it succeeded. It does not wait for readers, since SQLite's own wait would block the process. */
   #truncateLog(): boolean {
     this.#db.exec("PRAGMA busy_timeout = 0");
     try {

@@ -1,28 +1,32 @@
-import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { EventEmitter } from "node:events";
+import { DatabaseSync } from "node:sqlite";
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { BullpenError } from "../core/errors.ts";
+import { randomId } from "../core/ids.ts";
 import { BufferedTransaction, type Write } from "./buffered-transaction.ts";
-import type { Collection, Identified, Tally } from "./collection.ts";
+import type { AnyCollection, Collection, Identified, Tally } from "./collection.ts";
 import { encodeRecord } from "./encoding.ts";
 import { SqliteScrubber } from "./sqlite-scrubber.ts";
-import { SqliteSnapshots } from "./sqlite-snapshots.ts";
 import { SqliteTable } from "./sqlite-table.ts";
-import { SqliteWatchers } from "./sqlite-watchers.ts";
 import type { Page, Query, Scan, Store, Transaction, TransactionOptions } from "./store.ts";
-import { TurnGuard } from "./turn-guard.ts";
+import { snapshotExpired } from "./store.ts";
 
 const BUSY_TIMEOUT_MS = 5000;
 const SQLITE_BUSY = 5;
 const CACHE_KIB = 8000;
-/** A running task rewrites the same pages, and a longer log copies each of them back fewer times. */
+/** A running task rewrites the same pages, so a longer log means that each is copied to the database less often. */
 const CHECKPOINT_PAGES = 4000;
 /** Bounds how long one group keeps the event loop and other processes waiting. */
 const MAX_GROUP = 128;
-/** After a group this large, the next one gathers for a moment: each commit rewrites the same few index pages. */
+/** After a group this large, the next one waits a moment to grow, since each commit rewrites the same index pages. */
 const BUSY_GROUP = 4;
 const GATHER_MS = 1;
+const WATCH_POLL_MS = 10;
+/** An idle snapshot is closed after this time, because an open one keeps the write-ahead log from being emptied. */
+const SNAPSHOT_IDLE_MS = 120_000;
 
-interface Waiting {
+interface QueuedTransaction {
   callback(tx: Transaction): unknown;
   durable: boolean;
   resolve(result: unknown): void;
@@ -37,13 +41,19 @@ interface Waiting {
 export class SqliteStore implements Store {
   readonly #db: DatabaseSync;
   readonly #tables = new Map<string, SqliteTable>();
-  readonly #watchers: SqliteWatchers;
   readonly #scrubber: SqliteScrubber;
-  readonly #snapshots = new SqliteSnapshots();
-  readonly #turnGuard = new TurnGuard();
-  readonly #waiting: Waiting[] = [];
+  /** Has an event named `collection/id` for each record that is being watched. */
+  readonly #watched = new EventEmitter().setMaxListeners(0);
+  #watchTimer: NodeJS.Timeout | undefined;
+  /** Each snapshot is a connection that stays in one read transaction, which holds up no writer. */
+  readonly #snapshots = new LRUCache<string, DatabaseSync>({
+    ttl: SNAPSHOT_IDLE_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+    dispose: (db) => db.close(),
+  });
+  readonly #waiting: QueuedTransaction[] = [];
   #draining: Promise<void> | undefined;
-  readonly #control: Record<"begin" | "commit" | "version", StatementSync>;
   #isBusy = false;
   #syncsCommits = false;
 
@@ -55,20 +65,14 @@ export class SqliteStore implements Store {
       `PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
        PRAGMA cache_size = -${CACHE_KIB}; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`,
     );
-    this.#control = {
-      begin: this.#db.prepare("BEGIN IMMEDIATE"),
-      commit: this.#db.prepare("COMMIT"),
-      version: this.#db.prepare("PRAGMA data_version"),
-    };
     this.#scrubber = new SqliteScrubber(this.#db, BUSY_TIMEOUT_MS);
-    this.#watchers = new SqliteWatchers(() => this.#control.version.get()?.data_version);
   }
 
   async get<Item extends Identified>(
     collection: Collection<Item, never>,
     id: string,
   ): Promise<Item | undefined> {
-    return this.#use(collection, (table) => table.get(id));
+    return this.#read(collection, (table) => table.get(id));
   }
 
   async query<Item extends Identified, IndexName extends string>(
@@ -76,12 +80,13 @@ export class SqliteStore implements Store {
     index: IndexName,
     query: Query,
   ): Promise<Page<Item>> {
-    return this.#use(collection, (table) => table.query(index, query));
+    return this.#read(collection, (table) => table.query(index, query));
   }
 
   async scan<Item extends Identified>(collection: Collection<Item, never>, page: Scan): Promise<Page<Item>> {
-    return this.#use(collection, (table) => {
-      const db = page.snapshot ? this.#snapshots.connection(page.snapshot) : this.#db;
+    return this.#read(collection, (table) => {
+      const db = page.snapshot ? this.#snapshots.get(page.snapshot) : this.#db;
+      if (!db) throw snapshotExpired();
       // A table is made on first use, which may be after the snapshot.
       const exists = db.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?").get(collection.name);
       return exists ? table.scan(page, db) : { records: [], cursor: undefined };
@@ -91,11 +96,16 @@ export class SqliteStore implements Store {
   async snapshot(): Promise<string> {
     const path = this.#db.location();
     if (!path) throw new Error("A store in memory has no snapshots.");
-    return this.#snapshots.open(path);
+    const name = randomId();
+    const db = new DatabaseSync(path, { readOnly: true });
+    // A transaction sees the database as it was at its first read.
+    db.exec("BEGIN; SELECT 1 FROM sqlite_schema");
+    this.#snapshots.set(name, db);
+    return name;
   }
 
   endSnapshot(name: string): void {
-    this.#snapshots.close(name);
+    this.#snapshots.delete(name);
   }
 
   scrub(): Promise<void> {
@@ -122,16 +132,18 @@ export class SqliteStore implements Store {
     const check = () => {
       this.get(collection, id).then((record) => watching && onRecord(record), onError);
     };
-    const remove = this.#watchers.add(`${collection.name}/${id}`, check);
+    this.#watchTimer ??= this.#pollOtherProcesses();
+    this.#watched.on(`${collection.name}/${id}`, check);
     check();
     return () => {
       watching = false;
-      remove();
+      this.#watched.off(`${collection.name}/${id}`, check);
+      if (this.#watched.eventNames().length === 0) this.#stopPolling();
     };
   }
 
-  async purgeExpired(collection: Collection<Identified, never>, nowMs: number): Promise<void> {
-    const findExpired = () => this.#use(collection, (table) => table.expiredIds(nowMs));
+  async purgeExpired(collection: AnyCollection, nowMs: number): Promise<void> {
+    const findExpired = () => this.#read(collection, (table) => table.expiredIds(nowMs));
     if (findExpired().length === 0) return;
     await this.transact((tx) => {
       for (const id of findExpired()) tx.delete(collection, id);
@@ -140,10 +152,26 @@ export class SqliteStore implements Store {
 
   async close(): Promise<void> {
     await this.#draining;
-    this.#watchers.stop();
+    this.#stopPolling();
     this.#scrubber.stop();
-    this.#snapshots.closeAll();
+    this.#snapshots.clear();
     if (this.#db.isOpen) this.#db.close();
+  }
+
+  /** This process knows which records it commits. Another's commit shows only as a new `data_version`. */
+  #pollOtherProcesses(): NodeJS.Timeout {
+    const statement = this.#db.prepare("PRAGMA data_version");
+    let seen = statement.get()?.data_version;
+    return setInterval(() => {
+      const version = statement.get()?.data_version;
+      if (version !== seen) for (const path of this.#watched.eventNames()) this.#watched.emit(path);
+      seen = version;
+    }, WATCH_POLL_MS);
+  }
+
+  #stopPolling(): void {
+    clearInterval(this.#watchTimer);
+    this.#watchTimer = undefined;
   }
 
   async #drain(): Promise<void> {
@@ -156,29 +184,29 @@ export class SqliteStore implements Store {
       } catch (error) {
         for (const { reject } of group) reject(asUnavailable(error));
         if (this.#db.isOpen && this.#db.isTransaction) this.#db.exec("ROLLBACK");
-        // A table made inside the group has gone with it.
+        // The rollback has also undone any table that the group created.
         this.#tables.clear();
       }
     }
     this.#draining = undefined;
   }
 
-  async #commitGroup(group: readonly Waiting[]): Promise<void> {
+  async #commitGroup(group: readonly QueuedTransaction[]): Promise<void> {
     const durable = group.some((waiting) => waiting.durable);
     if (durable !== this.#syncsCommits) this.#db.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`);
     this.#syncsCommits = durable;
-    this.#control.begin.run();
+    this.#db.exec("BEGIN IMMEDIATE");
     const written: Write[] = [];
     const answers: (() => void)[] = [];
     for (const { callback, resolve, reject } of group) {
       const tx = new BufferedTransaction(this);
       try {
-        const result = await this.#turnGuard.within(callback(tx));
+        const result = await withinThisTurn(callback(tx));
         answers.push(() => resolve(result));
       } catch (error) {
         // SQLite rolls back by itself on some I/O errors, and later members would then write outside any transaction.
         if (!this.#db.isTransaction) throw error;
-        // Even a refusal waits for the commit, because it may rest on an earlier member's writes.
+        // Even a callback's error is held until the commit, because it may rest on an earlier member's writes.
         answers.push(() => reject(error));
         continue;
       }
@@ -186,11 +214,11 @@ export class SqliteStore implements Store {
       written.push(...tx.writes);
     }
     for (const collection of new Set(written.map(({ collection }) => collection)))
-      this.#table(collection).indexes.noteWrite();
-    this.#control.commit.run();
+      this.#table(collection).markOtherIndexesIncomplete();
+    this.#db.exec("COMMIT");
     if (written.length) this.#scrubber.emptyLogSoon();
     for (const answer of answers) answer();
-    for (const { collection, id } of written) this.#watchers.changed(`${collection.name}/${id}`);
+    for (const { collection, id } of written) this.#watched.emit(`${collection.name}/${id}`);
   }
 
   #apply(write: Write): void {
@@ -206,7 +234,7 @@ export class SqliteStore implements Store {
     }
   }
 
-  #use<Item extends Identified, Result>(
+  #read<Item extends Identified, Result>(
     collection: Collection<Item, never>,
     read: (table: SqliteTable<Item>) => Result,
   ): Result {
@@ -227,7 +255,17 @@ export class SqliteStore implements Store {
   }
 }
 
-/** When processes switch a new file at once, SQLite refuses all but one without waiting. */
+/**
+ * Rejects if the result has not settled by the next turn of the event loop. A transaction that waited for
+ * the network would hold SQLite's lock against every other writer.
+ */
+function withinThisTurn(result: unknown): Promise<unknown> {
+  const { promise: tooLate, reject } = Promise.withResolvers();
+  const timer = setImmediate(() => reject(new Error("A transaction may await only the store.")));
+  return Promise.race([result, tooLate]).finally(() => clearImmediate(timer));
+}
+
+/** When several processes switch a new file to WAL at once, SQLite fails all but one without waiting. */
 function useWriteAheadLog(db: DatabaseSync): void {
   const giveUpAt = performance.now() + BUSY_TIMEOUT_MS;
   for (;;) {

@@ -1,5 +1,5 @@
 import { BullpenError } from "../core/errors.ts";
-import type { Collection, Identified, KeyPart, Tallies } from "./collection.ts";
+import type { AnyCollection, Collection, Identified, KeyPart, Tallies } from "./collection.ts";
 
 export interface Query {
   /** The leading parts of the index's key, which must match exactly. */
@@ -9,12 +9,12 @@ export interface Query {
   to?: KeyPart | undefined;
   descending?: boolean;
   limit: number;
-  /** Goes on after an earlier page. A forged cursor cannot leave the prefix or the bounds. */
+  /** Continues after an earlier page. Even a forged cursor cannot leave the prefix or the bounds. */
   cursor?: string | undefined;
 }
 
 export interface Scan extends Pick<Query, "limit" | "cursor"> {
-  /** From `Store.snapshot`. */
+  /** A name from `Store.snapshot`, to read the records as they were at that moment. */
   snapshot?: string | undefined;
 }
 
@@ -36,21 +36,15 @@ export interface Reader {
 /** All reads come before the first write. Writes take effect together when the callback returns. */
 export interface Transaction extends Reader {
   put<Item extends Identified>(collection: Collection<Item, never>, record: Item): void;
-  delete(collection: Collection<Identified, never>, id: string): void;
+  delete(collection: AnyCollection, id: string): void;
   increment(collection: Tallies, id: string, amounts: Readonly<Record<string, number>>): void;
 }
 
 export interface TransactionOptions {
-  /** Names what the transaction contends for. One process runs those with the same name in turn. */
+  /** Within one process, transactions that give the same name run one after another, and so do not collide. */
   lock?: string | undefined;
   /** A caller will be told of this commit, so it must survive a power cut. */
   durable?: boolean;
-}
-
-/** A change that is ready to commit: whatever it needs from the network has been fetched. */
-export interface Effect<Result> {
-  lock?: string | undefined;
-  commit(tx: Transaction): Promise<Result> | Result;
 }
 
 /** A store that cannot be reached or written rejects with the `unavailable` error. */
@@ -75,7 +69,10 @@ export interface Store extends Reader {
   ): () => void;
   /** Every record of a collection, in order of id. */
   scan<Item extends Identified>(collection: Collection<Item, never>, page: Scan): Promise<Page<Item>>;
-  /** Names this moment, so that scans of many pages and collections agree. It lasts while it is in use, up to an hour. */
+  /**
+   * Returns a name for the present state of the store, so that scans of many pages and collections agree with
+   * each other. The name stays valid while it is in use, for up to an hour.
+   */
   snapshot(): Promise<string>;
   /** Ends a snapshot early, where keeping one open has a cost. */
   endSnapshot?(name: string): void;
@@ -85,8 +82,18 @@ export interface Store extends Reader {
    */
   scrub?(): Promise<void>;
   /** Deletes a batch of expired records, where the database does not do so by itself. */
-  purgeExpired(collection: Collection<Identified, never>, nowMs: number): Promise<void>;
+  purgeExpired(collection: AnyCollection, nowMs: number): Promise<void>;
   close(): Promise<void>;
+}
+
+/** A change that is ready to commit: whatever it needs from the network has been fetched. */
+export interface Effect<Result> {
+  lock?: string | undefined;
+  commit(tx: Transaction): Promise<Result> | Result;
+}
+
+export function mapEffect<From, To>(effect: Effect<From>, convert: (result: From) => To): Effect<To> {
+  return { lock: effect.lock, commit: async (tx) => convert(await effect.commit(tx)) };
 }
 
 export const snapshotExpired = () =>
@@ -95,7 +102,7 @@ export const snapshotExpired = () =>
     "The store no longer has the moment that was being read. Start again.",
   );
 
-/** Walks a query to its end, and gives each batch of up to `limit` records before it reads the next. */
+/** Reads a query to its end, and yields each batch of up to `limit` records before it reads the next. */
 export async function* queryBatches<Item extends Identified, IndexName extends string>(
   reader: Reader,
   collection: Collection<Item, IndexName>,
@@ -110,7 +117,7 @@ export async function* queryBatches<Item extends Identified, IndexName extends s
   } while (cursor);
 }
 
-/** The same walk, record by record. */
+/** Reads a query to its end, and yields one record at a time. */
 export async function* queryAll<Item extends Identified, IndexName extends string>(
   reader: Reader,
   collection: Collection<Item, IndexName>,
@@ -118,8 +125,4 @@ export async function* queryAll<Item extends Identified, IndexName extends strin
   query: Query,
 ): AsyncGenerator<Item> {
   for await (const records of queryBatches(reader, collection, index, query)) yield* records;
-}
-
-export function mapEffect<From, To>(effect: Effect<From>, convert: (result: From) => To): Effect<To> {
-  return { lock: effect.lock, commit: async (tx) => convert(await effect.commit(tx)) };
 }
