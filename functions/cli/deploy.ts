@@ -17,7 +17,7 @@ const deployCommand = new Command("deploy")
   .action(async (options: DeployOptions) => {
     const { describePlan, makePlan } = await import("./deploy/plan.ts");
     const { release } = await import("./deploy/release.ts");
-    const { nextSteps } = await import("./deploy/handover.ts");
+    const { nextSteps } = await import("./deploy/release.ts");
     const { tryDeployment } = await import("./deploy/trial.ts");
     const plan = await makePlan(options);
     console.log(describePlan(plan));

@@ -1,4 +1,4 @@
-// The two programs of Google's that a deploy runs.
+// Runs the firebase and gcloud commands, and builds the gcloud commands that grant what Firebase leaves out.
 import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import { z } from "zod";
 import { BullpenError } from "../../core/errors.ts";
@@ -24,8 +24,8 @@ const firebase = (args: readonly string[], options?: SpawnSyncOptions) =>
 const failed = (args: readonly string[], detail: string) =>
   new BullpenError("command_failed", `firebase ${args[0]} failed: ${detail.trim()}`);
 
-/** Asks a question that has a JSON answer. */
-function ask<Result>(args: readonly string[], shape: z.ZodType<Result>): Result {
+/** Runs a firebase command with --json, and returns its checked result. */
+function firebaseJson<Result>(args: readonly string[], shape: z.ZodType<Result>): Result {
   const { ok, stdout, stderr } = firebase([...args, "--json"]);
   if (!stdout.startsWith("{")) throw failed(args, stdout + stderr);
   const { result, error } = JSON.parse(stdout);
@@ -35,7 +35,10 @@ function ask<Result>(args: readonly string[], shape: z.ZodType<Result>): Result 
 
 export function listProjects() {
   try {
-    return ask(["projects:list"], z.array(z.object({ projectId: z.string(), projectNumber: z.string() })));
+    return firebaseJson(
+      ["projects:list"],
+      z.array(z.object({ projectId: z.string(), projectNumber: z.string() })),
+    );
   } catch (error) {
     if (!/firebase login/.test(String(error))) throw error;
     throw new BullpenError("not_signed_in", `Sign in to Firebase first: npx ${FIREBASE_TOOLS} login`);
@@ -65,16 +68,16 @@ export class FirebaseProject {
   functions(): DeployedFunction[] {
     const args = ["functions:list", "--project", this.id];
     try {
-      return ask(args, z.array(deployedFunction));
+      return firebaseJson(args, z.array(deployedFunction));
     } catch (error) {
       if (FUNCTIONS_API_OFF.test(firebase([...args, "--debug"]).stdout)) return [];
       throw error;
     }
   }
 
-  /** Web and mobile apps, which reach Firestore through its rules. */
+  /** Whether the project has web or mobile apps, which depend on the Firestore rules that a deploy replaces. */
   hasApps(): boolean {
-    return ask(["apps:list", "--project", this.id], z.array(z.unknown())).length > 0;
+    return firebaseJson(["apps:list", "--project", this.id], z.array(z.unknown())).length > 0;
   }
 
   secret(name: string): string | undefined {
@@ -94,7 +97,8 @@ export class FirebaseProject {
 
   /** The command prints its own errors, and `advice` follows them. */
   deploy(part: "firestore" | "functions", advice = ""): void {
-    // Forcing makes the functions' account and reaches no other codebase, but it would delete others' indexes.
+    // --force creates the functions' account and touches no other codebase. With Firestore it would delete
+    // other apps' indexes.
     const args = ["deploy", "--only", part, "--project", this.id, "--non-interactive"];
     if (part === "functions") args.push("--force");
     if (!firebase(args, { stdio: ["ignore", 2, 2] }).ok)
@@ -102,5 +106,35 @@ export class FirebaseProject {
   }
 }
 
-/** Whether gcloud is installed, is signed in and did it. */
+/** Returns false if gcloud is missing, is not signed in, or fails. */
 export const tryGcloud = (args: readonly string[]) => run("gcloud", [...args, "--quiet"]).ok;
+
+export interface Grantee {
+  projectId: string;
+  /** The address of a service account. */
+  account: string;
+}
+
+export const projectRole = ({ projectId, account }: Grantee, role: string) => [
+  ...["projects", "add-iam-policy-binding", projectId],
+  ...[`--member=serviceAccount:${account}`, `--role=${role}`, "--condition=None"],
+];
+
+/**
+ * Cloud Tasks calls the worker as the functions' account, which must be allowed to act as itself. Firebase
+ * grants only project-wide roles, and project-wide this role would let it act as any account.
+ */
+export const actAsItself = ({ projectId, account }: Grantee) => [
+  ...["iam", "service-accounts", "add-iam-policy-binding", account, `--project=${projectId}`],
+  ...[`--member=serviceAccount:${account}`, "--role=roles/iam.serviceAccountUser"],
+];
+
+export function enableApis(projectId: string, ...apis: string[]): string[] {
+  return ["services", "enable", ...apis, `--project=${projectId}`];
+}
+
+/** The end of an error message, with gcloud commands for the operator to paste. */
+export function pasteInstructions(...commands: readonly string[][]): string {
+  const lines = commands.map((words) => `  gcloud ${words.join(" ")}`);
+  return ["Run this, here or at https://shell.cloud.google.com, and deploy again:", ...lines].join("\n");
+}

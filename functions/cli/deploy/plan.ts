@@ -16,7 +16,7 @@ import {
   refusePrivateFiles,
   uploadedFiles,
 } from "./project-folder.ts";
-import { type Carried, carriedSettings } from "./settings.ts";
+import { type CarriedSettings, carriedSettings } from "./settings.ts";
 
 export interface DeployOptions {
   project?: string;
@@ -26,9 +26,9 @@ export interface DeployOptions {
   dryRun?: boolean;
 }
 
-export interface Plan extends Carried {
+export interface Plan extends CarriedSettings {
   catalog: Catalog;
-  /** Unknown until it has been named once. */
+  /** Undefined until the operator has named a project once. */
   projectId: string | undefined;
   /** An address of the operator's own, in place of the function's. */
   url: string | undefined;
@@ -37,7 +37,7 @@ export interface Plan extends Carried {
   configFolder: string;
   dataFolder: string;
   files: string[];
-  /** What will be in use and what off, by label. */
+  /** The start-up lines of the services, by label, which say what will be on and what off. */
   description: Record<string, string>;
 }
 
@@ -54,8 +54,7 @@ export async function makePlan({ project, url, without = [] }: DeployOptions): P
   const env = { ...localEnvironment(), ...Object.fromEntries(without.map((name) => [name, ""])) };
   const { BULLPEN_AGENCY, BULLPEN_DATA } = runtimeSettings(env);
   const catalog = catalogOf(await loadAgency(BULLPEN_AGENCY));
-  const { projects }: { projects: Record<string, string> } = readProjectAliases();
-  const named = projects[project ?? "default"] ?? project;
+  const named = readProjectAliases().projects[project ?? "default"] ?? project;
   const target = parseOrRefuse(targetSchema, {
     "--project": named?.startsWith("demo-") ? undefined : named,
     "--url": url,
@@ -82,16 +81,13 @@ export async function makePlan({ project, url, without = [] }: DeployOptions): P
     configFolder: config.functions.configDir,
     dataFolder: BULLPEN_DATA,
     files,
-    description: await rehearse(catalog, carried),
+    description: await tryStartUp(catalog, carried),
   };
 }
 
-/** Starts the services on just the settings that will travel, so that a wrong one fails here. */
-async function rehearse(
-  { agency }: Catalog,
-  { settings, secrets }: Carried,
-): Promise<Record<string, string>> {
-  const env = { ...settings, ...secrets };
+/** Starts the services with only the settings that will be deployed, so that a wrong one fails here. */
+async function tryStartUp({ agency }: Catalog, carried: CarriedSettings): Promise<Record<string, string>> {
+  const env = { ...carried.settings, ...carried.secrets };
   const runtime = await createRuntime({ agency, env, store: new SqliteStore(":memory:"), dispatch() {} });
   const description = runtime.describe();
   await runtime.platform.close();

@@ -5,8 +5,8 @@ import { z } from "zod";
 import { BullpenError, parseOrRefuse } from "../../core/errors.ts";
 import { isExport } from "../../plugins/backup/index.ts";
 
-/** A shorter value, such as the placeholder that a local model takes for a key, turns up in any text. */
-const MIN_TELLING_LENGTH = 16;
+/** Files are not searched for a shorter secret, such as a local model's dummy key, which could be in any text. */
+const MIN_SEARCHED_SECRET_LENGTH = 16;
 
 const configSchema = z.object({
   functions: z.object({
@@ -35,7 +35,7 @@ export function readFirebaseConfig(folder = ".") {
   );
 }
 
-export function readProjectAliases() {
+export function readProjectAliases(): { projects: Record<string, string> } {
   const shape = z.looseObject({ projects: z.record(z.string(), z.string()).default({}) });
   return existsSync(".firebaserc") ? readJsonFile(".firebaserc", shape) : { projects: {} };
 }
@@ -61,12 +61,12 @@ export function uploadedFiles(folder = "."): string[] {
   return walk(".");
 }
 
-/** A list of names to ignore cannot foresee every name, so this goes by what the files hold. */
+/** Refuses an upload that holds private data. It looks inside the files, since no ignore list foresees every name. */
 export function refusePrivateFiles(
   files: readonly string[],
   secrets: Readonly<Record<string, string>>,
 ): void {
-  const telling = Object.entries(secrets).filter(([, value]) => value.length >= MIN_TELLING_LENGTH);
+  const searched = Object.entries(secrets).filter(([, value]) => value.length >= MIN_SEARCHED_SECRET_LENGTH);
   for (const file of files) {
     const bytes = readFileSync(file);
     const start = bytes.toString("latin1", 0, 400).replaceAll("\0", "");
@@ -74,7 +74,7 @@ export function refusePrivateFiles(
       (start.startsWith("SQLite format 3") && "a database") ||
       (isExport(start) && "an export") ||
       (/^\W*type": ?"service_account"|^-----BEGIN [A-Z ]*PRIVATE KEY/.test(start) && "a private key") ||
-      telling.find(([, value]) => bytes.includes(value))?.[0];
+      searched.find(([, value]) => bytes.includes(value))?.[0];
     if (found) {
       throw new BullpenError(
         "private_file",

@@ -1,4 +1,4 @@
-// Which of this machine's settings go to the functions, and by which way.
+// Decides which of this machine's settings are carried over to the functions, and which of those are secrets.
 import { isAbsolute, normalize } from "node:path";
 import { BullpenError } from "../../core/errors.ts";
 import type { Environment } from "../../core/settings.ts";
@@ -12,24 +12,24 @@ const MIN_TOKEN_LENGTH = 24;
 const BROWSER = "BULLPEN_BROWSER";
 const BROWSER_DRIVER = "@playwright/mcp";
 
-/** They describe this machine, or the deploy sets them itself. */
+/** These describe this machine, or the deploy sets them itself. */
 const NOT_CARRIED = /^(PORT|BULLPEN_(HOST|DATA|STORE|URL|WORKERS|FETCH_ALLOW|SECRETS))$/;
 export const LOOKS_SECRET = /_(KEY|TOKEN|SECRET|PASSWORD)$/;
 const LOOPBACK_URL = /^(http|ws)s?:\/\/(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|\/|$)/i;
 const PATH_SETTINGS = ["BULLPEN_AGENCY", "BULLPEN_MARKET"];
 
-export interface Carried {
+export interface CarriedSettings {
   /** For Secret Manager. */
   secrets: Record<string, string>;
   /** Plain configuration, which anyone who can see the functions can read. */
   settings: Record<string, string>;
-  /** The names in `.env` that are neither, since an unknown one may be a secret. */
+  /** The other names in `.env`. They are not sent, since an unknown setting may be a secret. */
   leftBehind: string[];
 }
 
-export function carriedSettings(env: Environment, catalog: Catalog): Carried {
+export function carriedSettings(env: Environment, catalog: Catalog): CarriedSettings {
   const inFile = dotenvSettings();
-  const carried: Carried = { secrets: {}, settings: {}, leftBehind: [] };
+  const carried: CarriedSettings = { secrets: {}, settings: {}, leftBehind: [] };
   // A key goes only to the base URL that it was set with, so that URL travels wherever it was set.
   const isBaseUrl = (name: string) =>
     name.endsWith("_BASE_URL") &&
@@ -43,7 +43,7 @@ export function carriedSettings(env: Environment, catalog: Catalog): Carried {
       carried.settings[name] = value;
     } else if (name in inFile) carried.leftBehind.push(name);
   }
-  const problem = problemsOf(carried, catalog)[0];
+  const problem = firstProblem(carried, catalog);
   if (problem) throw new BullpenError("bad_setting", problem);
   return carried;
 }
@@ -52,30 +52,21 @@ export function carriedSettings(env: Environment, catalog: Catalog): Carried {
 const isHostedBrowser = (value: string, { secrets }: Catalog) =>
   secrets.includes(BROWSER) && isBrowserAddress(value) && !LOOPBACK_URL.test(value);
 
-function problemsOf({ secrets, settings }: Carried, { agency }: Catalog): string[] {
-  const outside = (path = "") => isAbsolute(path) || normalize(path).startsWith("..");
-  const weakToken = (secrets[TOKEN]?.length ?? MIN_TOKEN_LENGTH) < MIN_TOKEN_LENGTH;
-  return [
-    ...agency.plugins
-      .flatMap(({ secrets = [] }) => secrets)
-      .filter((name) => !secrets[name])
-      .map((name) => `${name} is not set, and the agency needs it.`),
-    ...Object.keys(settings)
-      .filter((name) => LOOPBACK_URL.test(settings[name] ?? ""))
-      .map((name) => `${name} names this machine, which a deployed function cannot reach.`),
-    ...PATH_SETTINGS.filter((name) => outside(settings[name])).map(
-      (name) => `${name}: give a relative path inside this folder, since only this folder is uploaded.`,
-    ),
-    // The functions would not start, and a rehearsal here finds the package among those for development.
-    ...(secrets[BROWSER] && !deployedPackages().includes(BROWSER_DRIVER)
-      ? [
-          `${BROWSER} needs its driver in the functions. Run npm install --save-prod ${BROWSER_DRIVER}, or pass --without ${BROWSER}.`,
-        ]
-      : []),
-    ...(weakToken
-      ? [`${TOKEN} needs ${MIN_TOKEN_LENGTH} characters or more on the internet. Unset it to have one made.`]
-      : []),
-  ];
+function firstProblem({ secrets, settings }: CarriedSettings, { agency }: Catalog): string | undefined {
+  const unset = agency.plugins.flatMap((plugin) => plugin.secrets ?? []).find((name) => !secrets[name]);
+  if (unset) return `${unset} is not set, and the agency needs it.`;
+  const local = Object.keys(settings).find((name) => LOOPBACK_URL.test(settings[name] ?? ""));
+  if (local) return `${local} names this machine, which a deployed function cannot reach.`;
+  const isOutside = (path = "") => isAbsolute(path) || normalize(path).startsWith("..");
+  const outside = PATH_SETTINGS.find((name) => isOutside(settings[name]));
+  if (outside)
+    return `${outside}: give a relative path inside this folder, since only this folder is uploaded.`;
+  // The trial start on this machine cannot catch this, because it finds the driver among the dev dependencies.
+  if (secrets[BROWSER] && !deployedPackages().includes(BROWSER_DRIVER))
+    return `${BROWSER} needs its driver in the functions. Run npm install --save-prod ${BROWSER_DRIVER}, or pass --without ${BROWSER}.`;
+  if (secrets[TOKEN] && secrets[TOKEN].length < MIN_TOKEN_LENGTH)
+    return `${TOKEN} needs ${MIN_TOKEN_LENGTH} characters or more on the internet. Unset it to have one made.`;
+  return undefined;
 }
 
 /** In the dotenv dialect of the Firebase command, whose escapes are JSON's. */

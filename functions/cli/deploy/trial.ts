@@ -5,8 +5,7 @@ import type { CheckAnswers } from "../../runtime/cloud-check.ts";
 import type { QueueRefusal } from "../../runtime/cloud-queue.ts";
 import { type ActionClient, httpClient } from "../client.ts";
 import { patient } from "../patient-client.ts";
-import { FIREBASE_TOOLS } from "./google-tools.ts";
-import { actAsItself, enableApis, projectRole, toRun } from "./grants.ts";
+import { actAsItself, enableApis, FIREBASE_TOOLS, pasteInstructions, projectRole } from "./google-tools.ts";
 import type { Plan } from "./plan.ts";
 import type { Release } from "./release.ts";
 
@@ -14,7 +13,7 @@ import type { Release } from "./release.ts";
 const READY_WITHIN_MS = 300_000;
 const POLL_MS = 2000;
 
-/** Gives a line for each thing that it has found, and throws at one that leaves tasks undone. */
+/** Yields a line for each finding, and throws at a fault that would keep tasks from running. */
 export async function* tryDeployment(
   { catalog }: Pick<Plan, "catalog">,
   release: Release,
@@ -55,12 +54,12 @@ async function* tryWorkerAndTick(call: ActionClient, release: Release, giveUpAt:
       if (!(error instanceof BullpenError && (error.retryable || error.code === "unavailable"))) throw error;
       obstacle = error;
     }
-    // Waiting brings no grant that nobody has made.
+    // If this deploy could not grant the role, waiting for it to take effect is pointless.
     const isHopeless = obstacle.code === "queue_needs_act_as" && !release.grantedActAs;
     if (isHopeless || Date.now() > giveUpAt) {
       throw new BullpenError(
         obstacle.code,
-        `${obstacle.message} ${remedies(release)[obstacle.code] ?? readLog(release)}`,
+        `${obstacle.message} ${remedies(release)[obstacle.code] ?? logHint(release)}`,
       );
     }
     if (obstacle.message !== lastObstacle) yield `Waiting. ${obstacle.message}`;
@@ -70,21 +69,21 @@ async function* tryWorkerAndTick(call: ActionClient, release: Release, giveUpAt:
   yield "A test task went through the queue to the worker, and the tick has run.";
 }
 
-const readLog = ({ projectId }: Release) =>
+const logHint = ({ projectId }: Release) =>
   `The functions' log may say more: npx ${FIREBASE_TOOLS} functions:log --project ${projectId}`;
 
 function remedies(release: Release): Partial<Record<string, string>> {
   const enqueuer = projectRole(release, "roles/cloudtasks.enqueuer");
   const invoker = projectRole(release, "roles/run.invoker");
   const uncalled = (caller: string, page: string) =>
-    `${readLog(release)}\nIf that shows no call, see whether ${caller} is paused, at ` +
+    `${logHint(release)}\nIf that shows no call, see whether ${caller} is paused, at ` +
     `https://console.cloud.google.com/${page}?project=${release.projectId}\n` +
-    `If it shows a 403, the functions may not call each other. ${toRun(invoker)}`;
+    `If it shows a 403, the functions may not call each other. ${pasteInstructions(invoker)}`;
   return {
-    queue_needs_act_as: toRun(actAsItself(release)),
-    queue_needs_enqueuer: toRun(enqueuer),
-    queue_api_off: toRun(enableApis(release.projectId, "cloudtasks.googleapis.com")),
-    queue_refused: toRun(enqueuer, actAsItself(release)),
+    queue_needs_act_as: pasteInstructions(actAsItself(release)),
+    queue_needs_enqueuer: pasteInstructions(enqueuer),
+    queue_api_off: pasteInstructions(enableApis(release.projectId, "cloudtasks.googleapis.com")),
+    queue_refused: pasteInstructions(enqueuer, actAsItself(release)),
     worker_silent: uncalled("the queue", "cloudtasks"),
     tick_silent: `Without it, no schedule or open order runs. ${uncalled("its job", "cloudscheduler")}`,
   } satisfies Partial<Record<QueueRefusal | "worker_silent" | "tick_silent", string>>;
