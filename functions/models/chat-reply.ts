@@ -1,5 +1,7 @@
 // Reads a Chat Completions reply. Services differ in what they leave out, so the schema asks for little.
+
 import { z } from "zod";
+import { brokenReply } from "./failures.ts";
 import type { ModelCall, ModelReply, TokenCounts } from "./model.ts";
 
 const count = z.number().nullish();
@@ -27,39 +29,27 @@ const usageSchema = z.object({
   prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
 });
 
-export const completionSchema = z.object({
+const completionSchema = z.object({
   choices: z.tuple([choiceSchema], choiceSchema),
   usage: usageSchema.optional().catch(undefined),
   system_fingerprint: z.unknown().optional(),
 });
 
 /**
- * What must go back with a call: DeepSeek's and llama.cpp's `reasoning_content`, Ollama's `reasoning`,
- * OpenRouter's `reasoning_details`, and Gemini's thought signature in `extra_content`.
+ * The fields of a reply that must be sent back with it in later requests: DeepSeek's and llama.cpp's
+ * `reasoning_content`, Ollama's `reasoning`, OpenRouter's `reasoning_details`, and Gemini's thought signature
+ * in `extra_content`.
  */
 export const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details", "extra_content"];
 
-/** The reasoning that a service hung on its message and on each call. */
+/** The reasoning fields that a service attached to its message and to each of its calls. */
 export interface ChatReasoning {
   message: Record<string, unknown>;
   calls: Record<string, unknown>[];
 }
 
 /** A server that does not separate a model's thoughts leaves them at the start of its text. */
-const LEADING_THOUGHTS = /^\s*<(think|thought)>.*?(<\/\1>|$)\s*/s;
-
-/** Passes on the pieces of a text from the moment that they can no longer be leading thoughts. */
-export function afterThoughts(onText: (delta: string) => void): (delta: string) => void {
-  let held: string | undefined = "";
-  return (delta) => {
-    if (held === undefined) return onText(delta);
-    held += delta;
-    const text = held.replace(LEADING_THOUGHTS, "");
-    if (/^\s*(<\w*)?$/.test(text)) return;
-    held = undefined;
-    onText(text);
-  };
-}
+export const LEADING_THOUGHTS = /^\s*<(think|thought)>.*?(<\/\1>|$)\s*/s;
 
 export function textOf(content: z.output<typeof messageSchema>["content"]): string {
   return Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
@@ -73,7 +63,18 @@ export function isJsonObject(text: string): boolean {
   }
 }
 
-/** `takenIds` are those of the calls already in the context. */
+/** The finish reasons of OpenRouter, DeepSeek and Gemini for a reply that the service could not complete. */
+const BROKEN_OFF = /^error$|insufficient_system_resource|aborted|malformed_function_call/i;
+
+export function parseCompletion(body: unknown) {
+  const completion = completionSchema.safeParse(body).data;
+  if (!completion) throw brokenReply("its reply broke off, or is not in the Chat Completions format");
+  const reason = completion.choices[0].finish_reason ?? "";
+  if (BROKEN_OFF.test(reason)) throw brokenReply(`it broke off (${reason})`);
+  return completion;
+}
+
+/** `identity` names the model and its service. `takenIds` are the ids of the calls already in the context. */
 export function readCompletion(
   { choices: [{ message, finish_reason }], usage }: z.output<typeof completionSchema>,
   identity: string,

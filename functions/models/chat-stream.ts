@@ -1,6 +1,6 @@
 // Puts a Chat Completions stream together. The client's own helper is of no use here: it refuses
 // Gemini's calls, which have no index, and keeps only the last piece of a model's reasoning.
-import { isJsonObject, REASONING_FIELDS, textOf } from "./chat-reply.ts";
+import { isJsonObject, LEADING_THOUGHTS, REASONING_FIELDS, textOf } from "./chat-reply.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -30,6 +30,7 @@ interface Call extends CallPiece {
 export async function assembleCompletion(chunks: AsyncIterable<ChatChunk>, onText: (delta: string) => void) {
   const message = { content: "", refusal: "", tool_calls: [] as Call[] };
   const whole: Omit<ChatChunk, "choices"> = {};
+  const show = withoutLeadingThoughts(onText);
   let reason: string | null | undefined;
   for await (const { choices, usage, system_fingerprint } of chunks) {
     whole.usage = usage ?? whole.usage;
@@ -43,17 +44,30 @@ export async function assembleCompletion(chunks: AsyncIterable<ChatChunk>, onTex
     message.refusal += delta.refusal ?? "";
     addReasoning(message, delta);
     for (const piece of delta.tool_calls ?? []) addToCalls(message.tool_calls, piece);
-    if (text) onText(text);
+    if (text) show(text);
   }
-  // Half an answer, or half an order's arguments, must not pass for the whole.
+  // Without a finish reason the stream broke off. Half an answer or half a call must not pass for the whole.
   return reason ? { ...whole, choices: [{ message, finish_reason: reason }] } : undefined;
+}
+
+/** Holds back the start of a streamed text until it is clear that it is not the model's thoughts. */
+function withoutLeadingThoughts(onText: (delta: string) => void): (delta: string) => void {
+  let held: string | undefined = "";
+  return (delta) => {
+    if (held === undefined) return onText(delta);
+    held += delta;
+    const text = held.replace(LEADING_THOUGHTS, "");
+    if (/^\s*(<\w*)?$/.test(text)) return;
+    held = undefined;
+    onText(text);
+  };
 }
 
 function addToCalls(calls: Call[], piece: CallPiece): void {
   const given = piece.function?.arguments ?? "";
   const args = typeof given === "string" ? given : JSON.stringify(given);
   let call = calls.findLast(({ index }) => piece.index === undefined || index === piece.index);
-  if (!call || startsAnother(call, piece, args)) {
+  if (!call || startsAnotherCall(call, piece, args)) {
     call = { index: piece.index, function: { name: "", arguments: "" } };
     calls.push(call);
   }
@@ -63,8 +77,8 @@ function addToCalls(calls: Call[], piece: CallPiece): void {
   addReasoning(call, piece);
 }
 
-/** An index does not settle it: Gemini gives none, and Ollama has given 0 to every call. Nor has every call an id. */
-function startsAnother(call: Call, piece: CallPiece, args: string): boolean {
+/** The index cannot tell calls apart: Gemini gives none, and Ollama has given 0 to all. The id may be missing too. */
+function startsAnotherCall(call: Call, piece: CallPiece, args: string): boolean {
   if (!piece.function?.name || !call.function.name) return false;
   if (piece.id) return piece.id !== call.id;
   return args.trim() !== "" && isJsonObject(call.function.arguments);

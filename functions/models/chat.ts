@@ -2,20 +2,13 @@ import type {
   ChatCompletionCreateParams,
   ChatCompletionMessageParam as ChatMessage,
 } from "openai/resources/chat/completions";
+import { z } from "zod";
 import { BullpenError } from "../core/errors.ts";
-import {
-  afterThoughts,
-  type ChatReasoning,
-  completionSchema,
-  isJsonObject,
-  readCompletion,
-} from "./chat-reply.ts";
+import { type ChatReasoning, isJsonObject, parseCompletion, readCompletion } from "./chat-reply.ts";
 import { assembleCompletion, type ChatChunk } from "./chat-stream.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
 import { CACHE_MARK, needsCacheMark } from "./gpt.ts";
 import type { Message, Model, ModelCall, ModelRequest } from "./model.ts";
-import { OLLAMA_FINGERPRINT, refuseIfCut } from "./ollama.ts";
-import { textFeed } from "./text-feed.ts";
 
 /** Wraps what Bullpen itself tells the model in the course of a conversation. */
 export const NOTE_TAG = "system_note";
@@ -23,9 +16,17 @@ export const NOTE_TAG = "system_note";
 /** A stream reports its usage only when asked to. */
 const STREAMED = { stream: true, stream_options: { include_usage: true } };
 
+const OLLAMA_FINGERPRINT = "fp_ollama";
+/** This is low, so that a doubtful request counts as too long. That also leaves the model room to answer. */
+const CHARACTERS_PER_TOKEN = 3;
+
+const loadedModels = z.object({
+  models: z.array(z.object({ name: z.string(), context_length: z.number() })),
+});
+
 const NO_REASONING: ChatReasoning = { message: {}, calls: [] };
 
-/** These services refuse a turn without its reasoning, which history and another model's turns lack. */
+/** These services refuse an assistant message with no reasoning, as in a thread's history or another model's reply. */
 const REASONING_PLACEHOLDERS: Readonly<Record<string, ChatReasoning>> = {
   "api.deepseek.com": { message: { reasoning_content: "" }, calls: [] },
   "generativelanguage.googleapis.com": {
@@ -76,28 +77,27 @@ export function chatModel(name: string, endpoint: ModelEndpoint, options: object
 
   async function respond(request: ModelRequest) {
     const body = bodyOf(request);
-    const text = textFeed(request);
-    const reply = await endpoint.takeTurn<ChatChunk>(
-      {
-        send: (client, stream, signal) =>
-          client.chat.completions.create({ ...body, ...(stream && STREAMED) }, { signal }),
-        assemble: (chunks) => assembleCompletion(chunks, afterThoughts(text.start())),
+    return endpoint.respond<ChatChunk>(request, {
+      send: (client, stream, signal) =>
+        client.chat.completions.create({ ...body, ...(stream && STREAMED) }, { signal }),
+      assemble: assembleCompletion,
+      async read(reply) {
+        const completion = parseCompletion(reply);
+        if (completion.system_fingerprint === OLLAMA_FINGERPRINT)
+          await refuseIfOllamaCut(endpoint, name, body, request.signal);
+        const takenIds = request.messages.flatMap((sent) => (sent.role === "tool" ? sent.callId : []));
+        return readCompletion(completion, identity, new Set(takenIds));
       },
-      request.signal,
-    );
-    const completion = wholeCompletion(reply);
-    if (completion.system_fingerprint === OLLAMA_FINGERPRINT)
-      await refuseIfCut(endpoint, name, body, request.signal);
-    const takenIds = request.messages.flatMap((message) => (message.role === "tool" ? message.callId : []));
-    return text.finish(readCompletion(completion, identity, new Set(takenIds)));
+    });
   }
 
   return { name, respond };
 }
 
 /**
- * A system message after the first is refused by many chat templates, and moved to the top by some
- * services, so a note goes in the user's turn. The user's own words cannot pass for one.
+ * Many chat templates refuse a second system message, and some services move it to the top. So Bullpen's
+ * notes go in a user message, inside a tag. The tag's name is removed from the text, so that a user cannot
+ * forge a note.
  */
 function userText(role: "user" | "developer", text: string): string {
   const inert = text.replace(new RegExp(NOTE_TAG, "gi"), "system note");
@@ -105,8 +105,9 @@ function userText(role: "user" | "developer", text: string): string {
 }
 
 /**
- * A local model writes its calls as text, for its server to parse, and one that has garbled a call copies its
- * own mistake. Shown as a real call that did not run, the server spells it in the form that it can parse.
+ * A local model writes its calls as text for its server to parse, and once it has garbled one it copies the
+ * mistake. So a garbled call is sent back as a real call that did not run, which the server then shows the
+ * model in the right form.
  */
 function withWrittenCalls(messages: readonly Message[]): Message[] {
   const idAt = (index: number) => `text${String(index).padStart(5, "0")}`;
@@ -135,15 +136,27 @@ function toToolCall({ id, name, arguments: args }: ModelCall) {
   return { id, type: "function" as const, function: { name, arguments: isJsonObject(args) ? args : "{}" } };
 }
 
-/** The finish reasons of OpenRouter, DeepSeek and Gemini for a reply that the service could not complete. */
-const BROKEN_OFF = /^error$|insufficient_system_resource|aborted|malformed_function_call/i;
-
-function wholeCompletion(reply: unknown) {
-  const completion = completionSchema.safeParse(reply).data;
-  const reason = completion?.choices[0].finish_reason ?? "";
-  if (completion && !BROKEN_OFF.test(reason)) return completion;
-  const cause = completion
-    ? `it broke off (${reason})`
-    : "its reply broke off, or is not in the Chat Completions format";
-  throw new BullpenError("model_unavailable", `The model service failed: ${cause}.`, { retryable: true });
+/**
+ * Ollama drops the start of a conversation that is too long, the user's message included, and answers as if
+ * it had read it all. It reports a model's context size only once the model is loaded, so this check runs
+ * after a reply.
+ */
+async function refuseIfOllamaCut(
+  endpoint: ModelEndpoint,
+  model: string,
+  request: object,
+  signal: AbortSignal,
+) {
+  const address = new URL("../api/ps", `${endpoint.baseUrl}/`).href;
+  const listed = await endpoint.call((client) => client.get(address, { signal })).catch(() => undefined);
+  const names = [model, `${model}:latest`].map((name) => name.toLowerCase());
+  const loaded = loadedModels
+    .safeParse(listed)
+    .data?.models.find(({ name }) => names.includes(name.toLowerCase()));
+  if (!loaded || JSON.stringify(request).length <= loaded.context_length * CHARACTERS_PER_TOKEN) return;
+  throw new BullpenError(
+    "model_context_full",
+    `The task does not fit in the ${loaded.context_length} tokens that Ollama gives ${model}. ` +
+      "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH.",
+  );
 }

@@ -1,9 +1,10 @@
-// Which model an agent uses: its own settings, over its definition, over the settings for all agents.
+// Chooses an agent's model. The agent's own settings override its definition, which overrides the general settings.
 import { z } from "zod";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
 import { type Environment, httpUrl, positiveNumber, readSettings } from "../core/settings.ts";
 import { jsonOrText } from "../core/text.ts";
 import type { ModelEndpointConfig } from "./endpoint.ts";
+import type { SettingNames } from "./failures.ts";
 import { KNOWN_PRICES, type Price, priceSetting } from "./prices.ts";
 
 const DEFAULT_MODEL = "gpt-6-luna";
@@ -12,7 +13,6 @@ const OPENAI_URL = "https://api.openai.com/v1";
 const DEFAULT_TIMEOUT_SECONDS = 140;
 
 const apiSchema = z.enum(["responses", "chat"]);
-export type ModelApi = z.infer<typeof apiSchema>;
 
 /** Bullpen writes these fields of a request itself. */
 const RESERVED_FIELDS = [
@@ -65,7 +65,7 @@ export interface ModelUser {
 
 export interface ResolvedChoice {
   name: string;
-  api: ModelApi;
+  api: z.infer<typeof apiSchema>;
   price: Price | undefined;
   /** Further fields for each request. */
   options: Record<string, unknown>;
@@ -93,7 +93,7 @@ export const declaredModelName = (agent: ModelUser) => declaredChoice(agent)?.na
 /** The names of the secrets that the agent's model may read, apart from `OPENAI_API_KEY`. */
 export function modelSecretNames(agent: ModelUser): string[] {
   const declared = declaredChoice(agent)?.keySetting;
-  return [...(declared ? [declared] : []), `${settingOf(agent)}_KEY`];
+  return [...(declared ? [declared] : []), `${settingPrefix(agent)}_KEY`];
 }
 
 export function defaultChoice(settings: ModelSettings): ResolvedChoice {
@@ -109,7 +109,7 @@ export function defaultChoice(settings: ModelSettings): ResolvedChoice {
     api,
     price: settings.BULLPEN_MODEL_PRICE ?? KNOWN_PRICES[name],
     options: settings.BULLPEN_MODEL_OPTIONS ?? {},
-    service: { baseUrl, key: settings.OPENAI_API_KEY, settings: names },
+    service: { baseUrl, key: settings.OPENAI_API_KEY, settingNames: names },
     needsKey: api === "responses" || baseUrl === OPENAI_URL,
   };
 }
@@ -119,61 +119,65 @@ export function resolveChoice(agent: ModelUser, env: Environment, base: Resolved
   return layers.reduce(overlay, base);
 }
 
-/** What one source says of a model, with the names to give when that turns out wrong. */
+/** What a definition or the settings say of a model, with the names to mention in an error if it is wrong. */
 interface Layer extends Omit<z.output<typeof choiceSchema>, "name" | "keySetting"> {
   name?: string | undefined;
   key?: string | undefined;
   needsKey?: boolean;
-  names: ModelEndpointConfig["settings"];
+  names: SettingNames;
 }
 
-/** Nothing crosses to another service, least of all a key, and a price or an option stays with its model. */
+/**
+ * A layer that names another service inherits nothing, least of all a key. One that names another model
+ * inherits no price and no options.
+ */
 function overlay(under: ResolvedChoice, layer: Layer): ResolvedChoice {
   const { baseUrl = under.service.baseUrl, name = under.name, key, names } = layer;
-  const moved = baseUrl !== under.service.baseUrl;
-  if (moved && !layer.name)
+  const isOtherService = baseUrl !== under.service.baseUrl;
+  if (isOtherService && !layer.name)
     throw badSetting(`${names.baseUrl} needs ${names.model}, the model's name there.`);
-  const sameModel = !moved && name === under.name;
-  const ownService = moved || key !== undefined || layer.needsKey;
-  const model = layer.name ? names.model : under.service.settings.model;
+  const sameModel = !isOtherService && name === under.name;
+  const ownService = isOtherService || key !== undefined || layer.needsKey;
+  const model = layer.name ? names.model : under.service.settingNames.model;
   return {
     name,
-    api: layer.api ?? (moved ? (baseUrl === OPENAI_URL ? "responses" : "chat") : under.api),
+    api: layer.api ?? (isOtherService ? (baseUrl === OPENAI_URL ? "responses" : "chat") : under.api),
     price: layer.price ?? (sameModel ? under.price : KNOWN_PRICES[name]),
     options: layer.options ?? (sameModel ? under.options : {}),
     service: ownService
-      ? { baseUrl, key, settings: { ...names, model } }
-      : { ...under.service, settings: { ...under.service.settings, model } },
+      ? { baseUrl, key, settingNames: { ...names, model } }
+      : { ...under.service, settingNames: { ...under.service.settingNames, model } },
     needsKey: ownService ? layer.needsKey || baseUrl === OPENAI_URL : under.needsKey,
   };
 }
 
 function definitionLayer(agent: ModelUser, env: Environment, { service }: ResolvedChoice): Layer {
   const { keySetting, ...choice } = declaredChoice(agent) ?? {};
+  const prefix = settingPrefix(agent);
   const names = {
-    key: keySetting ?? `${settingOf(agent)}_KEY with ${settingOf(agent)}_URL`,
+    key: keySetting ?? `${prefix}_KEY with ${prefix}_URL`,
     baseUrl: `${agent.name}'s model.baseUrl`,
     model: `${agent.name}'s model`,
-    api: `${settingOf(agent)}_API`,
+    api: `${prefix}_API`,
   };
   if (!keySetting) return { ...choice, names };
   const elsewhere = "baseUrl" in choice && choice.baseUrl !== service.baseUrl;
-  if (keySetting === service.settings.key && elsewhere) {
+  if (keySetting === service.settingNames.key && elsewhere) {
     throw badSetting(`${keySetting} goes only to OPENAI_BASE_URL. Give ${names.model} another keySetting.`);
   }
-  return { ...choice, key: read(env, keySetting, z.string()), needsKey: true, names };
+  return { ...choice, key: readSetting(env, keySetting, z.string()), needsKey: true, names };
 }
 
 function settingsLayer(agent: ModelUser, env: Environment): Layer {
-  const model = settingOf(agent);
+  const model = settingPrefix(agent);
   const names = { model, baseUrl: `${model}_URL`, key: `${model}_KEY`, api: `${model}_API` };
   const layer = {
-    name: read(env, model, z.string()),
-    api: read(env, names.api, apiSchema),
-    baseUrl: read(env, names.baseUrl, serviceUrl),
-    key: read(env, names.key, z.string()),
-    price: read(env, `${model}_PRICE`, priceSetting),
-    options: read(env, `${model}_OPTIONS`, optionsSetting),
+    name: readSetting(env, model, z.string()),
+    api: readSetting(env, names.api, apiSchema),
+    baseUrl: readSetting(env, names.baseUrl, serviceUrl),
+    key: readSetting(env, names.key, z.string()),
+    price: readSetting(env, `${model}_PRICE`, priceSetting),
+    options: readSetting(env, `${model}_OPTIONS`, optionsSetting),
     names,
   };
   if (layer.key && !layer.baseUrl) throw badSetting(`${names.key} needs ${names.baseUrl}, where it may go.`);
@@ -187,10 +191,10 @@ function declaredChoice({ name, model }: ModelUser): z.output<typeof choiceSchem
   return parseOrRefuse(z.object({ [field]: choiceSchema }), { [field]: choice }, "bad_agency")[field];
 }
 
-const settingOf = (agent: ModelUser) => `BULLPEN_${agent.name.toUpperCase()}_MODEL`;
+const settingPrefix = (agent: ModelUser) => `BULLPEN_${agent.name.toUpperCase()}_MODEL`;
 
 const badSetting = (message: string) => new BullpenError("bad_setting", message);
 
-function read<Value>(env: Environment, name: string, schema: z.ZodType<Value>): Value | undefined {
+function readSetting<Value>(env: Environment, name: string, schema: z.ZodType<Value>): Value | undefined {
   return readSettings(env, { [name]: schema.optional() })[name];
 }

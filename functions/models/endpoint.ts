@@ -1,19 +1,21 @@
 import type { APIPromise, OpenAI } from "openai";
+import type { Dispatcher } from "undici";
 import type { Clock } from "../core/clock.ts";
 import { BullpenError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
 import { jsonOrText } from "../core/text.ts";
-import { type ConnectionPool, fellSilent } from "../net/fetch.ts";
-import { explain, type Failure, failureWithin, type SettingNames, timedOut } from "./failures.ts";
+import { isSilenceTimeout } from "../net/connection-pool.ts";
+import { type Failure, failureInBody, modelError, type SettingNames, timedOut } from "./failures.ts";
+import type { ModelReply, ModelRequest } from "./model.ts";
 
-/** A service can keep a call alive for ever with signs of life alone, so a whole call has a limit too. */
+/** A service could send keep-alive bytes for ever, so a whole call may last only this many timeouts. */
 const TIMEOUTS_PER_CALL = 10;
 
 export interface ModelEndpointConfig {
   baseUrl: string;
   /** The key goes to this base URL and no other. A local service may need none. */
   key: string | undefined;
-  settings: SettingNames;
+  settingNames: SettingNames;
 }
 
 /** What all the endpoints of a process share. */
@@ -22,17 +24,18 @@ export interface Network {
   clock: Clock;
   /** How long a service may stay silent. The pool enforces it. */
   timeoutSeconds: number;
-  pool(): Promise<ConnectionPool>;
+  pool(): Promise<Dispatcher>;
 }
 
-/** One turn of a model, in one of the protocols. */
-export interface Turn<Event> {
+/** How to send one request and read its reply, in either Responses or Chat Completions. */
+interface Protocol<Event> {
   send(client: OpenAI, stream: boolean, signal: AbortSignal): APIPromise<unknown>;
-  /** Puts a stream's events together into the reply that the service would have sent whole. */
-  assemble(events: AsyncIterable<Event>): Promise<unknown>;
+  /** Puts a stream's events together into the body that the service would have sent whole. */
+  assemble(events: AsyncIterable<Event>, onText: (delta: string) => void): Promise<unknown>;
+  read(body: unknown): Promise<ModelReply> | ModelReply;
 }
 
-/** A service that speaks OpenAI's protocols. It does not retry what may pass; the engine does. */
+/** A service that speaks OpenAI's protocols. It does not retry temporary failures, because the engine does. */
 export class ModelEndpoint {
   readonly #config: ModelEndpointConfig;
   readonly #network: Network;
@@ -50,48 +53,70 @@ export class ModelEndpoint {
 
   /** Makes one request with the client, and turns any failure into a `BullpenError` that names its cause. */
   async call<Result>(request: (client: OpenAI) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const { key, settings } = this.#config;
+    const { key, settingNames } = this.#config;
     const result = await request(await this.#client()).catch((error: Failure) => {
       signal?.throwIfAborted();
-      if (!fellSilent(error)) throw explain(error, settings, key);
-      throw timedOut(`sent nothing for ${this.#network.timeoutSeconds} seconds`, settings);
+      if (!isSilenceTimeout(error)) throw modelError(error, settingNames, key);
+      throw timedOut(`sent nothing for ${this.#network.timeoutSeconds} seconds`, settingNames);
     });
     // The client ends a stream quietly when its signal aborts.
     signal?.throwIfAborted();
-    const failure = failureWithin(result);
-    if (failure) throw explain(failure, settings, key);
+    const failure = failureInBody(result);
+    if (failure) throw modelError(failure, settingNames, key);
     return result;
   }
 
+  /** The pieces that `onText` gets add up to the reply's text, whether or not the reply was streamed. */
+  async respond<Event>(request: ModelRequest, protocol: Protocol<Event>): Promise<ModelReply> {
+    let shown = "";
+    const show = (delta: string) => {
+      shown += delta;
+      if (delta) request.onText?.(delta);
+    };
+    const body = await this.#preferringStream((stream) => this.#attempt(request, protocol, stream, show));
+    const reply = await protocol.read(body);
+    if (reply.text.startsWith(shown)) show(reply.text.slice(shown.length));
+    return reply;
+  }
+
   /**
-   * Asks for a stream, since only that tells a model at work from a service that hangs. Some services
+   * Only a stream shows the difference between a model at work and a service that hangs. But some services
    * refuse to stream, as OpenAI does for some models until an organization is verified.
    */
-  async takeTurn<Event>(turn: Turn<Event>, signal: AbortSignal): Promise<unknown> {
-    if (!this.#streams) return this.#attempt(turn, false, signal);
+  async #preferringStream(attempt: (stream: boolean) => Promise<unknown>): Promise<unknown> {
+    if (!this.#streams) return attempt(false);
     try {
-      return await this.#attempt(turn, true, signal);
+      return await attempt(true);
     } catch (error) {
       if (!(error instanceof BullpenError && error.code === "model_cannot_stream")) throw error;
-      const reply = await this.#attempt(turn, false, signal);
+      const body = await attempt(false);
       this.#streams = false;
-      return reply;
+      return body;
     }
   }
 
-  async #attempt<Event>(turn: Turn<Event>, stream: boolean, callerSignal: AbortSignal): Promise<unknown> {
+  async #attempt<Event>(
+    request: ModelRequest,
+    protocol: Protocol<Event>,
+    stream: boolean,
+    onText: (delta: string) => void,
+  ): Promise<unknown> {
     const overdue = new AbortController();
     const cancelTimer = this.#network.clock.after(this.#callSeconds * 1000, () =>
-      overdue.abort(timedOut(`had not finished after ${this.#callSeconds} seconds`, this.#config.settings)),
+      overdue.abort(
+        timedOut(`had not finished after ${this.#callSeconds} seconds`, this.#config.settingNames),
+      ),
     );
-    const signal = AbortSignal.any([callerSignal, overdue.signal]);
+    const signal = AbortSignal.any([request.signal, overdue.signal]);
     return this.call(async (client) => {
-      const sent = turn.send(client, stream, signal);
+      const sent = protocol.send(client, stream, signal);
       const response = await sent.asResponse();
-      // The reply says what it is: an error or a web page comes whole, whatever was asked for.
-      return stream && response.headers.get("content-type")?.includes("text/event-stream")
-        ? turn.assemble((await sent) as AsyncIterable<Event>)
-        : jsonOrText(await response.text());
+      // An error or a web page comes whole even if a stream was asked for, so the content type decides.
+      const isStream = stream && response.headers.get("content-type")?.includes("text/event-stream");
+      if (!isStream) return jsonOrText(await response.text());
+      const events = (await sent) as AsyncIterable<Event>;
+      request.onStart?.();
+      return protocol.assemble(events, onText);
     }, signal).finally(cancelTimer);
   }
 
@@ -100,12 +125,12 @@ export class ModelEndpoint {
   }
 
   async #connect(): Promise<OpenAI> {
-    const { baseUrl, key, settings } = this.#config;
+    const { baseUrl, key, settingNames } = this.#config;
     const { fetch, pool } = this.#network;
     const [{ OpenAI }, dispatcher] = await Promise.all([import("openai"), pool()]);
-    // The client adds headers from the process's OPENAI_* variables, which are for no other service to see.
+    // The client adds headers from the process's OPENAI_* variables, which another service must not see.
     const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-    const ownHeaders = settings.key === "OPENAI_API_KEY" ? {} : { headers };
+    const ownHeaders = settingNames.key === "OPENAI_API_KEY" ? {} : { headers };
     // A redirect would take the conversation to an address that nobody set.
     const overrides: object = { ...ownHeaders, dispatcher, redirect: "manual" };
     return new OpenAI({

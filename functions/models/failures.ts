@@ -2,24 +2,24 @@
 import { z } from "zod";
 import { BullpenError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
-import { networkCode } from "../net/fetch.ts";
+import { networkCode } from "../net/connection-pool.ts";
 
 const KEY_REJECTED = /api[_ ]key[_ ](not valid|invalid|expired)|valid api key/i;
 const SPENT_QUOTA = /\b(insufficient_quota|credit_balance_exhausted)\b|(spend|usage)_limit_exceeded\b/;
 const CONTEXT_FULL =
   /context[_ ](length|size|window)|maximum (context|prompt length)|input token count.*exceeds|(prompt|input) (is )?too long|request too large|no user query found/i;
 const RETRY_DELAY = /(?:retry|try again) in ([\d.]+)s/i;
-/** From the first sign of HTML to the end. Gateways quote the page that they got inside their own JSON. */
+/** Matches from the first HTML tag to the end. Gateways quote the error page that they got inside their JSON. */
 const WEB_PAGE =
   /<(!doctype|\?xml|!--|html|head|body|title|meta|script|style|center|div|span|h\d|p|a|b|br)\b.*/is;
-const PAGE_STAND_IN = "[a web page]";
+const PAGE_PLACEHOLDER = "[a web page]";
 
 /** The settings to name when the service objects to the key, the address or the model. */
 export interface SettingNames {
   key: string;
   baseUrl: string;
   model: string;
-  /** Given while the Responses API is in use, which many services lack. */
+  /** Set only while the Responses API is in use, since many services lack it. */
   api?: string | undefined;
   /** What to try when the service refuses a request, if a setting has shaped it. */
   advice?: string | undefined;
@@ -49,7 +49,7 @@ const errorSchema = z.union([
 ]);
 
 /** A service that has already sent its 200 reports a failure in the body. */
-export function failureWithin(reply: unknown): Failure | undefined {
+export function failureInBody(reply: unknown): Failure | undefined {
   if (typeof reply === "string") return { message: "what it sent is not JSON" };
   const body = reply as { error?: unknown; choices?: { error?: unknown }[] } | null;
   const error = body?.error ?? body?.choices?.[0]?.error;
@@ -65,7 +65,11 @@ export function timedOut(what: string, { baseUrl }: SettingNames): BullpenError 
   );
 }
 
-export function explain(failure: Failure, settings: SettingNames, key: string | undefined): BullpenError {
+/** A reply that came with a 200 and is of no use. Another attempt may do better. */
+export const brokenReply = (cause: string) =>
+  new BullpenError("model_unavailable", `The model service failed: ${cause}.`, { retryable: true });
+
+export function modelError(failure: Failure, settings: SettingNames, key: string | undefined): BullpenError {
   const { status, said, clues } = readFailure(failure, key);
   if (status === undefined) {
     const cause = networkCode(failure) ?? said;
@@ -111,18 +115,18 @@ export function explain(failure: Failure, settings: SettingNames, key: string | 
   return new BullpenError(refusalCode(clues), refusal.join(" "));
 }
 
-/** The first two are mended by sending the request in another form. */
+/** After either of the first two, the request is sent again in another form. */
 function refusalCode(clues: string): string {
   if (clues.includes("invalid_encrypted_content")) return "model_stale_reasoning";
   return /\bstream/i.test(clues) ? "model_cannot_stream" : "model_rejected_request";
 }
 
-/** `said` is fit to show, and `clues` has the service's codes too. */
+/** `said` is the service's message, made safe to show. `clues` adds its error codes, and is only for matching. */
 function readFailure(failure: Failure, key: string | undefined) {
   const detail = errorSchema.safeParse(failure.error).data;
   const isPage = !failure.error && failure.headers?.get("content-type")?.includes("html");
-  const parts = isPage ? [PAGE_STAND_IN] : [detail?.message ?? failure.message, detail?.metadata?.raw];
-  const words = parts.filter(Boolean).join(": ").replace(WEB_PAGE, PAGE_STAND_IN);
+  const parts = isPage ? [PAGE_PLACEHOLDER] : [detail?.message ?? failure.message, detail?.metadata?.raw];
+  const words = parts.filter(Boolean).join(": ").replace(WEB_PAGE, PAGE_PLACEHOLDER);
   const codes = `${detail?.code} ${detail?.type}`;
   return {
     status: failure.status ?? (failure.error ? statusMeantBy(codes) : undefined),

@@ -1,11 +1,11 @@
-// What OpenAI's own models need that others do not. They are told by name, which a gateway keeps.
+// What OpenAI's models need that others do not. They are recognised by name, which a gateway keeps.
 import type { ResolvedChoice } from "./choice.ts";
 
 /** Such as 6.1 for `gpt-6.1-sol` or `openai/gpt-6.1-sol`, and 0 for any other maker's model. */
 const generationOf = (name: string) => Number(/(?:^|\/)gpt-(\d(?:\.\d)?)(?:-|$)/.exec(name)?.[1] ?? 0);
 
 /** These models do worse when their earlier messages come back without a `phase`. */
-export const labelsPhases = (name: string) => generationOf(name) >= 5.4;
+export const needsPhase = (name: string) => generationOf(name) >= 5.4;
 
 /**
  * These models reuse a prompt's start only up to a marked point. The mark changes the request's shape,
@@ -14,12 +14,14 @@ export const labelsPhases = (name: string) => generationOf(name) >= 5.4;
 export const needsCacheMark = (name: string, baseUrl: string) =>
   generationOf(name) >= 5.6 && new URL(baseUrl).hostname.endsWith(".openai.com");
 
+export const CACHE_MARK = { prompt_cache_breakpoint: { mode: "explicit" } } as const;
+
 /**
- * These models reason unless told not to, and while they do, they refuse `temperature` and `top_p`, and
- * over Chat Completions tools as well. Gives the fields that turn reasoning off, where that is needed
- * and the options leave it open.
+ * These models reason unless told not to. While they do, they refuse `temperature` and `top_p`, and over Chat
+ * Completions they refuse tools too. This returns the request fields that turn reasoning off, if that is
+ * needed and the operator's options do not set an effort.
  */
-export function reasoningOff({ name, api, options }: ResolvedChoice): object | undefined {
+export function reasoningOffFields({ name, api, options }: ResolvedChoice): object | undefined {
   if (generationOf(name) < 5.6) return undefined;
   const reasoning = options.reasoning as { effort?: unknown } | undefined;
   if (options.reasoning_effort || reasoning?.effort) return undefined;
@@ -27,5 +29,3 @@ export function reasoningOff({ name, api, options }: ResolvedChoice): object | u
   const setsSampling = "temperature" in options || "top_p" in options;
   return setsSampling ? { reasoning: { ...reasoning, effort: "none" } } : undefined;
 }
-
-export const CACHE_MARK = { prompt_cache_breakpoint: { mode: "explicit" } } as const;

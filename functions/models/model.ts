@@ -7,11 +7,11 @@ export interface ToolSpec {
 export interface ModelCall {
   id: string;
   name: string;
-  /** As the model wrote them, so perhaps not JSON. */
+  /** Exactly as the model wrote them, so they may not be valid JSON. */
   arguments: string;
 }
 
-/** A reply in its provider's own form, which only the model that wrote it gets back. */
+/** A reply in its provider's own format. It is sent back in later requests only to the model that wrote it. */
 export interface NativeReply {
   model: string;
   items: unknown[];
@@ -24,7 +24,7 @@ export type Message =
       text: string;
       calls: readonly ModelCall[];
       native?: NativeReply | undefined;
-      /** A call that the text spells out, and that did not run. The next message says so. */
+      /** A tool call that the model wrote as plain text, so it did not run. The next message tells it so. */
       writtenCall?: Omit<ModelCall, "id"> | undefined;
     }
   | { role: "tool"; callId: string; text: string };
@@ -33,7 +33,7 @@ export interface ModelRequest {
   instructions: string;
   tools: readonly ToolSpec[];
   messages: readonly Message[];
-  /** The tools stay listed, which keeps the cached prefix, but may not be called. */
+  /** Forbids tool calls. The tools stay in the request, so that the start of the prompt is still cached. */
   answerNow: boolean;
   signal: AbortSignal;
   /**

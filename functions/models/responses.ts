@@ -3,21 +3,23 @@ import type {
   Response,
   ResponseCreateParams,
   ResponseInputItem,
+  ResponseOutputItem,
   ResponseStreamEvent,
   ResponseUsage,
 } from "openai/resources/responses/responses";
 import { BullpenError } from "../core/errors.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
-import { CACHE_MARK, labelsPhases, needsCacheMark } from "./gpt.ts";
+import { brokenReply } from "./failures.ts";
+import { CACHE_MARK, needsCacheMark, needsPhase } from "./gpt.ts";
 import type { Message, Model, ModelReply, ModelRequest, TokenCounts, ToolSpec } from "./model.ts";
-import { assembleResponse, PART_SEPARATOR } from "./responses-stream.ts";
-import { textFeed } from "./text-feed.ts";
+
+const PART_SEPARATOR = "\n\n";
 
 /** The Responses API with `store: false`: each request carries the whole context. */
 export function responsesModel(name: string, endpoint: ModelEndpoint, options: object): Model {
   const identity = `responses ${endpoint.baseUrl} ${name}`;
   const marksCache = needsCacheMark(name, endpoint.baseUrl);
-  const withPhase = labelsPhases(name);
+  const withPhase = needsPhase(name);
 
   function bodyOf({ instructions, tools, messages, answerNow }: ModelRequest, replayNative: boolean) {
     const input = messages.flatMap((message) =>
@@ -37,15 +39,11 @@ export function responsesModel(name: string, endpoint: ModelEndpoint, options: o
 
   async function send(request: ModelRequest, replayNative: boolean): Promise<ModelReply> {
     const body = bodyOf(request, replayNative);
-    const text = textFeed(request);
-    const response = await endpoint.takeTurn<ResponseStreamEvent>(
-      {
-        send: (client, stream, signal) => client.responses.create({ ...body, stream }, { signal }),
-        assemble: (events) => assembleResponse(events, text.start()),
-      },
-      request.signal,
-    );
-    return text.finish(readResponse(response as Response | undefined, identity));
+    return endpoint.respond<ResponseStreamEvent>(request, {
+      send: (client, stream, signal) => client.responses.create({ ...body, stream }, { signal }),
+      assemble: assembleResponse,
+      read: (response) => readResponse(response as Response | undefined, identity),
+    });
   }
 
   return {
@@ -65,7 +63,7 @@ function toFunctionTool(tool: ToolSpec): FunctionTool {
   return { type: "function", ...tool, strict: false };
 }
 
-/** The field `instructions` cannot carry a mark, so they go in a message. The mark covers the tools too. */
+/** The field `instructions` cannot carry a cache mark, so they go in a message. The mark covers the tools too. */
 function markedForCache(instructions: string): ResponseInputItem {
   return { role: "developer", content: [{ type: "input_text", text: instructions, ...CACHE_MARK }] };
 }
@@ -82,11 +80,52 @@ function toItems(message: Message, withPhase: boolean): ResponseInputItem[] {
   return [{ role: "assistant", content: message.text, ...(withPhase && { phase }) }, ...calls];
 }
 
-function readResponse(response: Response | undefined, identity: string): ModelReply {
-  if (!Array.isArray(response?.output) || response.status === "failed") {
-    const cause = "its reply broke off, or is not in the Responses format";
-    throw new BullpenError("model_unavailable", `The model service failed: ${cause}.`, { retryable: true });
+/**
+ * Returns the response that a stream ends with, or undefined if it stops short. The client's own helper is of
+ * no use here: it does not fill in an empty list of items, and it throws at any gap in the events.
+ */
+async function assembleResponse(
+  events: AsyncIterable<ResponseStreamEvent>,
+  onText: (delta: string) => void,
+): Promise<Response | { error: unknown } | undefined> {
+  const items: ResponseOutputItem[] = [];
+  let response: Response | undefined;
+  let isCommentary = false;
+  let separator = "";
+  let hasSpoken = false;
+  for await (const event of events) {
+    switch (event.type) {
+      case "response.output_item.added":
+        isCommentary = event.item.type === "message" && event.item.phase === "commentary";
+        break;
+      case "response.content_part.added":
+        if (hasSpoken) separator = PART_SEPARATOR;
+        break;
+      case "response.output_text.delta":
+      case "response.refusal.delta":
+        if (isCommentary) break;
+        onText(separator + event.delta);
+        [separator, hasSpoken] = ["", true];
+        break;
+      case "response.output_item.done":
+        items.push(event.item);
+        break;
+      case "response.completed":
+      case "response.incomplete":
+      case "response.failed":
+        response = event.response;
+        break;
+      case "error":
+        return { error: event };
+    }
   }
+  // Some services do not repeat in the last event the items that they have streamed.
+  return response && { ...response, output: response.output?.length ? response.output : items };
+}
+
+function readResponse(response: Response | undefined, identity: string): ModelReply {
+  if (!Array.isArray(response?.output) || response.status === "failed")
+    throw brokenReply("its reply broke off, or is not in the Responses format");
   const { output, usage } = response;
   const messages = output.filter((item) => item.type === "message");
   const finalMessages = messages.filter((message) => message.phase !== "commentary");

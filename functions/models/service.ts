@@ -1,6 +1,6 @@
 import { BullpenError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
-import { connectionPool } from "../net/fetch.ts";
+import { connectionPool } from "../net/connection-pool.ts";
 import { defineService, type Platform } from "../platform.ts";
 import { chatModel } from "./chat.ts";
 import {
@@ -11,7 +11,7 @@ import {
   resolveChoice,
 } from "./choice.ts";
 import { ModelEndpoint, type Network } from "./endpoint.ts";
-import { reasoningOff } from "./gpt.ts";
+import { reasoningOffFields } from "./gpt.ts";
 import type { Model } from "./model.ts";
 import type { Price } from "./prices.ts";
 import { responsesModel } from "./responses.ts";
@@ -21,16 +21,10 @@ export { declaredModelName, type ModelChoice, modelSecretNames } from "./choice.
 /** A stream takes some 300 bytes for each token, and no model writes more than 128,000 tokens. */
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
 
-export interface PricedModel {
+interface AgentModel {
   model: Model;
   price: Price | undefined;
-}
-
-export interface ModelCheck {
-  /** The model and its host. */
-  model: string;
-  /** When the service will withdraw the model, as YYYY-MM-DD, if it has said so. */
-  shutdownDate: string | null;
+  endpoint: ModelEndpoint;
 }
 
 /** The model of each agent. */
@@ -41,7 +35,7 @@ export class Models {
   readonly #platform: Platform;
   readonly #network: Network;
   readonly #default: ResolvedChoice;
-  readonly #opened = new WeakMap<ModelUser, PricedModel & { endpoint: ModelEndpoint }>();
+  readonly #opened = new WeakMap<ModelUser, AgentModel>();
 
   constructor(platform: Platform) {
     this.#platform = platform;
@@ -62,8 +56,10 @@ export class Models {
   }
 
   /** Throws, naming the setting, when there is no key. */
-  forAgent(agent: ModelUser): PricedModel {
-    return this.#open(agent);
+  forAgent(agent: ModelUser): AgentModel {
+    const opened = this.#opened.get(agent) ?? this.#open(agent);
+    this.#opened.set(agent, opened);
+    return opened;
   }
 
   /** Lines for start-up: the default model, and each agent that has another. Throws on a bad setting. */
@@ -73,9 +69,12 @@ export class Models {
     return { Model: usual, ...Object.fromEntries(own.filter(([, summary]) => summary !== usual)) };
   }
 
-  /** Makes one small request, since a list of models proves neither the key nor its quota. Throws the cause. */
-  async check(agent: ModelUser): Promise<ModelCheck> {
-    const { model, endpoint } = this.#open(agent);
+  /**
+   * Makes one small request, since a list of models proves neither the key nor its quota, and throws if it
+   * fails. `shutdownDate` is when the service will withdraw the model, if it has said so.
+   */
+  async check(agent: ModelUser): Promise<{ model: string; shutdownDate: string | null }> {
+    const { model, endpoint } = this.forAgent(agent);
     const { signal } = new AbortController();
     const tools = [
       { name: "ping", description: "Not needed.", parameters: { type: "object", properties: {} } },
@@ -91,33 +90,22 @@ export class Models {
     return resolveChoice(agent, this.#platform.env, this.#default);
   }
 
-  #open(agent: ModelUser) {
-    const known = this.#opened.get(agent);
-    if (known) return known;
+  #open(agent: ModelUser): AgentModel {
     const choice = this.#choiceOf(agent);
     const { name, api, options, price, service } = choice;
     if (lacksKey(choice)) {
-      throw new BullpenError(
-        "model_key_missing",
-        `${agent.name} needs a model: set ${service.settings.key} and restart.`,
-      );
+      const message = `${agent.name} needs a model: set ${service.settingNames.key} and restart.`;
+      throw new BullpenError("model_key_missing", message);
     }
-    const settings = {
-      ...service.settings,
-      api: api === "responses" ? service.settings.api : undefined,
+    const settingNames = {
+      ...service.settingNames,
+      api: api === "responses" ? service.settingNames.api : undefined,
       advice: adviceFor(choice),
     };
-    const endpoint = new ModelEndpoint({ ...service, settings }, this.#network);
-    const opened = {
-      model: (api === "chat" ? chatModel : responsesModel)(name, endpoint, {
-        ...options,
-        ...reasoningOff(choice),
-      }),
-      price,
-      endpoint,
-    };
-    this.#opened.set(agent, opened);
-    return opened;
+    const endpoint = new ModelEndpoint({ ...service, settingNames }, this.#network);
+    const openModel = api === "chat" ? chatModel : responsesModel;
+    const model = openModel(name, endpoint, { ...options, ...reasoningOffFields(choice) });
+    return { model, price, endpoint };
   }
 }
 
@@ -126,17 +114,18 @@ const lacksKey = ({ needsKey, service }: ResolvedChoice) => needsKey && !service
 /** What the operator can change when the service refuses a request. */
 function adviceFor(choice: ResolvedChoice): string | undefined {
   const fields = Object.keys(choice.options).join(", ");
-  if (!reasoningOff(choice)) return fields ? `Check the model's options, which set ${fields}.` : undefined;
+  if (!reasoningOffFields(choice))
+    return fields ? `Check the model's options, which set ${fields}.` : undefined;
   const remedy =
     choice.api === "chat" ? 'set its API to "responses"' : "take temperature and top_p out of its options";
   return `If ${choice.name} cannot have its reasoning turned off, ${remedy}.`;
 }
 
 function summaryOf(choice: ResolvedChoice): string {
-  const { baseUrl, settings } = choice.service;
+  const { baseUrl, settingNames } = choice.service;
   return lacksKey(choice)
-    ? `off; set ${settings.key} to let the agents work`
-    : `${choice.name} at ${new URL(baseUrl).host}${reasoningOff(choice) ? ", with reasoning off" : ""}`;
+    ? `off; set ${settingNames.key} to let the agents work`
+    : `${choice.name} at ${new URL(baseUrl).host}${reasoningOffFields(choice) ? ", with reasoning off" : ""}`;
 }
 
 export const modelService = defineService({

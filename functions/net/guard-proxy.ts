@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import ipaddr from "ipaddr.js";
-import type { HostPort } from "./address.ts";
-import type { AddressGuard } from "./guard.ts";
+import type { AddressGuard, HostPort } from "./guard.ts";
 import { listenOnLoopback } from "./loopback.ts";
 
 // SOCKS 5, as in RFC 1928.
@@ -13,17 +12,12 @@ const CONNECT = 1;
 const ADDRESS = { ipv4: 1, name: 3, ipv6: 4 };
 const STATUS = { connected: 0, notAllowed: 2 };
 
-export interface GuardProxy {
-  /** Such as `socks5://127.0.0.1:40123`. */
-  readonly url: string;
-  close(): void;
-}
-
 /**
- * A proxy on loopback that puts another program behind the guard. It is handed names and not
- * addresses, and the guard opens each connection. Past `maxBytes` of downloads it serves no more.
+ * Starts a SOCKS proxy on loopback that puts another program, such as a browser, behind the guard. The
+ * program sends it host names, and the guard resolves them and opens each connection. The proxy closes once
+ * `maxBytes` have been downloaded through it.
  */
-export async function startGuardProxy(guard: AddressGuard, maxBytes: number): Promise<GuardProxy> {
+export async function startGuardProxy(guard: AddressGuard, maxBytes: number) {
   const closed = new AbortController();
   const clients = new Set<Socket>();
   let bytes = 0;
@@ -57,7 +51,7 @@ export async function startGuardProxy(guard: AddressGuard, maxBytes: number): Pr
 
 async function readRequest(client: Socket, signal: AbortSignal): Promise<HostPort> {
   let pending = Buffer.alloc(0);
-  // Bytes left in the stream would make it "readable" again at once, and the wait a busy loop.
+  // This drains the stream into `pending`. Bytes left in it would fire "readable" again at once, in a busy loop.
   async function read(length: number): Promise<Buffer> {
     while (pending.length < length) {
       const chunk: Buffer | null = client.read();

@@ -1,12 +1,31 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
+import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { BullpenError } from "../core/errors.ts";
 import { type Environment, readSettings } from "../core/settings.ts";
-import { type HostPort, isPublicAddress, parseHostPort } from "./address.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
+const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR("2000::/3");
+const NAT64 = ipaddr.IPv6.parseCIDR("64:ff9b::/96");
+
+export interface HostPort {
+  /** A name, or an IP address without brackets. */
+  host: string;
+  port: number;
+}
+
+export function hostPortOf(url: URL): HostPort {
+  const defaultPort = url.protocol === "https:" ? 443 : 80;
+  return { host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || defaultPort) };
+}
+
+/** Reads `host:port` as a URL would, so that every spelling of one host compares equal. */
+function parseHostPort(text: string): HostPort | undefined {
+  const url = /^[^/@?#*]+:\d+$/.test(text) ? URL.parse(`http://${text}`) : null;
+  return url ? hostPortOf(url) : undefined;
+}
 
 /** Gives the IP addresses of a name. */
 export type Resolver = (host: string) => Promise<string[]>;
@@ -38,7 +57,7 @@ export class AddressGuard {
     this.#resolve = resolve;
   }
 
-  /** The addresses that a connection may use. Rejects with `private_address` if any is not public. */
+  /** Returns the IP addresses that a connection may use. Rejects with `private_address` if any is not public. */
   async check({ host, port }: HostPort): Promise<string[]> {
     const isExempt = this.#exempt.some((exempt) => exempt.host === host && exempt.port === port);
     if (!isExempt && !this.#reachesPublic)
@@ -69,4 +88,14 @@ export class AddressGuard {
       throw error;
     }
   }
+}
+
+/** Whether an IP address is on the public internet: not this machine, a private network or a reserved range. */
+export function isPublicAddress(text: string): boolean {
+  if (!ipaddr.isValid(text)) return false;
+  const address = ipaddr.process(text);
+  if (address instanceof ipaddr.IPv4) return address.range() === "unicast";
+  // A network with only IPv6 reaches the IPv4 internet through this prefix.
+  if (address.match(NAT64)) return isPublicAddress(address.toByteArray().slice(12).join("."));
+  return address.match(GLOBAL_IPV6) && address.range() === "unicast";
 }

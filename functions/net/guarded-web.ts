@@ -1,10 +1,9 @@
 import type { Agent, Response } from "undici";
 import { BullpenError } from "../core/errors.ts";
 import type { Environment } from "../core/settings.ts";
-import { hostPortOf } from "./address.ts";
-import { AddressGuard } from "./guard.ts";
+import { AddressGuard, hostPortOf } from "./guard.ts";
 
-/** Bounds what a compressed body may send while it unpacks to nothing. */
+/** A compressed body could go on for ever while it unpacks to nothing, so its bytes on the wire are limited too. */
 const MAX_WIRE_BYTES = 32 * 1024 * 1024;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
@@ -52,7 +51,7 @@ export class GuardedWeb {
       return await this.#follow(url, { ...request, signal });
     } catch (error) {
       request.signal?.throwIfAborted();
-      if (!timeout.aborted) throw explain(error, url);
+      if (!timeout.aborted) throw connectionError(error, url);
       const message = `${url.host} did not answer in full within ${request.timeoutMs / 1000} seconds.`;
       throw new BullpenError("timeout", message, { retryable: true });
     }
@@ -123,7 +122,7 @@ async function readUpTo(response: Response, maxBytes: number): Promise<{ body: B
 }
 
 /** fetch reports every failure as a TypeError, with the reason as its cause. */
-function explain(error: unknown, url: URL): BullpenError {
+function connectionError(error: unknown, url: URL): BullpenError {
   if (error instanceof BullpenError) return error;
   const cause = error instanceof Error ? error.cause : undefined;
   if (cause instanceof BullpenError) return cause;

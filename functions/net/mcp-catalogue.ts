@@ -14,17 +14,13 @@ export interface McpCatalogue {
 export async function readCatalogue(client: Client, options: { timeout: number }): Promise<McpCatalogue> {
   const offers = client.getServerCapabilities();
   const [tools, fixed, templates] = await Promise.all([
-    offers?.tools ? allPages((params) => client.listTools(params, options)) : [],
+    offers?.tools ? allPages((page) => client.listTools(page, options)) : [],
     // Many servers with resources answer only one of the two lists.
-    offers?.resources ? allPages((params) => client.listResources(params, options)).catch(() => []) : [],
-    offers?.resources
-      ? allPages((params) => client.listResourceTemplates(params, options)).catch(() => [])
-      : [],
+    offers?.resources ? allPages((page) => client.listResources(page, options)).catch(() => []) : [],
+    offers?.resources ? allPages((page) => client.listResourceTemplates(page, options)).catch(() => []) : [],
   ]);
   const resources = [
-    ...templates
-      .flatMap((page) => page.resourceTemplates)
-      .map((item) => ({ ...item, uri: item.uriTemplate })),
+    ...templates.flatMap((page) => page.resourceTemplates.map((one) => ({ ...one, uri: one.uriTemplate }))),
     ...fixed.flatMap((page) => page.resources),
   ];
   return {

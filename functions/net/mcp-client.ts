@@ -4,7 +4,12 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { BullpenError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { type McpCatalogue, readCatalogue } from "./mcp-catalogue.ts";
-import { classify, explain, reasonOf } from "./mcp-failures.ts";
+
+/** A server that has forgotten the session answers with one of these statuses, and does not act on the request. */
+const SESSION_LOST = new Set([400, 404]);
+/** The SDK's codes for a request that was sent and never answered. */
+const CONNECTION_CLOSED = -32000;
+const TIMED_OUT = -32001;
 
 export type McpAddress =
   | { command: string; args?: readonly string[]; env?: Record<string, string>; cwd?: string }
@@ -63,7 +68,7 @@ export class McpClient {
     this.#closed = true;
     const client = await this.#connection?.catch(() => undefined);
     const transport: (Transport & { terminateSession?(): Promise<void> }) | undefined = client?.transport;
-    // Closing aborts the goodbye, so a server that hangs cannot hold up a shutdown.
+    // Closing the client aborts the request that ends the session, so a hung server cannot delay a shutdown.
     const giveUp = setTimeout(() => client?.close(), 2000);
     await transport?.terminateSession?.().catch(() => undefined);
     clearTimeout(giveUp);
@@ -83,10 +88,10 @@ export class McpClient {
         return await send(client, { timeout: timeoutMs, signal: AbortSignal.any(signal ? [signal] : []) });
       } catch (error) {
         signal?.throwIfAborted();
-        const failure = classify(error, client);
+        const failure = failureKind(error, client);
         if (failure === "sessionLost") await client.close();
         if (attempt === 1 && (failure === "sessionLost" || (failure === "dropped" && repeatable))) continue;
-        throw explain(name, failure, repeatable, error);
+        throw failureError(name, failure, repeatable, error);
       }
     }
   }
@@ -134,4 +139,39 @@ function textOf(part: CallToolResult["content"][number]): string {
   if (part.type === "resource_link") return `Resource ${part.name}: ${part.uri}`;
   if (part.type === "resource" && "text" in part.resource) return part.resource.text;
   return `[${part.type === "resource" ? "binary" : part.type} content left out]`;
+}
+
+type FailureKind = "refused" | "sessionLost" | "dropped" | "timedOut";
+
+function codeOf(error: unknown): unknown {
+  return error instanceof Error ? ("code" in error ? error.code : codeOf(error.cause)) : undefined;
+}
+
+function failureKind(error: unknown, client: Client): FailureKind {
+  const code = codeOf(error);
+  if (code === TIMED_OUT) return "timedOut";
+  if (typeof code !== "number" || code >= 500 || (code === CONNECTION_CLOSED && !client.transport)) {
+    return "dropped";
+  }
+  return SESSION_LOST.has(code) && client.transport?.sessionId ? "sessionLost" : "refused";
+}
+
+/** An error's own text may hold a path or an address with a key in it, so only its code is told. */
+function reasonOf(error: unknown): string {
+  const code = codeOf(error);
+  if (code === TIMED_OUT) return "it did not answer in time";
+  if (code === "ENOENT") return "its command was not found";
+  if (typeof code === "number" && code > 0) return `HTTP ${code}`;
+  return typeof code === "string" ? code : "it closed the connection";
+}
+
+function failureError(name: string, failure: FailureKind, repeatable: boolean, cause: unknown): BullpenError {
+  if (failure === "refused" || failure === "sessionLost") {
+    const message = `The MCP server ${name} refused: ${clip(String(cause), 500)}`;
+    return new BullpenError("tool_failed", message, { cause });
+  }
+  const lost = `The MCP server ${name} gave no result (${reasonOf(cause)}).`;
+  if (repeatable) return new BullpenError("mcp_unavailable", lost, { retryable: true, cause });
+  const message = `${lost} The outcome is unknown: check whether the call took effect before repeating it.`;
+  return new BullpenError("outcome_unknown", message, { cause });
 }

@@ -1,7 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { isPublicAddress } from "../../functions/net/address.ts";
-import { AddressGuard } from "../../functions/net/guard.ts";
+import { AddressGuard, isPublicAddress } from "../../functions/net/guard.ts";
 
 // Nothing in this file opens a socket or asks DNS.
 describe("isPublicAddress", () => {

@@ -1,7 +1,5 @@
 import type { Dispatcher } from "undici";
 
-export type ConnectionPool = Dispatcher;
-
 interface ConnectionLimits {
   /** The longest wait for a reply's headers, and between two bytes of its body. */
   silenceMs: number;
@@ -12,10 +10,7 @@ interface ConnectionLimits {
  * A pool of connections, to pass to `fetch` as its `dispatcher`. Node's own pool gives up after five
  * silent minutes whatever the caller wants, and closes a connection that has been idle for four seconds.
  */
-export async function connectionPool({
-  silenceMs,
-  maxReplyBytes,
-}: ConnectionLimits): Promise<ConnectionPool> {
+export async function connectionPool({ silenceMs, maxReplyBytes }: ConnectionLimits): Promise<Dispatcher> {
   const { Agent, Dispatcher1Wrapper } = await import("undici");
   const agent = new Agent({
     headersTimeout: silenceMs,
@@ -27,12 +22,12 @@ export async function connectionPool({
   return new Dispatcher1Wrapper(agent);
 }
 
-/** The code of the failure behind an error, such as ECONNREFUSED. `fetch` and its clients each wrap it once more. */
+/** Finds a code such as ECONNREFUSED among an error's causes. `fetch` and its clients each wrap the error. */
 export function networkCode(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   const { code } = error as NodeJS.ErrnoException;
   return networkCode(error.cause) ?? (typeof code === "string" ? code : undefined);
 }
 
-export const fellSilent = (error: unknown) =>
+export const isSilenceTimeout = (error: unknown) =>
   ["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"].includes(networkCode(error) ?? "");
