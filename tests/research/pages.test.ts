@@ -8,7 +8,7 @@ import { systemClock } from "../../functions/core/clock.ts";
 import { extractArticle } from "../../functions/plugins/research/article.ts";
 import { ArticleParser } from "../../functions/plugins/research/article-parser.ts";
 import { fetchPage } from "../../functions/plugins/research/page-tools.ts";
-import { splitIntoPages } from "../../functions/plugins/research/passages.ts";
+import { splitText } from "../../functions/plugins/research/passages.ts";
 import { loopbackServer } from "../support/loopback.ts";
 import { describeRecorded, readRecording, recordingPath } from "../support/recordings.ts";
 import { researchSetup } from "../support/research.ts";
@@ -74,7 +74,7 @@ describe("an article's text", () => {
 test("pages are bounded, split no character and together are the whole text", () => {
   const texts = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "📈"), maxLength: 200, size: "max" });
   const property = fc.property(texts, fc.integer({ min: 2, max: 40 }), (text, maxLength) => {
-    const pages = splitIntoPages(text, maxLength);
+    const pages = splitText(text, maxLength);
     expect(pages.join("")).toBe(text);
     expect(pages.every((page) => page.length <= maxLength && page.isWellFormed())).toBe(true);
   });

@@ -9,10 +9,10 @@ const WORKER_ENTRY = new URL(`./article-worker${extname(import.meta.filename)}`,
 const IDLE_MS = 60_000;
 /** Smaller pages have a thread of their own, so they never wait for a large one, and only one thread grows large. */
 const SMALL_PAGE_BYTES = 256 * 1024;
-/** Left to itself, V8 gives each thread more than these for new objects, on top of its limit. */
+/** These limit each thread's space for new objects. By default V8 allows more, on top of the thread's heap limit. */
 const YOUNG_HEAP_MB = { small: 24, large: 96 };
 
-export interface ParserLimits {
+interface ParserLimits {
   timeoutMs: number;
   heapMb: number;
 }
@@ -95,7 +95,7 @@ class ParserThread {
   }
 }
 
-/** Out of time, heap or stack. Anything else is a fault of ours, and belongs in the log. */
+/** Whether the thread ran out of time, heap or stack. Any other error is a bug, and belongs in the log. */
 function isOverLimit(error: unknown): boolean {
   const { name, code } = error as NodeJS.ErrnoException;
   return name === "AbortError" || name === "RangeError" || code === "ERR_WORKER_OUT_OF_MEMORY";

@@ -5,13 +5,16 @@ import { parseHTML } from "linkedom";
 import { parse, serialize } from "parse5";
 import { type DomNode, textOf } from "./dom-text.ts";
 
-/** Time and memory grow with the elements, not the bytes. A long news page has a few thousand. */
+/** A page is cut after this many elements, which set the cost of parsing. A long news page has a few thousand. */
 const MAX_ELEMENTS = 25_000;
 
 /** Captions and advertising slots, by the names that publishers commonly give them. */
 const ASIDES =
   "figcaption, .caption, .wp-caption-text, .ad, .ad-container, .ad-slot, .advert, .advertisement";
-/** Asides and teasers are dropped only while they are a small part of the text. On an index, they are the text. */
+/**
+ * Asides and teasers are dropped only if they are at most this part of the text. On an index page, they are
+ * the text.
+ */
 const MAX_CLUTTER_SHARE = 0.3;
 const TEASER_LINK_SHARE = 0.8;
 
@@ -56,7 +59,7 @@ export function extractArticle({ bytes, charset, isHtml }: RawPage): Article {
   };
 }
 
-/** For a page that declares none. Read as UTF-8, an older page would lose every £ and €. */
+/** Guesses the encoding of a page that declares none. Read as UTF-8, an older page would lose every £ and €. */
 function likelyEncoding(bytes: Uint8Array): string {
   if (isUtf8(bytes)) return "utf-8";
   // A page in UTF-8 may be cut inside a character, or have a stray byte.

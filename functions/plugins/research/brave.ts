@@ -1,12 +1,15 @@
 import { type BullpenError, DAY_MS, type Platform, sleep, z } from "../../lib.ts";
-import { outOfQuota, searchFailure, throttled, withRetries } from "./search-failures.ts";
 import {
+  outOfQuota,
   type SearchAnswer,
   type SearchProvider,
   type SearchQuery,
   type SearchResult,
+  searchFailure,
+  throttled,
   withoutDuplicates,
-} from "./search-result.ts";
+  withRetries,
+} from "./search-provider.ts";
 
 const DOLLARS_PER_SEARCH = 0.005;
 const MAX_QUERY = { characters: 400, words: 50 };
@@ -53,7 +56,7 @@ export class BraveSearch implements SearchProvider {
   }
 
   async search(query: SearchQuery, signal: AbortSignal): Promise<SearchAnswer> {
-    const url = `${this.#baseUrl}/${query.kind}/search?${parametersOf(query)}`;
+    const url = `${this.#baseUrl}/${query.kind}/search?${searchParameters(query)}`;
     const results = await withRetries(this.#platform.clock, signal, async () => {
       await this.#awaitTurn(signal);
       return this.#request(url, signal);
@@ -80,7 +83,7 @@ export class BraveSearch implements SearchProvider {
       })
       .catch(() => Promise.reject(unavailable("did not answer")));
     const body: unknown = await response.json().catch(() => undefined);
-    const [second, month] = allowancesOf(response.headers);
+    const [second, month] = limitsOf(response.headers);
     this.#pace(second, response);
     if (!response.ok) throw refusal(response.status, refusalSchema.safeParse(body).data?.error.code, month);
     const reply = replySchema.safeParse(body).data;
@@ -95,7 +98,7 @@ export class BraveSearch implements SearchProvider {
     }));
   }
 
-  #pace(second: Allowance, { status, headers }: Response): void {
+  #pace(second: LimitStatus, { status, headers }: Response): void {
     if (second.limit > 0) this.#spacingMs = 1000 / second.limit;
     if (status !== 429 && !second.isSpent) return;
     const waitSeconds = Number(headers.get("retry-after")) || second.resetSeconds;
@@ -103,7 +106,7 @@ export class BraveSearch implements SearchProvider {
   }
 }
 
-function parametersOf({ kind, query, freshness }: SearchQuery): URLSearchParams {
+function searchParameters({ kind, query, freshness }: SearchQuery): URLSearchParams {
   const words = query.trim().split(/\s+/).slice(0, MAX_QUERY.words);
   return new URLSearchParams({
     q: words.join(" ").slice(0, MAX_QUERY.characters),
@@ -113,24 +116,24 @@ function parametersOf({ kind, query, freshness }: SearchQuery): URLSearchParams 
   });
 }
 
-interface Allowance {
+interface LimitStatus {
   /** Zero means no limit. */
   limit: number;
   isSpent: boolean;
   resetSeconds: number;
 }
 
-/** Each of Brave's limit headers lists the value for the second and then the one for the month. */
-function allowancesOf(headers: Headers): [second: Allowance, month: Allowance] {
-  const allowance = (position: number): Allowance => {
+/** Each of Brave's limit headers has two values: the first is for the limit per second, the other for the month's. */
+function limitsOf(headers: Headers): [second: LimitStatus, month: LimitStatus] {
+  const limitAt = (position: number): LimitStatus => {
     const read = (name: string) => Number(headers.get(`x-ratelimit-${name}`)?.split(",")[position]);
     const limit = read("limit");
     return { limit, isSpent: limit > 0 && read("remaining") === 0, resetSeconds: read("reset") || 0 };
   };
-  return [allowance(0), allowance(1)];
+  return [limitAt(0), limitAt(1)];
 }
 
-function refusal(status: number, code: string | undefined, month: Allowance): BullpenError {
+function refusal(status: number, code: string | undefined, month: LimitStatus): BullpenError {
   if (status === 402 || /^(QUOTA|USAGE)_/.test(code ?? "") || (status === 429 && month.isSpent)) {
     const days = Math.ceil((month.resetSeconds * 1000) / DAY_MS);
     const renewal = month.isSpent && days > 0 ? ` It renews within ${days} days.` : "";

@@ -23,7 +23,7 @@ export function findChromium(env: Environment): string | undefined {
 
 export const isBrowserAddress = (text: string) => /^(ws|http)s?:\/\//.test(text) && URL.canParse(text);
 
-/** The browser to use, if any, and a line for start-up. One that a setting names has to be there. */
+/** Finds the browser to use, if any, and describes it for start-up. It throws if one that is set is missing. */
 export function findBrowser(env: Environment): { setup?: BrowserSetup; description: string } {
   const { BULLPEN_BROWSER: chosen } = readSettings(env, { BULLPEN_BROWSER: z.string().optional() });
   if (chosen === "off") return { description: "off, by BULLPEN_BROWSER" };
@@ -59,7 +59,7 @@ export function serverConfig({ browser, isRemote }: BrowserSetup, proxyUrl: stri
     args: [
       // The proxy resolves the page's names. Chromium's own background traffic then finds no host.
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-      // Both use UDP, which would pass the proxy by.
+      // QUIC and WebRTC use UDP, which would bypass the proxy.
       "--disable-quic",
       "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     ],

@@ -15,7 +15,7 @@ import { type BrowserSetup, serverConfig } from "./browser-setup.ts";
 
 const MAX_DOWNLOAD_BYTES = 50 * 1024 * 1024;
 const MAX_HTML_CHARACTERS = 2_000_000;
-const MAX_MOVES = 3;
+const MAX_NAVIGATIONS = 3;
 const CALL_TIMEOUT_MS = 30_000;
 
 /** Runs before the page's scripts. An open dialog would stop both them and the capture. */
@@ -46,7 +46,7 @@ const renderedSchema = z.object({
   html: z.string(),
   truncated: z.boolean(),
 });
-export type RenderedPage = z.infer<typeof renderedSchema>;
+type RenderedPage = z.infer<typeof renderedSchema>;
 
 interface Session {
   call(tool: string, input: Record<string, unknown>): Promise<string>;
@@ -62,7 +62,7 @@ interface Session {
 export class Browser {
   readonly #platform: Platform;
   readonly #setup: BrowserSetup;
-  /** A browser takes hundreds of megabytes. */
+  /** Only one visit runs at a time, because a browser takes hundreds of megabytes. */
   readonly #queue = new FairQueue({ inAll: 1, perOwner: 1 });
 
   constructor(platform: Platform, setup: BrowserSetup) {
@@ -94,10 +94,8 @@ export class Browser {
     cleanUp.defer(() => rm(folder, { recursive: true, force: true }));
     const proxy = await startGuardProxy(this.#platform.use(guardedWeb).guard, MAX_DOWNLOAD_BYTES);
     cleanUp.defer(proxy.close);
-    await writeFile(
-      join(folder, "config.json"),
-      JSON.stringify(serverConfig(this.#setup, proxy.url, folder)),
-    );
+    const config = serverConfig(this.#setup, proxy.url, folder);
+    await writeFile(join(folder, "config.json"), JSON.stringify(config));
     await writeFile(join(folder, "init.js"), NO_DIALOGS);
 
     const { command, args } = this.#setup.server;
@@ -125,7 +123,7 @@ export class Browser {
 
   #cannotStart(error: unknown): BullpenError {
     const { browser, isRemote } = this.#setup;
-    // Playwright's message repeats a remote address, in whole and in parts.
+    // Playwright's message repeats a remote browser's address, which may hold a key, so only a code is logged.
     const reason = isRemote
       ? /\bE[A-Z]{4,}\b|\b[45]\d\d [A-Z]\w+/.exec(String(error))?.[0]
       : clip(String(error), 2000);
@@ -142,19 +140,19 @@ export class Browser {
 
 async function visit({ call, folder, signal }: Session, url: string): Promise<RenderedPage> {
   const filename = join(folder, "page.json");
-  async function capture(movesLeft: number): Promise<void> {
+  async function capture(navigationsLeft: number): Promise<void> {
     try {
       await call("browser_evaluate", { function: CAPTURE, filename });
     } catch (error) {
       // A script that moves on to another address ends the capture. The new page needs a moment to take over.
-      if (movesLeft === 0 || !String(error).includes("navigation")) throw error;
+      if (navigationsLeft === 0 || !String(error).includes("navigation")) throw error;
       await call("browser_wait_for", { time: 0.3 });
-      await capture(movesLeft - 1);
+      await capture(navigationsLeft - 1);
     }
   }
   try {
     await call("browser_navigate", { url });
-    await capture(MAX_MOVES);
+    await capture(MAX_NAVIGATIONS);
     return await readCapture(filename);
   } catch (error) {
     signal.throwIfAborted();

@@ -12,7 +12,7 @@ const ELEMENT = 1;
 const TEXT = 3;
 
 const names = (list: string) => new Set(list.split(" "));
-const UNREAD = names("script style noscript template svg iframe button select head");
+const SKIPPED = names("script style noscript template svg iframe button select head");
 const PARAGRAPHS = names("p h1 h2 h3 h4 h5 h6 blockquote pre ul ol dl table figure hr");
 const LINES = names(
   "div section article main header footer aside nav address li dt dd tr br caption figcaption",
@@ -41,7 +41,7 @@ export function textOf(root: DomNode): string {
       return;
     }
     const name = node.nodeName.toLowerCase();
-    if (node.nodeType !== ELEMENT || UNREAD.has(name)) return;
+    if (node.nodeType !== ELEMENT || SKIPPED.has(name)) return;
     const edge = PARAGRAPHS.has(name) ? "\n\n" : LINES.has(name) ? "\n" : "";
     separate(edge);
     if (name === "pre") write(node.textContent?.trimEnd() ?? "");

@@ -1,7 +1,7 @@
 // Searching the web, reading pages and keeping notes.
 import { type AnswerCheck, definePlugin, type RunningTask, type Tool, type ToolSource } from "../../lib.ts";
 import { noteActions, recallNotesTool, saveNoteTool } from "./note-tools.ts";
-import { notesService } from "./notes.ts";
+import { notebooks } from "./notes.ts";
 import { pageReader } from "./page-reader.ts";
 import { browserTools, fetchPage } from "./page-tools.ts";
 import { searchService } from "./search.ts";
@@ -18,14 +18,14 @@ export const researchTools: (Tool | ToolSource)[] = [
   saveNoteTool,
 ];
 
-/** Small models doubt that they can open an address, unless they are told so beside it. */
+/** Small models assume that they cannot open a web address, unless the brief tells them that they can. */
 export function researchBrief({ task }: { task: RunningTask }): string {
   return /https?:\/\//.test(task.message)
     ? "The message has a web address. Read it first, with fetch_page."
     : "";
 }
 
-/** Sends back research that rests on the model's memory. */
+/** Sends an answer back to the model if it called no tool, since the answer then rests on its memory. */
 export const usedATool: AnswerCheck = {
   name: "research without a tool",
   objection: ({ toolsCalled }) =>
@@ -37,7 +37,8 @@ export const usedATool: AnswerCheck = {
 export const research = definePlugin({
   name: "research",
   actions: noteActions,
-  services: [searchService, pageReader, notesService],
+  collections: [notebooks],
+  services: [searchService, pageReader],
   dashboard: new URL("./dashboard.tsx", import.meta.url),
   privacy: {
     stores: "The notes that the agents keep for you. Raw search results are erased when their task ends.",

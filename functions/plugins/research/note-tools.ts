@@ -33,7 +33,7 @@ export const recallNotesTool = defineTool({
   input: z.object({
     query: z.string().max(500).optional().describe("Keywords. Without any, the latest notes"),
   }),
-  // A note may repeat what a page said. Its copies leave the trace, since the owner may erase it.
+  // A note may repeat what a page said, so it is untrusted. It is erased from the trace, as the owner may delete it.
   untrusted: true,
   transient: true,
   hearsay: true,

@@ -1,4 +1,4 @@
-import { defineCollection, defineService, derivedId, type Effect, type Reader, z } from "../../lib.ts";
+import { defineCollection, derivedId, type Effect, type Reader, z } from "../../lib.ts";
 
 /** Chosen so that a full notebook fits in one record, whatever characters it holds. */
 export const NOTE_LIMITS = { notes: 150, subjectCharacters: 80, textCharacters: 1000 };
@@ -7,14 +7,12 @@ const noteSchema = z.object({ id: z.string(), subject: z.string(), text: z.strin
 export type Note = z.infer<typeof noteSchema>;
 
 /** All of an owner's notes, newest first, so that recalling them is one read. */
-const notebooks = defineCollection({
+export const notebooks = defineCollection({
   name: "notebooks",
   version: 1,
   schema: z.object({ id: z.string(), owner: z.string(), notes: z.array(noteSchema) }),
   indexes: { owner: ({ owner }) => [owner] },
 });
-
-export const notesService = defineService({ create: () => undefined, collections: [notebooks] });
 
 export async function readNotes(reader: Reader, owner: string): Promise<Note[]> {
   return (await reader.get(notebooks, derivedId(owner)))?.notes ?? [];

@@ -23,10 +23,10 @@ const DOWNLOAD = {
   },
 };
 
-/** A read keeps its place from its download until it is parsed, which bounds the bytes in memory. */
+/** A read counts from its download until it is parsed, so these limits bound the bytes in memory. */
 const READS_AT_ONCE = { inAll: 32, perOwner: 16 };
 
-/** A page with scripts and less text than this is taken for a shell that they fill. */
+/** A page with scripts and less text than this is assumed to get its content from those scripts. */
 const SHELL_CHARACTERS = 200;
 
 export interface WebPage extends Article {
@@ -52,14 +52,14 @@ export class PageReader {
   }
 
   /**
-   * Reads a page as it is served, in the owner's turn. One that is little but scripts goes to the browser,
-   * if there is one. A slice of the text keeps all of it in memory, so copy any part that is kept.
+   * Reads a page as it is served. One that is little but scripts goes to the browser, if there is one. A
+   * slice of the text keeps all of it in memory, so copy any part that is kept.
    */
   async read(url: string, signal: AbortSignal, owner: string): Promise<WebPage> {
     const page = await this.#reads.run(owner, signal, (turn) => this.#readAsServed(url, turn, owner));
     if (!page.needsScripts || !this.browser) return page;
     return this.#render(this.browser, page.url, signal, owner).catch((error) => {
-      // A short page that merely has a script is no less readable because the browser failed.
+      // If the browser fails, the little text that the page was served with is still worth returning.
       if (signal.aborted || !page.text) throw error;
       return page;
     });
@@ -68,7 +68,7 @@ export class PageReader {
   /** Reads a page as a browser shows it. */
   async browse(url: string, signal: AbortSignal, owner: string): Promise<WebPage> {
     if (!this.browser) throw new BullpenError("browser_unavailable", "This server has no browser.");
-    // A refusal inside the browser has no reason attached, so the address and its redirects are tried here first.
+    // The browser cannot say why the guard refused an address, so the address and its redirects are tried here first.
     const reply = await this.#reads.run(owner, signal, (turn) =>
       this.#web.fetch(url, { ...DOWNLOAD, maxBytes: 0, signal: turn }),
     );
@@ -96,10 +96,6 @@ export class PageReader {
   }
 }
 
-function pageOf(article: Article, { url, truncated }: { url: string; truncated: boolean }): WebPage {
-  return { ...article, url, truncated: truncated || article.truncated };
-}
-
 export const pageReader = defineService({
   create: (platform) => new PageReader(platform),
   // A remote browser's address often holds a key.
@@ -113,6 +109,10 @@ export const pageReader = defineService({
   }),
   close: (reader) => reader.close(),
 });
+
+function pageOf(article: Article, { url, truncated }: { url: string; truncated: boolean }): WebPage {
+  return { ...article, url, truncated: truncated || article.truncated };
+}
 
 function requireSuccess({ status, url }: { status: number; url: string }): void {
   if (status < 300) return;

@@ -11,12 +11,12 @@ import { pageReader } from "./page-reader.ts";
 import { PAGE_TOOL_SECONDS } from "./page-tools.ts";
 import { bestPassages } from "./passages.ts";
 import { searchService } from "./search.ts";
-import type { SearchQuery, SearchResult } from "./search-result.ts";
+import type { SearchQuery, SearchResult } from "./search-provider.ts";
 
 const PAGES_READ = 3;
 const PASSAGES_A_PAGE = 3;
 
-// Models are made to choose, since one that may leave `read` out answers from the snippets.
+// The schema requires `read`, because a model that may leave it out does, and then answers from the snippets.
 const input = inOneForm(
   (given) => ({ ...given, read: given.read ?? false }),
   z.object({

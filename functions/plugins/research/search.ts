@@ -1,8 +1,7 @@
 import { BullpenError, defineService, httpUrl, readSettings, z } from "../../lib.ts";
 import { BraveSearch } from "./brave.ts";
 import { hostedSearch } from "./hosted-search.ts";
-import { noSearch } from "./search-failures.ts";
-import type { SearchProvider } from "./search-result.ts";
+import { noSearch, type SearchProvider } from "./search-provider.ts";
 
 const OFF: SearchProvider = {
   description: "off; set BRAVE_API_KEY to turn it on",
@@ -25,10 +24,8 @@ export const searchService = defineService<SearchProvider>({
 
 async function check(provider: SearchProvider): Promise<string> {
   try {
-    const { results } = await provider.search(
-      { kind: "news", query: "weather" },
-      new AbortController().signal,
-    );
+    const { signal } = new AbortController();
+    const { results } = await provider.search({ kind: "news", query: "weather" }, signal);
     return `${results.length} found by ${provider.description}`;
   } catch (error) {
     if (error instanceof BullpenError && error.code === "no_search") return OFF.description;
