@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
-import { priceHistory } from "../../functions/plugins/market/history.ts";
-import { waitingItsTurn } from "../../functions/plugins/market/live/patience.ts";
 import { marketService } from "../../functions/plugins/market/market.ts";
+import { priceHistory } from "../../functions/plugins/market/price-history.ts";
+import { waitOutLimits } from "../../functions/plugins/market/tools.ts";
 import type { Store } from "../../functions/store/store.ts";
 import { SHARED_STORES, steppedClock } from "../support/market-instances.ts";
 import { freeMassive, type MassiveWorld } from "../support/market-massive.ts";
@@ -126,9 +126,9 @@ describe("an agent's tool", () => {
     const { instance, clock } = await onFreePlan(undefined, FIVE_PAGES);
     const { market } = instance();
     const read = () => priceHistory(market, "ACME", { from: "2026-05-01", to: "2026-06-01" });
-    await expect(waitingItsTurn({ clock, signal, taskId: null }, read)).rejects.toThrow("try again in 61 s");
+    await expect(waitOutLimits({ clock, signal, taskId: null }, read)).rejects.toThrow("try again in 61 s");
     const task = new AbortController();
-    const waiting = waitingItsTurn({ clock, signal: task.signal, taskId: "task" }, read);
+    const waiting = waitOutLimits({ clock, signal: task.signal, taskId: "task" }, read);
     await until(() => expect(clock.sleepers.size).toBe(1));
     task.abort(new Error("cancelled"));
     await expect(waiting).rejects.toThrow("cancelled");
@@ -137,7 +137,7 @@ describe("an agent's tool", () => {
   test("does not wait for a provider that blocks it with no end in sight", async () => {
     const { instance, clock } = await deployment(() => () => 429);
     const read = () => priceHistory(instance().market, "ACME", { from: "2026-05-01", to: "2026-06-01" });
-    await expect(waitingItsTurn({ clock, signal, taskId: "task" }, read)).rejects.toThrow("answered 429");
+    await expect(waitOutLimits({ clock, signal, taskId: "task" }, read)).rejects.toThrow("answered 429");
   });
 });
 

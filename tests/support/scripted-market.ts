@@ -3,7 +3,7 @@ import { HOUR_MS } from "../../functions/core/clock.ts";
 import { BullpenError } from "../../functions/core/errors.ts";
 import type { Platform } from "../../functions/platform.ts";
 import { dateOf, newYork } from "../../functions/plugins/market/calendar.ts";
-import { liveCalendar, stateOf } from "../../functions/plugins/market/live/sessions.ts";
+import { liveCalendar, stateOf } from "../../functions/plugins/market/live/feed.ts";
 import { marketService } from "../../functions/plugins/market/market.ts";
 import {
   type CorporateAction,

@@ -3,25 +3,21 @@ import { LRUCache } from "lru-cache";
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from "../../lib.ts";
 
 /** A replay asks for the same few thousand days again and again, and formatting one is slow. */
-const datesByDay = new Map<number, string>();
-const MAX_REMEMBERED_DAYS = 20_000;
+const datesByDay = new LRUCache<number, string>({
+  max: 20_000,
+  memoMethod: (day) => isoTime(day * DAY_MS).slice(0, 10),
+});
 
-export function dateOf(timeMs: number): string {
-  const day = Math.floor(timeMs / DAY_MS);
-  let date = datesByDay.get(day);
-  if (date === undefined) {
-    if (datesByDay.size >= MAX_REMEMBERED_DAYS) datesByDay.clear();
-    date = isoTime(timeMs).slice(0, 10);
-    datesByDay.set(day, date);
-  }
-  return date;
-}
+export const dateOf = (timeMs: number): string => datesByDay.memo(Math.floor(timeMs / DAY_MS));
 
 export const addDays = (date: string, days: number): string => dateOf(Date.parse(date) + days * DAY_MS);
 
 /** Never negative, whichever date is the earlier. */
 export const daysBetween = (one: string, other: string): number =>
   Math.abs(Date.parse(one) - Date.parse(other)) / DAY_MS;
+
+export const since = <Dated extends { date: string }>(from: string, rows: readonly Dated[]): Dated[] =>
+  rows.filter(({ date }) => date >= from);
 
 export interface Calendar {
   /** When the date's daily bar begins and ends. */
@@ -59,8 +55,8 @@ function findOpen(timeMs: number, step: number, fits: (opensAt: number) => boole
 
 const [SUNDAY, MONDAY, THURSDAY, SATURDAY] = [0, 1, 4, 6];
 const weekday = (date: string) => new Date(date).getUTCDay();
-const firstFrom = (date: string, day: number) => addDays(date, (day - weekday(date) + 7) % 7);
-const thanksgiving = (year: string) => firstFrom(`${year}-11-22`, THURSDAY);
+const onOrAfter = (date: string, day: number) => addDays(date, (day - weekday(date) + 7) % 7);
+const thanksgiving = (year: string) => onOrAfter(`${year}-11-22`, THURSDAY);
 
 let offsetFormat: Intl.DateTimeFormat | undefined;
 
@@ -80,30 +76,29 @@ function newYorkTime(date: string, hour: number): number {
   return Date.parse(date) + (hour + hoursBehindUtc.memo(date)) * HOUR_MS;
 }
 
-/** Storms and days of mourning. One that is missing here only makes `fills_after` a day early. */
+/** The exchange closed for storms and days of mourning. A missing date only makes `fills_after` a day early. */
 const UNSCHEDULED_CLOSURES = ["2012-10-29", "2012-10-30", "2018-12-05", "2025-01-09"];
-const holidaysByYear = new Map<string, ReadonlySet<string>>();
+const holidaysByYear = new LRUCache<string, ReadonlySet<string>>({ max: 200, memoMethod: holidaysOf });
 
 export function isTradingDay(date: string): boolean {
-  const year = date.slice(0, 4);
-  const holidays = holidaysByYear.get(year) ?? holidaysOf(year);
-  holidaysByYear.set(year, holidays);
-  return weekday(date) !== SATURDAY && weekday(date) !== SUNDAY && !holidays.has(date);
+  const isWeekend = weekday(date) === SATURDAY || weekday(date) === SUNDAY;
+  return !isWeekend && !holidaysByYear.memo(date.slice(0, 4)).has(date);
 }
 
 function holidaysOf(year: string): ReadonlySet<string> {
   const observed = (date: string) =>
     addDays(date, weekday(date) === SATURDAY ? -1 : weekday(date) === SUNDAY ? 1 : 0);
   return new Set([
-    // A Saturday's New Year moves into the year before, where it is rightly never looked up.
+    // The exchange does not close on the Friday before a Saturday's New Year. That date is in the year
+    // before, so it is never looked up in this set.
     observed(`${year}-01-01`),
-    firstFrom(`${year}-01-15`, MONDAY),
-    firstFrom(`${year}-02-15`, MONDAY),
+    onOrAfter(`${year}-01-15`, MONDAY),
+    onOrAfter(`${year}-02-15`, MONDAY),
     addDays(easter(Number(year)), -2),
-    firstFrom(`${year}-05-25`, MONDAY),
+    onOrAfter(`${year}-05-25`, MONDAY),
     ...(year >= "2022" ? [observed(`${year}-06-19`)] : []),
     observed(`${year}-07-04`),
-    firstFrom(`${year}-09-01`, MONDAY),
+    onOrAfter(`${year}-09-01`, MONDAY),
     thanksgiving(year),
     observed(`${year}-12-25`),
     ...UNSCHEDULED_CLOSURES,
@@ -118,15 +113,11 @@ function closesEarly(date: string): boolean {
 function easter(year: number): string {
   const daysAfterMarch21 = (19 * (year % 19) + 24) % 30;
   const fullMoon = addDays(`${year}-03-21`, daysAfterMarch21 - (daysAfterMarch21 >= 28 ? 1 : 0));
-  return firstFrom(addDays(fullMoon, 1), SUNDAY);
+  return onOrAfter(addDays(fullMoon, 1), SUNDAY);
 }
 
 export function ageText(ageMs: number): string {
   if (ageMs >= 2 * DAY_MS) return `${Math.floor(ageMs / DAY_MS)} days`;
   if (ageMs >= 2 * HOUR_MS) return `${Math.floor(ageMs / HOUR_MS)} hours`;
   return `${Math.max(0, Math.floor(ageMs / MINUTE_MS))} min`;
-}
-
-export function weekdayName(timeMs: number): string {
-  return new Date(timeMs).toLocaleDateString("en-US", { weekday: "long", timeZone: "UTC" });
 }

@@ -2,10 +2,10 @@ import Big from "big.js";
 
 export type Decimal = Big;
 
-/** A constructor of our own, so that its settings bind no other user of the library. */
+/** This is a separate copy of the constructor, so that these settings affect no other user of big.js. */
 export const decimal = Big();
 decimal.RM = Big.roundDown;
-// Never an exponent, so that `String(value)` is always a plain decimal.
+// These turn exponents off, so that `String(value)` is always a plain decimal.
 decimal.NE = -1e6;
 decimal.PE = 1e6;
 
@@ -24,7 +24,7 @@ export const greatest = (left: Decimal, right: Decimal): Decimal => (left.gt(rig
 
 export const cashText = (dollars: Big.BigSource): string => toCents(decimal(dollars)).toFixed(2);
 
-/** At least the cents, and up to twelve digits, since a coin can cost far less than a cent. */
+/** Shows at least the cents, and up to twelve digits, since a coin can cost far less than a cent. */
 export function priceText(price: Big.BigSource): string {
   const value = decimal(price).prec(12, Big.roundHalfUp);
   return value.eq(value.round(2)) ? value.toFixed(2) : String(value);

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { BullpenError, defineService, isoTime, type Platform, readSettings, z } from "../../lib.ts";
-import { archiveCollections } from "./live/archive.ts";
 import { liveMarket } from "./live/live.ts";
+import { liveCollections } from "./live/records.ts";
 import { isFolder, priceFolder } from "./price-folder.ts";
 import { answerFor, type PriceSource } from "./prices.ts";
 import { simulator } from "./simulator.ts";
 
 export interface Market extends PriceSource {
-  /** The time for everything that concerns prices and accounts. */
+  /** The present time for prices and accounts. `BULLPEN_CLOCK` can fix it, to replay the past. */
   now(): number;
 }
 
@@ -43,13 +43,13 @@ export const marketService = defineService<Market>({
     return { ...source, now, description: `${source.description} (clock fixed at ${isoTime(fixedAt)})` };
   },
   now: (market) => market.now(),
-  collections: archiveCollections,
+  collections: liveCollections,
   secrets: ["MASSIVE_API_KEY"],
   describe: (market) => ({ Market: market.description }),
   checks: (market) => ({ Market: () => sampleQuotes(market) }),
 });
 
-/** One stock and one coin, since different providers serve them. A price folder need hold neither. */
+/** Quotes one stock and one coin, since different providers serve them. A price folder may hold neither. */
 async function sampleQuotes(market: Market): Promise<string> {
   if (market.kind === "files") return market.description;
   const symbols = ["SPY", "BTC-USD"];

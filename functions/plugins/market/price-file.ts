@@ -1,12 +1,18 @@
 import { BullpenError, clip } from "../../lib.ts";
-import { withoutDividendAdjustment, withoutSplitAdjustment } from "./adjustments.ts";
-import { dateReader, isDate } from "./dates.ts";
-import { type History, historyOf, type Listed } from "./listed-history.ts";
 import { asFailure } from "./prices.ts";
+import {
+  type History,
+  historyOf,
+  type ListedHistory,
+  withoutDividendAdjustment,
+  withoutSplitAdjustment,
+} from "./provider-history.ts";
 import {
   columnIndex,
   columnName,
+  dateReader,
   foreignCurrencyIn,
+  isDate,
   isNumber,
   numberReader,
   type Row,
@@ -14,7 +20,7 @@ import {
   type Table,
 } from "./table.ts";
 
-/** Each column's names, the surest first: yfinance heads its dates "Price", and Investing.com its closes. */
+/** Each column's headings, most certain first. yfinance heads its dates "Price", and Investing.com its closes. */
 const COLUMNS = {
   date: [/^(trade|trading)?date$/, /^(datetime|timestamp|time|day)$/],
   open: [/^open(ing)?(price)?$/],
@@ -55,10 +61,9 @@ async function readHistory(text: string): Promise<History> {
 
   const listed = readRows(table, names, rows);
   if (!names.includes("stocksplits")) return historyOf(listed);
-  // That heading is yfinance's. With "Adj Close" beside them, its other prices are adjusted for splits alone.
-  return historyOf(
-    withoutSplitAdjustment(names.includes("adjclose") ? listed : withoutDividendAdjustment(listed)),
-  );
+  // "Stock Splits" marks a file from yfinance. If it has "Adj Close" too, its prices are adjusted only for splits.
+  const splitAdjusted = names.includes("adjclose") ? listed : withoutDividendAdjustment(listed);
+  return historyOf(withoutSplitAdjustment(splitAdjusted));
 }
 
 /** yfinance writes three rows of headings: the columns, the ticker under each, and the name of the dates. */
@@ -70,20 +75,18 @@ function headingsAndRows([header, ...rows]: readonly Row[]): { headings: string[
   if (dateIndex >= 0) headings[dateIndex] = rows.shift()?.cells[dateIndex] ?? "";
   // pandas leaves the dates without a heading if they have no name.
   if (headings[0] === "" && columnIndex(headings.map(columnName), COLUMNS.date) < 0) headings[0] = "date";
-  // Some sites sign the file with a last line of words.
+  // Some sites end the file with a line of text, such as a credit.
   const [words = "", ...figures] = rows.at(-1)?.cells ?? [];
   if (/^\p{L}+ \p{L}/u.test(words) && !isDate(words) && !figures.some(isNumber)) rows.pop();
   return { headings, rows };
 }
 
-function readRows(table: Table, names: readonly string[], rows: readonly Row[]): Listed {
-  const indexes = new Map(
-    Object.entries(COLUMNS).map(([column, forms]) => [column, columnIndex(names, forms)]),
-  );
+function readRows(table: Table, names: readonly string[], rows: readonly Row[]): ListedHistory {
+  const indexes = new Map(Object.entries(COLUMNS).map(([key, forms]) => [key, columnIndex(names, forms)]));
   const textIn = ({ cells }: Row, column: Column) => cells[indexes.get(column) ?? -1] ?? "";
   const readNumber = numberReader(table);
   const readDate = dateReader(rows.map((row) => textIn(row, "date")));
-  const listed: Listed = { bars: [], splits: [], dividends: [], capitalGains: [] };
+  const listed: ListedHistory = { bars: [], splits: [], dividends: [], capitalGains: [] };
   const dates = new Set<string>();
 
   for (const row of rows) {
@@ -94,11 +97,9 @@ function readRows(table: Table, names: readonly string[], rows: readonly Row[]):
       if (!text || (number(column) >= 0 && number(column) <= 1e6)) return number(column) || 0;
       throw refusal(`line ${line} has the ${column} "${clip(text, 20)}". Use a number such as 4 or 0.25.`);
     };
-    const date = readDate(textIn(row, "date"));
-    if (!date)
-      throw refusal(
-        `line ${line} has the date "${clip(textIn(row, "date"), 30)}". Write dates as YYYY-MM-DD.`,
-      );
+    const dateText = textIn(row, "date");
+    const date = readDate(dateText);
+    if (!date) throw refusal(`line ${line} has the date "${clip(dateText, 30)}". Write dates as YYYY-MM-DD.`);
     if (dates.has(date)) throw refusal(`line ${line} repeats the date ${date}. Give one row for each day.`);
     if (cells.slice(names.length).some(Boolean))
       throw refusal(`line ${line} has more cells than the header.`);

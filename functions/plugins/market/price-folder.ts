@@ -1,15 +1,15 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { BullpenError } from "../../lib.ts";
-import { aroundTheClock, type Calendar, dateOf, newYork } from "./calendar.ts";
-import type { History } from "./listed-history.ts";
+import { aroundTheClock, type Calendar, dateOf, newYork, since } from "./calendar.ts";
 import { readPriceFile } from "./price-file.ts";
 import { eachSymbol, isSoundBar, type PriceSource, type Quote, soundPrice } from "./prices.ts";
+import type { History } from "./provider-history.ts";
 import { COIN_NAMES, isCoin, toSymbol, unknownSymbol } from "./symbols.ts";
 
 const SOURCE = "price files";
 
-/** A row counts for its whole day. Later rows are invisible, so the next open is a forecast. */
+/** A stock's row counts for its whole day. Later rows are hidden, so the next open comes from New York's calendar. */
 const stockDays: Calendar = {
   ...aroundTheClock,
   nextOpen: (timeMs) => aroundTheClock.lastOpen(newYork.nextOpen(aroundTheClock.nextOpen(timeMs))),
@@ -18,10 +18,8 @@ const stockDays: Calendar = {
 /** Prices from a folder of `SYMBOL.csv`, as far as the clock's date. */
 export function priceFolder(folder: string, now: () => number): PriceSource {
   const files = new PriceFiles(folder);
-  const since = <Dated extends { date: string }>(rows: readonly Dated[], from: string) => {
-    const today = dateOf(now());
-    return rows.filter(({ date }) => date >= from && date <= today);
-  };
+  const upToToday = <Dated extends { date: string }>(rows: readonly Dated[]) =>
+    rows.filter(({ date }) => date <= dateOf(now()));
   const nameOf = (symbol: string) => COIN_NAMES.get(symbol) ?? symbol;
 
   async function quote(symbol: string): Promise<Quote> {
@@ -44,9 +42,9 @@ export function priceFolder(folder: string, now: () => number): PriceSource {
     description: `price files in ${folder}; unset BULLPEN_MARKET for live prices`,
     calendar: (symbol) => (isCoin(symbol) ? aroundTheClock : stockDays),
     quotes: (symbols) => eachSymbol(symbols, quote),
-    bars: async (symbol, from) => since((await files.read(symbol)).bars, from).filter(isSoundBar),
+    bars: async (symbol, from) => upToToday(since(from, (await files.read(symbol)).bars)).filter(isSoundBar),
     actions: (symbols, from) =>
-      eachSymbol(symbols, async (symbol) => since((await files.read(symbol)).actions, from)),
+      eachSymbol(symbols, async (symbol) => upToToday(since(from, (await files.read(symbol)).actions))),
     search: async (text) =>
       [...files.list().keys()]
         .filter((symbol) => symbol === toSymbol(text))

@@ -14,9 +14,9 @@ export interface Quote extends Instrument {
   price: number;
   asOf: number;
   source: string;
-  /** In today's shares, where it comes with the price. Null if the source would have it there, and has none. */
+  /** In today's shares. Undefined means that the source never sends it, and null that it had none this time. */
   previousClose?: number | null | undefined;
-  /** Only a `current` price fills an order. A `late` one has not been renewed while its market is open. */
+  /** Only a `current` price fills an order. A `late` one is too old, although its market is open. */
   state: "current" | "close" | "late";
 }
 
@@ -55,7 +55,7 @@ export type BySymbol<Value> = Map<string, Value | BullpenError>;
 
 export interface PriceSource {
   readonly kind: MarketKind;
-  /** For start-up: what is in use, and how to get something better. */
+  /** A line for start-up, which says what is in use and how to get something better. */
   readonly description: string;
   calendar(symbol: string): Calendar;
   quotes(symbols: readonly string[]): Promise<BySymbol<Quote>>;
@@ -85,21 +85,13 @@ export async function eachSymbol<Value>(
   return new Map(await Promise.all(entries));
 }
 
-/** A batch that fails as a whole fails for each of its symbols. */
-export function failingAlike<Value>(
-  symbols: readonly string[],
-  batch: Promise<BySymbol<Value>>,
-): Promise<BySymbol<Value>> {
-  return batch.catch((error) => new Map(symbols.map((symbol) => [symbol, asFailure(error)])));
-}
-
 export function answerFor<Value>(answers: BySymbol<Value>, symbol: string): Value {
   const answer = answers.get(symbol) ?? new BullpenError("no_price", `No price came back for ${symbol}.`);
   if (answer instanceof BullpenError) throw answer;
   return answer;
 }
 
-/** Ten times the dearest share there is, and far below the cheapest listed coin. */
+/** The bounds are ten times the dearest share there is, and far below the cheapest listed coin. */
 function isSoundPrice(price: unknown): price is number {
   return typeof price === "number" && price >= 1e-10 && price <= 1e7;
 }

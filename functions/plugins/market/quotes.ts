@@ -1,12 +1,12 @@
 import { BullpenError, isoTime, z } from "../../lib.ts";
-import { ageText, dateOf, weekdayName } from "./calendar.ts";
+import { ageText, dateOf } from "./calendar.ts";
+import { trueActions } from "./corporate-actions.ts";
 import { priceText } from "./decimal.ts";
 import type { Market } from "./market.ts";
 import { answerFor, asFailure, type Quote, splitFactorAfter } from "./prices.ts";
 import { toSymbol, unknownSymbol } from "./symbols.ts";
-import { trueActions } from "./true-actions.ts";
 
-const SMALLEST_SPLIT = 0.1;
+const SMALLEST_SPLIT_MOVE = 0.1;
 
 export const quoteView = z.object({
   symbol: z.string(),
@@ -30,7 +30,7 @@ export async function viewQuote(market: Market, quote: Quote): Promise<z.infer<t
   return { symbol, name, price: priceText(price), ...(change || {}), as_of: isoTime(asOf), source, note };
 }
 
-/** In today's shares. A price is worth having without it, so a failure gives nothing. */
+/** The previous close in today's shares. A quote is useful without it, so a failure gives undefined. */
 async function previousClose(market: Market, { symbol, asOf, price }: Quote): Promise<number | undefined> {
   const calendar = market.calendar(symbol);
   const openedAt = calendar.lastOpen(asOf);
@@ -38,8 +38,8 @@ async function previousClose(market: Market, { symbol, asOf, price }: Quote): Pr
   try {
     const bars = await market.bars(symbol, from);
     const bar = bars.findLast(({ date }) => date < day);
-    // Asking about splits can cost scarce calls, and a price that has hardly moved shows none.
-    if (!bar || Math.abs(price / bar.close - 1) < SMALLEST_SPLIT) return bar?.close;
+    // Asking about splits can cost scarce calls, and if the price has hardly moved there was no split.
+    if (!bar || Math.abs(price / bar.close - 1) < SMALLEST_SPLIT_MOVE) return bar?.close;
     const listed = answerFor(await market.actions([symbol], day), symbol);
     const splits = trueActions(listed, [bar, { date: day, open: price, close: price }]);
     return bar.close / splitFactorAfter(bar.date, splits);
@@ -49,7 +49,8 @@ async function previousClose(market: Market, { symbol, asOf, price }: Quote): Pr
 }
 
 export function describeAge({ state, asOf }: Quote, now: number): string {
-  const what = state === "close" ? `${weekdayName(asOf)}'s close (${dateOf(asOf)})` : "the last trade";
+  const weekday = () => new Date(asOf).toLocaleDateString("en-US", { weekday: "long", timeZone: "UTC" });
+  const what = state === "close" ? `${weekday()}'s close (${dateOf(asOf)})` : "the last trade";
   return `${what}, ${ageText(now - asOf)} old`;
 }
 

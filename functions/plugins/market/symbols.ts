@@ -21,7 +21,7 @@ export const SHARED_WITH_COINS: ReadonlySet<string> = new Set(
   "APT ATOM BCH COMP DASH LINK LTC NEAR STX SUI TRX".split(" "),
 );
 
-/** The one spelling of an instrument, or nothing if the text cannot be a symbol. */
+/** Returns the standard spelling of a symbol, or undefined if the text cannot be one. */
 export function toSymbol(text: string): string | undefined {
   const typed = text
     .normalize("NFKC")

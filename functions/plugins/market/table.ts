@@ -1,5 +1,5 @@
-// Reads tables as people save or paste them. Both price files and brokers' exports come through here.
-import { BullpenError, clip } from "../../lib.ts";
+// Reads tables, with their numbers and dates, as people save or paste them: price files and brokers' exports.
+import { BullpenError, clip, DAY_MS, z } from "../../lib.ts";
 
 export interface Row {
   /** Counted from 1, as an editor shows it. */
@@ -11,7 +11,7 @@ export interface Table {
   delimiter: string;
   /** The rows that hold anything, from the first header on. */
   rows: Row[];
-  /** Those before it, such as a title. */
+  /** The rows before the header, such as a title. */
   above: Row[];
 }
 
@@ -26,9 +26,10 @@ export const columnName = (cell: string): string =>
     .toLowerCase()
     .replace(/\(.*?\)|[^\p{L}\d%]/gu, "");
 
-/** Where the column stands that has the first of the forms that any has; -1 if none does. */
-export function columnIndex(names: readonly string[], forms: readonly RegExp[]): number {
-  return forms.map((form) => names.findIndex((name) => form.test(name))).find((index) => index >= 0) ?? -1;
+/** Tries the patterns in order, and returns the index of the first column that matches one, or else -1. */
+export function columnIndex(names: readonly string[], patterns: readonly RegExp[]): number {
+  const matches = patterns.map((pattern) => names.findIndex((name) => pattern.test(name)));
+  return matches.find((index) => index >= 0) ?? -1;
 }
 
 const CURRENCIES = new Set([...Intl.supportedValuesOf("currency"), "GBX", "GBp"]);
@@ -42,7 +43,7 @@ export function foreignCurrencyIn(text: string): string | undefined {
   );
 }
 
-/** Takes the delimiter under which a header appears. */
+/** Tries each delimiter, and uses the first with which some row is a header. Gives undefined if there is none. */
 export async function readTable(
   text: string,
   isHeader: (names: string[]) => boolean,
@@ -90,11 +91,11 @@ const WITH_DECIMAL_COMMA = /^-?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d{1,2
  * Whether 1,500 is more than a thousand is settled by the table's other numbers, and else refused.
  */
 export function numberReader({ delimiter, rows }: Table): (cell: string) => string | undefined {
-  const all = rows.flatMap((row) => row.cells).map(readingsOf);
+  const all = rows.flatMap((row) => row.cells).map(numberReadings);
   const usesPoint = all.some(({ withPoint, withComma }) => withPoint && !withComma);
   const usesComma = all.some(({ withPoint, withComma }) => withComma && !withPoint);
   return (cell) => {
-    const { withPoint, withComma } = readingsOf(cell);
+    const { withPoint, withComma } = numberReadings(cell);
     if (!withPoint || !withComma || withPoint === withComma) return withPoint ?? withComma;
     if (!usesComma && (usesPoint || delimiter === ",")) return withPoint;
     if (usesComma && !usesPoint) return withComma;
@@ -106,10 +107,10 @@ export function numberReader({ delimiter, rows }: Table): (cell: string) => stri
   };
 }
 
-export const isNumber = (cell: string): boolean => Object.values(readingsOf(cell)).some(Boolean);
+export const isNumber = (cell: string): boolean => Object.values(numberReadings(cell)).some(Boolean);
 
 /** What a cell means with a decimal point and with a decimal comma, where it is a number that way. */
-function readingsOf(cell: string): { withPoint?: string | undefined; withComma?: string | undefined } {
+function numberReadings(cell: string): { withPoint?: string | undefined; withComma?: string | undefined } {
   const text = cell
     .slice(0, 100)
     .replace(/US\$|[$\s'’+]|USD/gi, "")
@@ -119,4 +120,61 @@ function readingsOf(cell: string): { withPoint?: string | undefined; withComma?:
     withPoint: WITH_DECIMAL_POINT.test(text) ? text.replaceAll(",", "") : undefined,
     withComma: WITH_DECIMAL_COMMA.test(text) ? text.replaceAll(".", "").replace(",", ".") : undefined,
   };
+}
+
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+/** A long weekend, which is the longest gap between two daily rows. */
+const DAILY_GAP_MS = 5 * DAY_MS;
+
+const isoDate = z.iso.date();
+
+/** What a cell means with the day first, the month first and the year first, where that is a date. */
+function dateReadings(cell: string): (string | undefined)[] {
+  const text = cell.slice(0, 40).replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i, "");
+  const [, a = "", b = "", c = ""] =
+    // A spreadsheet takes 20240314 for a number, and may save it as 20,240,314 or 20240314.0.
+    /^(\d{4})(\d\d)(\d\d)(?:[T ;,]|\.0$|$)/.exec(
+      text.replace(/^(\d\d)[., ](\d{3})[., ](\d{3})$/, "$1$2$3"),
+    ) ??
+    /^(\d+|[a-z]{3,9})[-/., ]+(\d+|[a-z]{3,9})[-/., ]+(\d+)(?:[T ;,]|$)/i.exec(text) ??
+    [];
+  if (/^\d{4}$/.test(a)) return Array(3).fill(dateFrom(a, b, c));
+  return [dateFrom(c, b, a), dateFrom(c, a, b), dateFrom(a, b, c)];
+}
+
+function dateFrom(year: string, month: string, day: string): string | undefined {
+  const century = year.length !== 2 ? "" : year < "70" ? "20" : "19";
+  const monthNumber = String(MONTHS.indexOf(month.slice(0, 3).toLowerCase()) + 1 || month);
+  const date = `${century}${year}-${monthNumber.padStart(2, "0")}-${day.padStart(2, "0")}`;
+  return isoDate.safeParse(date).success ? date : undefined;
+}
+
+export const isDate = (cell: string): boolean => dateReadings(cell).some(Boolean);
+
+/**
+ * Makes the function that turns a cell into YYYY-MM-DD, or nothing if it is no date. The order of day,
+ * month and year is the one that fits the whole column, or else the one that makes its rows follow
+ * day by day. A cell that can still be read in two ways is refused.
+ */
+export function dateReader(column: readonly string[]): (cell: string) => string | undefined {
+  const dated = column.map(dateReadings).filter((readings) => readings.some(Boolean));
+  const allOrders = [0, 1, 2];
+  const fitting = allOrders.filter((order) => dated.every((readings) => readings[order]));
+  const daily = fitting.filter((order) => isDaily(dated.map((readings) => readings[order] ?? "")));
+  const orders = [daily, fitting].find((found) => found.length) ?? allOrders;
+  return (cell) => {
+    const readings = dateReadings(cell);
+    const [first, second] = new Set(orders.flatMap((order) => readings[order] ?? []));
+    if (!second) return first;
+    throw new BullpenError(
+      "bad_table",
+      `"${clip(cell, 30)}" could mean ${first} or ${second}. Write dates as YYYY-MM-DD.`,
+    );
+  };
+}
+
+function isDaily(dates: readonly string[]): boolean {
+  const times = dates.map(Date.parse).sort((a, b) => a - b);
+  const gaps = times.slice(1).map((time, index) => time - (times[index] ?? time));
+  return gaps.filter((gap) => gap <= DAILY_GAP_MS).length * 2 > gaps.length;
 }

@@ -1,4 +1,4 @@
-// A day's trading as the moments at which a waiting order can fill.
+// Turns a day's bars into ticks, which are the moments at which a waiting order can fill.
 import { type Calendar, dateOf } from "./calendar.ts";
 import type { Bar, IntradayBar } from "./prices.ts";
 
@@ -6,7 +6,7 @@ export type Tick = { time: number } & (
   | { kind: "price"; price: number }
   /** Every price between the two was traded at some moment from `time` to `endsAt`. */
   | { kind: "range"; low: number; high: number; endsAt: number }
-  /** The day's last price, which is all that an order placed during the day may know of it. */
+  /** The day's closing price. With only a daily bar, it is the one price that an order placed mid-day can use. */
   | { kind: "close"; price: number; day: { open: number; opensAt: number } }
 );
 
@@ -17,7 +17,7 @@ export function ticksOfBar({ startsAt: time, endsAt, open, low, high }: Intraday
   ];
 }
 
-/** The open, then the range or the bars within the day, then the close if the day is over. */
+/** Gives the open, then the day's range or the bars within the day, and then the close if the day is over. */
 export function ticksOfDay(
   bar: Bar,
   calendar: Calendar,
@@ -27,7 +27,7 @@ export function ticksOfDay(
   const ticks: Tick[] = within
     ? [{ kind: "price", time: opensAt, price: bar.open }, ...within.flatMap(ticksOfBar)]
     : ticksOfBar({ ...bar, startsAt: opensAt, endsAt });
-  // Midnight belongs to the next day.
+  // A coin's day ends at midnight, which belongs to the next date, so its close is a millisecond earlier.
   const time = dateOf(endsAt) === bar.date ? endsAt : endsAt - 1;
   if (isOver) ticks.push({ kind: "close", time, price: bar.close, day: { open: bar.open, opensAt } });
   return ticks;

@@ -1,14 +1,16 @@
 // Tools that need only the market service, so that an agency with no accounts can use them.
-import { defineTool, inOneForm, z } from "../../lib.ts";
+import { defineTool, inOneForm, sleep, type ToolContext, z } from "../../lib.ts";
 import { addDays, dateOf } from "./calendar.ts";
-import { priceHistory } from "./history.ts";
-import { waitingItsTurn } from "./live/patience.ts";
+import { ProviderError } from "./live/client.ts";
 import { marketService } from "./market.ts";
+import { priceHistory } from "./price-history.ts";
 import { asFailure } from "./prices.ts";
 import { findQuote, viewQuote } from "./quotes.ts";
 
 const MAX_QUOTES = 25;
 const USUAL_DAYS = 90;
+/** This is below the two minutes after which the engine ends a tool's call. */
+const MAX_WAIT_MS = 100_000;
 
 const symbol = z.string().trim().min(1).max(80);
 const date = z.iso.date("write a date as YYYY-MM-DD");
@@ -23,7 +25,7 @@ const getQuote = defineTool({
   async run({ symbols }, context) {
     const market = context.use(marketService);
     const quoteOf = async (text: string) =>
-      viewQuote(market, await waitingItsTurn(context, () => findQuote(market, text)));
+      viewQuote(market, await waitOutLimits(context, () => findQuote(market, text)));
     const [first = "", ...others] = symbols;
     if (others.length === 0) return quoteOf(first);
     const failed = (text: string) => (error: unknown) => ({ symbol: text, error: asFailure(error).message });
@@ -36,7 +38,7 @@ const findSymbol = defineTool({
   description: "Tickers that match a name.",
   input: z.object({ name: symbol.describe("A company, fund or coin") }),
   run: async ({ name }, context) => {
-    const matches = await waitingItsTurn(context, () => context.use(marketService).search(name));
+    const matches = await waitOutLimits(context, () => context.use(marketService).search(name));
     return matches.length ? matches : "No US listing matches that name.";
   },
 });
@@ -55,8 +57,30 @@ const getPriceHistory = defineTool({
     const today = dateOf(market.now());
     const last = to && to < today ? to : today;
     const range = { from: from ?? addDays(last, -days), to: last };
-    return waitingItsTurn(context, () => priceHistory(market, symbol, range));
+    return waitOutLimits(context, () => priceHistory(market, symbol, range));
   },
 });
 
 export const marketTools = [getQuote, findSymbol, getPriceHistory];
+
+/**
+ * Reads the market, and tries again whenever a provider's limit names a time to wait. What was fetched before
+ * the limit is in the store, so each try gets further. Outside a task it never waits, because a chat is
+ * waiting for the answer.
+ */
+export async function waitOutLimits<Result>(
+  { clock, signal, taskId }: Pick<ToolContext, "clock" | "signal" | "taskId">,
+  read: () => Promise<Result>,
+): Promise<Result> {
+  let leftMs = taskId ? MAX_WAIT_MS : 0;
+  for (;;) {
+    try {
+      return await read();
+    } catch (error) {
+      const seconds = error instanceof ProviderError && error.status === 429 && error.retryAfterSeconds;
+      if (!seconds || seconds * 1000 > leftMs) throw error;
+      leftMs -= seconds * 1000;
+      await sleep(clock, seconds * 1000, signal);
+    }
+  }
+}

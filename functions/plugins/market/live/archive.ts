@@ -1,45 +1,23 @@
-// What providers have said, kept in the store for all owners and instances.
+// Keeps providers' bars, actions and names in the store, where all owners and instances share them.
 import { isDeepStrictEqual } from "node:util";
 import { BullpenError, type Collection, type Identified, MINUTE_MS, type Platform } from "../../../lib.ts";
-import { addDays, dateOf } from "../calendar.ts";
-import { since } from "../listed-history.ts";
+import { addDays, dateOf, since } from "../calendar.ts";
 import {
+  answerFor,
   asFailure,
   type Bar,
   type BySymbol,
   type CorporateAction,
-  failingAlike,
+  eachSymbol,
   type IntradayBar,
 } from "../prices.ts";
-import type { Feed } from "./feed.ts";
-import {
-  type ActionRecord,
-  actionRecords,
-  allowanceRecords,
-  barRecords,
-  intradayRecords,
-  listPartRecords,
-  listRecords,
-  nameRecords,
-  planRecords,
-} from "./records.ts";
-import { liveCalendar } from "./sessions.ts";
+import { type Feed, liveCalendar } from "./feed.ts";
+import { type ActionRecord, actionRecords, barRecords, intradayRecords, nameRecords } from "./records.ts";
 
 const BARS_FRESH_MS = MINUTE_MS;
 const ACTIONS_FRESH_MS = 30 * MINUTE_MS;
-/** A delayed feed has a session's last trades by then. */
+/** By this long after the close, even a delayed feed has the session's last trades. */
 const BAR_FINAL_AFTER_MS = 30 * MINUTE_MS;
-
-export const archiveCollections = [
-  barRecords,
-  intradayRecords,
-  actionRecords,
-  nameRecords,
-  planRecords,
-  allowanceRecords,
-  listRecords,
-  listPartRecords,
-];
 
 export class Archive {
   readonly #platform: Platform;
@@ -54,7 +32,8 @@ export class Archive {
   async bars(symbol: string, from: string): Promise<Bar[]> {
     const now = this.#platform.clock.now();
     const calendar = liveCalendar(symbol);
-    const found = await this.#platform.store.get(barRecords, this.#id(symbol));
+    const id = this.#id(symbol);
+    const found = await this.#platform.store.get(barRecords, id);
     const stored = found && found.from <= from ? found : undefined;
     const final =
       stored?.bars.filter(
@@ -74,13 +53,11 @@ export class Archive {
       throw latest;
     }
     const bars = [...final, ...since(next, latest)];
-    await this.#keep(barRecords, [
-      { id: this.#id(symbol), fetchedAt: now, from: stored?.from ?? from, bars },
-    ]);
+    await this.#save(barRecords, [{ id, fetchedAt: now, from: stored?.from ?? from, bars }]);
     return since(from, bars);
   }
 
-  /** A finished session is fetched once, and is then kept for longer than a provider may keep it. */
+  /** A finished session is fetched once. The store may then keep it for longer than the provider does. */
   async intraday(symbol: string, date: string): Promise<IntradayBar[] | undefined> {
     const { store, clock } = this.#platform;
     const calendar = liveCalendar(symbol);
@@ -90,7 +67,7 @@ export class Archive {
     const isFinal = record?.bars.length && record.fetchedAt >= calendar.closesAt(date) + BAR_FINAL_AFTER_MS;
     if (!record || !(isFinal || this.#isFresh(symbol, record.fetchedAt, BARS_FRESH_MS))) {
       record = { id, fetchedAt, bars: await this.#feed.intraday(symbol, date) };
-      await this.#keep(intradayRecords, [record]);
+      await this.#save(intradayRecords, [record]);
     }
     // A fund that is priced once a day has one bar at the open, which is only its daily bar again.
     return record.bars.some(({ startsAt }) => startsAt > calendar.opensAt(date)) ? record.bars : undefined;
@@ -107,51 +84,56 @@ export class Archive {
     await Promise.all(
       symbols.map(async (symbol) => {
         const record = await store.get(actionRecords, this.#id(symbol));
-        if (record && record.from <= from && (await this.#stillHolds(symbol, record)))
+        if (record && record.from <= from && (await this.#areActionsCurrent(symbol, record)))
           answers.set(symbol, since(from, record.actions));
       }),
     );
     const missing = symbols.filter((symbol) => !answers.has(symbol));
     if (!missing.length) return answers;
-    const reach = this.#reach(from);
-    const latest = await failingAlike(missing, this.#feed.actions(missing, reach));
+    const start = this.#actionsStart(from);
+    // A batch that fails as a whole fails for each of its symbols.
+    const batch = this.#feed.actions(missing, start);
+    const latest = await eachSymbol(missing, async (symbol) => answerFor(await batch, symbol));
     const records: ActionRecord[] = [];
     for (const [symbol, actions] of latest) {
       answers.set(symbol, Array.isArray(actions) ? since(from, actions) : actions);
-      if (Array.isArray(actions)) records.push({ id: this.#id(symbol), fetchedAt, from: reach, actions });
+      if (Array.isArray(actions)) records.push({ id: this.#id(symbol), fetchedAt, from: start, actions });
     }
-    await this.#keep(actionRecords, records);
+    await this.#save(actionRecords, records);
     return answers;
   }
 
-  /** As far back as the same calls give anyway, which spares them when the next caller asks for more. */
-  #reach(from: string): string {
+  /** The date to fetch actions from. It goes as far back as costs nothing extra, in case a later caller wants more. */
+  #actionsStart(from: string): string {
     const { usualActionDays = 0 } = this.#feed;
     const usual = addDays(dateOf(this.#platform.clock.now()), -usualActionDays);
     return from < usual ? from : usual;
   }
 
-  /** Where a long range is a large download, it is fetched once a session, and only its last months in between. */
-  async #stillHolds(symbol: string, record: ActionRecord): Promise<boolean> {
+  /**
+   * If a long range is a large download, it is fetched whole once a session. In between, only its last months
+   * are fetched, to check that they have not changed.
+   */
+  async #areActionsCurrent(symbol: string, record: ActionRecord): Promise<boolean> {
     const now = this.#platform.clock.now();
     if (this.#isFresh(symbol, record.confirmedAt ?? record.fetchedAt, ACTIONS_FRESH_MS)) return true;
-    const recent = this.#reach(dateOf(now));
-    const isDear = this.#feed.actionsComeWithBars && record.from < recent;
-    if (!isDear || !this.#isFresh(symbol, record.fetchedAt, Number.POSITIVE_INFINITY)) return false;
+    const recent = this.#actionsStart(dateOf(now));
+    const isLargeDownload = this.#feed.actionsComeWithBars && record.from < recent;
+    if (!isLargeDownload || !this.#isFresh(symbol, record.fetchedAt, Number.POSITIVE_INFINITY)) return false;
     const latest = await this.#feed.actions([symbol], recent);
     if (!isDeepStrictEqual(latest.get(symbol), since(recent, record.actions))) return false;
-    await this.#keep(actionRecords, [{ ...record, confirmedAt: now }]);
+    await this.#save(actionRecords, [{ ...record, confirmedAt: now }]);
     return true;
   }
 
-  /** A price is of use without its name, so a failure here gives nothing. */
+  /** A price is useful without its name, so a failure here gives undefined. */
   async name(symbol: string, mayFetch: boolean): Promise<string | undefined> {
     const id = this.#id(symbol);
     const stored = await this.#platform.store.get(nameRecords, id);
     if (stored || !mayFetch) return stored?.name;
     const name = await this.#feed.nameOf?.(symbol).catch(asFailure);
     if (typeof name !== "string") return undefined;
-    await this.#keep(nameRecords, [{ id, fetchedAt: this.#platform.clock.now(), name }]);
+    await this.#save(nameRecords, [{ id, fetchedAt: this.#platform.clock.now(), name }]);
     return name;
   }
 
@@ -159,16 +141,13 @@ export class Archive {
     return `${this.#feed.id}:${symbol}`;
   }
 
-  /** An open brings a new bar and the day's splits, so nothing from before it is fresh. */
+  /** Each open brings a new bar and that day's splits, so nothing that was fetched before it counts as fresh. */
   #isFresh(symbol: string, fetchedAt: number, freshMs: number): boolean {
     const now = this.#platform.clock.now();
     return fetchedAt > now - freshMs && fetchedAt >= liveCalendar(symbol).lastOpen(now);
   }
 
-  async #keep<Item extends Identified>(
-    collection: Collection<Item, never>,
-    records: readonly Item[],
-  ): Promise<void> {
+  async #save<Item extends Identified>(collection: Collection<Item, never>, records: Item[]): Promise<void> {
     if (!records.length) return;
     await this.#platform.store.transact((tx) => {
       for (const record of records) tx.put(collection, record);

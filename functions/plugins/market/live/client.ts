@@ -1,26 +1,28 @@
 import PQueue from "p-queue";
 import { BullpenError, type Platform, sleep, type z } from "../../../lib.ts";
 
-/** It includes the wait for a free lane, so that a chat action ends in time. */
+/** This includes the wait in the queue, so that a chat action ends in time. */
 const REQUEST_TIMEOUT_MS = 8000;
 
 /** A provider that hangs or throttles is left alone for a moment, so that one request never waits on it twice. */
 const PAUSE_SECONDS = { afterTimeout: 30, afterThrottling: 5, longest: 600 };
 
-/** How often a call is made when the provider asks for only a second's wait. */
-const QUICK_TRIES = 3;
+/** How many times a call is tried when the provider asks for only a second's wait. */
+const MAX_QUICK_TRIES = 3;
+
+const HEADERS = { accept: "application/json", "user-agent": "Mozilla/5.0 (compatible; Bullpen)" };
 
 interface Provider {
   name: string;
   baseUrl: string;
   /** How many calls may be under way at once. */
-  lanes: number;
+  concurrency: number;
   headers?: Record<string, string>;
   /** What to tell the user when the provider refuses or cannot be reached. */
   advice?(status: number | undefined): string;
   /** Runs before each call that really goes out, and may delay or refuse it. */
-  takeTurn?(): Promise<void> | undefined;
-  /** How long its limit lasts, where a 429 does not say. */
+  beforeCall?(): Promise<void> | undefined;
+  /** How long to wait after a 429 that has no Retry-After header. */
   limitSeconds?(): number | undefined;
 }
 
@@ -35,8 +37,8 @@ export class ProviderError extends BullpenError {
   }
 }
 
-/** For `catch`: a refusal with this status means that the provider has nothing to give. */
-export const nothingOn =
+/** A handler for `catch`, for a provider that uses this status to say that it has nothing to give. */
+export const undefinedOn =
   (status: number) =>
   (error: unknown): undefined => {
     if (error instanceof ProviderError && error.status === status) return undefined;
@@ -48,16 +50,16 @@ export class ProviderClient {
   readonly #platform: Platform;
   readonly #provider: Provider;
   readonly #inFlight = new Map<string, Promise<unknown>>();
-  readonly #lanes: PQueue;
+  readonly #queue: PQueue;
   #pause: { until: number; cause: ProviderError } | undefined;
 
   constructor(platform: Platform, provider: Provider) {
     this.#platform = platform;
     this.#provider = provider;
-    this.#lanes = new PQueue({ concurrency: provider.lanes });
+    this.#queue = new PQueue({ concurrency: provider.concurrency });
   }
 
-  /** Gives nothing where the provider does not know what was asked for. */
+  /** Returns undefined if the provider answers 404. */
   async get<Schema extends z.ZodType>(
     path: string,
     query: Record<string, string>,
@@ -80,11 +82,11 @@ export class ProviderClient {
     return new ProviderError(message, status, retryAfterSeconds);
   }
 
-  async #call(target: string, triesLeft = QUICK_TRIES - 1): Promise<unknown> {
+  async #call(target: string, triesLeft = MAX_QUICK_TRIES - 1): Promise<unknown> {
     this.#refuseWhilePaused();
-    await this.#provider.takeTurn?.();
+    await this.#provider.beforeCall?.();
     const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    const outcome = await this.#lanes.add(async () => {
+    const outcome = await this.#queue.add(async () => {
       this.#refuseWhilePaused();
       const { response, body } = await this.#fetch(target, signal);
       if (response.status === 404) return { body: undefined };
@@ -101,17 +103,9 @@ export class ProviderClient {
 
   async #fetch(target: string, signal: AbortSignal): Promise<{ response: Response; body: unknown }> {
     const { baseUrl, headers } = this.#provider;
+    // A redirect is refused, because it would carry the key to another address.
     const response = await this.#platform
-      .fetch(baseUrl + target, {
-        headers: {
-          accept: "application/json",
-          "user-agent": "Mozilla/5.0 (compatible; Bullpen)",
-          ...headers,
-        },
-        // A key goes only to the address that it was set with.
-        redirect: "error",
-        signal,
-      })
+      .fetch(baseUrl + target, { headers: { ...HEADERS, ...headers }, redirect: "error", signal })
       .catch(() => undefined);
     const body: unknown = await response?.json().catch(() => null);
     if (signal.aborted) {

@@ -2,10 +2,9 @@ import { DAY_MS, isoTime, MINUTE_MS, type Platform, z } from "../../../lib.ts";
 import { dateOf } from "../calendar.ts";
 import { type Bar, eachSymbol, type IntradayBar, isSoundBar, soundPrice } from "../prices.ts";
 import { unknownSymbol } from "../symbols.ts";
-import { Allowance } from "./allowance.ts";
-import { nothingOn, ProviderClient } from "./client.ts";
-import type { Feed, LastPrice } from "./feed.ts";
-import { sessionBars } from "./sessions.ts";
+import { type CallLimit, waitForTurn } from "./call-limit.ts";
+import { ProviderClient, undefinedOn } from "./client.ts";
+import { type Feed, type LastPrice, sessionBars } from "./feed.ts";
 
 const NAME = "Coinbase";
 /** A call for more than 300 candles is refused. */
@@ -13,6 +12,14 @@ const DAYS_A_CALL = 299;
 /** The finest candles of which a whole day fits in one call. */
 const INTRADAY_MS = 5 * MINUTE_MS;
 const CALLS_A_SECOND = 10;
+const LIMIT: CallLimit = {
+  id: "coinbase",
+  calls: CALLS_A_SECOND,
+  // This is over a second, because calls that leave a second apart can arrive closer together.
+  windowMs: 1250,
+  maxWaitMs: 20_000,
+  description: `${NAME} allows ${CALLS_A_SECOND} calls a second`,
+};
 
 const ticker = z.object({ price: z.coerce.number().optional(), time: z.iso.datetime({ offset: true }) });
 const candles = z.array(z.tuple([z.number(), z.number(), z.number(), z.number(), z.number(), z.number()]));
@@ -26,24 +33,16 @@ export class Coinbase implements Feed {
 
   constructor(platform: Platform, baseUrl = "https://api.exchange.coinbase.com") {
     this.#platform = platform;
-    const allowance = new Allowance(platform, {
-      id: this.id,
-      calls: CALLS_A_SECOND,
-      // Calls that leave a second apart can arrive closer together.
-      windowMs: 1250,
-      maxWaitMs: 20_000,
-      description: `${NAME} allows ${CALLS_A_SECOND} calls a second`,
-    });
     this.#client = new ProviderClient(platform, {
       name: NAME,
       baseUrl,
-      lanes: CALLS_A_SECOND,
-      takeTurn: () => allowance.takeTurn(),
+      concurrency: CALLS_A_SECOND,
+      beforeCall: () => waitForTurn(platform, LIMIT),
       limitSeconds: () => 1,
     });
   }
 
-  /** With their prices, so many names fit in one second's calls. */
+  /** Each symbol takes one call for its price and one for its name, so this many fit in one second. */
   namesAtOnce(): number {
     return CALLS_A_SECOND / 2;
   }
@@ -75,12 +74,8 @@ export class Coinbase implements Feed {
   }
 
   async intraday(symbol: string, date: string): Promise<IntradayBar[]> {
-    return sessionBars(
-      symbol,
-      date,
-      INTRADAY_MS,
-      await this.#candles(symbol, INTRADAY_MS, Date.parse(date), 1),
-    );
+    const rows = await this.#candles(symbol, INTRADAY_MS, Date.parse(date), 1);
+    return sessionBars(symbol, date, INTRADAY_MS, rows);
   }
 
   actions(symbols: readonly string[]) {
@@ -96,15 +91,15 @@ export class Coinbase implements Feed {
     });
   }
 
-  async #product<Schema extends z.ZodType>(
+  async #product<Reply>(
     symbol: string,
     part: string,
     query: Record<string, string>,
-    schema: Schema,
+    schema: z.ZodType<Reply>,
   ) {
     const call = this.#client.get(`/products/${encodeURIComponent(symbol)}/${part}`, query, schema);
     // The ticker of a product that has been delisted answers 400.
-    const reply = await (part === "ticker" ? call.catch(nothingOn(400)) : call);
+    const reply = await (part === "ticker" ? call.catch(undefinedOn(400)) : call);
     if (reply === undefined) throw unknownSymbol(symbol, `${NAME} does not trade it.`);
     return reply;
   }

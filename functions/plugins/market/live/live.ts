@@ -1,24 +1,16 @@
+import { LRUCache } from "lru-cache";
 import { clip, HOUR_MS, httpUrl, type Platform, readSettings, z } from "../../../lib.ts";
-import {
-  answerFor,
-  type BySymbol,
-  eachSymbol,
-  failingAlike,
-  type PriceSource,
-  type Quote,
-} from "../prices.ts";
+import { answerFor, type BySymbol, eachSymbol, type PriceSource, type Quote } from "../prices.ts";
 import { COIN_NAMES, isCoin, toSymbol } from "../symbols.ts";
 import { Archive } from "./archive.ts";
 import { Coinbase } from "./coinbase.ts";
-import type { Feed, LastPrice } from "./feed.ts";
+import { type Feed, type LastPrice, liveCalendar, stateOf } from "./feed.ts";
 import { Massive } from "./massive.ts";
-import { Memo } from "./memo.ts";
-import { liveCalendar, stateOf } from "./sessions.ts";
 import { Yahoo } from "./yahoo.ts";
 
 /** Long enough that a quote and the order that follows it share one call. */
 const PRICE_MEMORY_MS = 15_000;
-const REMEMBERED_PRICES = 2000;
+const REMEMBERED_SYMBOLS = 2000;
 
 const settings = {
   MASSIVE_API_KEY: z.string().optional(),
@@ -27,7 +19,10 @@ const settings = {
   COINBASE_BASE_URL: httpUrl.optional(),
 };
 
-/** Stocks from Massive if there is a key and else from Yahoo; coins from Coinbase. One never stands in for another. */
+/**
+ * Stocks come from Massive if there is a key, and otherwise from Yahoo. Coins come from Coinbase. If a
+ * provider fails, no other is asked in its place.
+ */
 export function liveMarket(platform: Platform): PriceSource {
   const { MASSIVE_API_KEY: key, ...urls } = readSettings(platform.env, settings);
   const stockFeed = key
@@ -64,34 +59,42 @@ export function liveMarket(platform: Platform): PriceSource {
 
 const isStock = (symbol: string) => !isCoin(symbol);
 
+/** Puts the archive behind a feed, and keeps its latest prices and names in memory. */
 function cached(platform: Platform, feed: Feed) {
   const archive = new Archive(platform, feed);
-  const prices = new Memo<LastPrice>(platform.clock, REMEMBERED_PRICES, () => PRICE_MEMORY_MS);
-  const names = new Memo<string | undefined>(platform.clock, REMEMBERED_PRICES, (name) =>
-    name ? HOUR_MS : 0,
-  );
+  const memory = { max: REMEMBERED_SYMBOLS, perf: platform.clock, ttlResolution: 0, ignoreFetchAbort: true };
+  const prices = new LRUCache<string, LastPrice, (symbol: string) => Promise<LastPrice>>({
+    ...memory,
+    ttl: PRICE_MEMORY_MS,
+    fetchMethod: (symbol, _stale, { context: fetchInBatch }) => fetchInBatch(symbol),
+  });
+  const names = new LRUCache<string, string, number>({
+    ...memory,
+    ttl: HOUR_MS,
+    fetchMethod: async (symbol, _stale, { context: askedAtOnce }) =>
+      (await archive.name(symbol, askedAtOnce <= ((await feed.namesAtOnce?.()) ?? 1))) ?? "",
+  });
 
-  const nameOf = (symbol: string, askedAtOnce: number) =>
-    names.get(symbol, async () => archive.name(symbol, askedAtOnce <= ((await feed.namesAtOnce?.()) ?? 1)));
+  async function nameOf(symbol: string, askedAtOnce: number): Promise<string> {
+    const name = await names.forceFetch(symbol, { context: askedAtOnce });
+    if (!name) names.delete(symbol);
+    return name || (COIN_NAMES.get(symbol) ?? symbol);
+  }
 
   function quotes(symbols: readonly string[]): Promise<BySymbol<Quote>> {
-    const known = new Map(symbols.map((symbol) => [symbol, prices.peek(symbol)]));
-    const missing = symbols.filter((symbol) => !known.get(symbol));
-    const batch = failingAlike(missing, missing.length ? feed.prices(missing) : Promise.resolve(new Map()));
+    // The cache asks for every symbol that it lacks in the same tick, so one call to the feed serves them all.
+    const missing: string[] = [];
+    let batch: Promise<BySymbol<LastPrice>> | undefined;
+    async function fetchInBatch(symbol: string): Promise<LastPrice> {
+      missing.push(symbol);
+      batch ??= Promise.resolve().then(() => feed.prices(missing));
+      return answerFor(await batch, symbol);
+    }
     return eachSymbol(symbols, async (symbol) => {
-      const last = await (known.get(symbol) ??
-        prices.get(symbol, async () => answerFor<LastPrice>(await batch, symbol)));
-      const name = last.name ?? (await nameOf(symbol, symbols.length)) ?? COIN_NAMES.get(symbol);
+      const last = await prices.forceFetch(symbol, { context: fetchInBatch });
+      const name = clip(last.name ?? (await nameOf(symbol, symbols.length)), 80);
       const { price, asOf, source, previousClose } = last;
-      return {
-        symbol,
-        name: clip(name ?? symbol, 80),
-        price,
-        asOf,
-        source,
-        previousClose,
-        state: stateOf(last, platform.clock.now()),
-      };
+      return { symbol, name, price, asOf, source, previousClose, state: stateOf(last, platform.clock.now()) };
     });
   }
   return { feed, archive, quotes };

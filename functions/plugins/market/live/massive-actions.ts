@@ -1,6 +1,8 @@
 import { MINUTE_MS, z } from "../../../lib.ts";
+import { since } from "../calendar.ts";
+import type { Dividend, Split } from "../corporate-actions.ts";
 import { decimal } from "../decimal.ts";
-import { type CorporateAction, inDateOrder } from "../prices.ts";
+import { type BySymbol, type CorporateAction, eachSymbol, inDateOrder } from "../prices.ts";
 import { fromTicker, type MassiveApi, toTicker } from "./massive-api.ts";
 
 const row = z.object({ ticker: z.string().default("") });
@@ -16,16 +18,16 @@ const dividendRow = row
   })
   .partial();
 
-/** Long enough that the splits are still there when the limit lets the dividends be fetched. */
+/** This is long enough that the stored splits are still fresh when the call limit lets the dividends be fetched. */
 const LIST_FRESH_MS = 5 * MINUTE_MS;
 
-/** Splits and dividends by symbol. It takes two calls for any number of symbols and years, up to 5,000 rows. */
+/** Fetches splits and dividends by symbol. Up to 5,000 rows of each, it takes two calls however many are asked for. */
 export async function fetchActions(
   api: MassiveApi,
   from: string,
   to: string,
   symbols: readonly string[],
-): Promise<Map<string, CorporateAction[]>> {
+): Promise<BySymbol<CorporateAction[]>> {
   const query = (date: string) => ({
     [`${date}.gte`]: from,
     [`${date}.lte`]: to,
@@ -33,33 +35,38 @@ export async function fetchActions(
     limit: "5000",
   });
   const kept = { freshMs: () => LIST_FRESH_MS };
-  // The longer list comes last, so that the call which completes it also completes the answer.
+  // The dividends are the longer list. They come last, so that no call is left to wait for once they are read.
   const splits = await api.list("/stocks/v1/splits", query("execution_date"), splitRow, kept);
   const dividends = await api.list("/stocks/v1/dividends", query("ex_dividend_date"), dividendRow, kept);
-  const actions = new Map<string, CorporateAction[]>();
-  const listOf = (ticker = "") => {
-    const symbol = fromTicker(ticker);
-    const list = actions.get(symbol) ?? [];
-    actions.set(symbol, list);
-    return list;
-  };
-  for (const { ticker, execution_date: date, split_to: newShares = 0, split_from: oldShares = 0 } of splits) {
-    const list = listOf(ticker);
-    if (!date || newShares <= 0 || oldShares <= 0 || list.some((known) => known.date === date)) continue;
-    list.push({ kind: "split", date, newShares, oldShares });
+  return eachSymbol(symbols, (symbol) => {
+    const isOwn = ({ ticker = "" }) => fromTicker(ticker) === symbol;
+    const actions = [...readSplits(splits.filter(isOwn)), ...readDividends(dividends.filter(isOwn))];
+    return since(from, inDateOrder(actions));
+  });
+}
+
+function readSplits(rows: readonly z.output<typeof splitRow>[]): Iterable<Split> {
+  const byDate = new Map<string, Split>();
+  for (const { execution_date: date, split_to: newShares = 0, split_from: oldShares = 0 } of rows) {
+    if (date && newShares > 0 && oldShares > 0 && !byDate.has(date))
+      byDate.set(date, { kind: "split", date, newShares, oldShares });
   }
+  return byDate.values();
+}
+
+function readDividends(rows: readonly z.output<typeof dividendRow>[]): Iterable<Dividend> {
+  const byDate = new Map<string, Dividend>();
   // The same row can come twice, as when the list has grown between two of its pages.
-  const distinct = new Map(dividends.map((dividend) => [JSON.stringify(dividend), dividend])).values();
-  for (const { ticker, ex_dividend_date: date, cash_amount: perShare, currency = "USD" } of distinct) {
+  const distinct = new Map(rows.map((dividend) => [JSON.stringify(dividend), dividend])).values();
+  for (const { ex_dividend_date: date, cash_amount: perShare, currency = "USD" } of distinct) {
     if (!date || !perShare) continue;
-    const list = listOf(ticker);
     const foreignCurrency = currency.toUpperCase() === "USD" ? undefined : currency;
-    const sameDay = list.find((known) => known.kind === "dividend" && known.date === date);
+    const sameDay = byDate.get(date);
     // A special dividend often shares its date with the regular one, and the two are paid as one.
-    if (sameDay?.kind !== "dividend") list.push({ kind: "dividend", date, perShare, foreignCurrency });
-    else if (sameDay.foreignCurrency === foreignCurrency)
+    if (sameDay && sameDay.foreignCurrency === foreignCurrency)
       sameDay.perShare = decimal(perShare).plus(sameDay.perShare).toNumber();
-    else if (!foreignCurrency) Object.assign(sameDay, { perShare, foreignCurrency });
+    else if (!sameDay || !foreignCurrency)
+      byDate.set(date, { kind: "dividend", date, perShare, foreignCurrency });
   }
-  return new Map([...actions].map(([symbol, list]) => [symbol, inDateOrder(list)]));
+  return byDate.values();
 }

@@ -1,14 +1,14 @@
 // Massive's REST API: its replies, its paging, and the rate limit of its free plan.
 import { derivedId, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
-import { Allowance } from "./allowance.ts";
-import { nothingOn, ProviderClient, ProviderError } from "./client.ts";
+import { bookTurn, type CallLimit, waitForTurn } from "./call-limit.ts";
+import { ProviderClient, ProviderError, undefinedOn } from "./client.ts";
 import { planRecords } from "./records.ts";
 import { type PagedList, readList } from "./stored-list.ts";
 
 export const MASSIVE = "Massive";
 const FREE_CALLS_A_MINUTE = 5;
 const MAX_PAGES = 20;
-/** After this long the plan is tried again, in case it has been changed. */
+/** After this long the key's plan is checked again, in case it has changed. */
 const PLAN_MEMORY_MS = HOUR_MS;
 /** The status for data that the key's plan does not cover. */
 const NOT_COVERED = 403;
@@ -45,15 +45,15 @@ const ADVICE: Record<number, string> = {
 };
 
 interface ListOptions extends Pick<PagedList<unknown>, "freshMs"> {
-  /** A day that is not published yet is refused as if the plan did not cover it. */
+  /** Takes a 403 for an empty list. Massive refuses a day that it has not published yet with that status. */
   emptyIfNotCovered?: boolean;
 }
 
 export class MassiveApi {
   readonly #platform: Platform;
   readonly #client: ProviderClient;
-  readonly #allowance: Allowance;
-  /** Stands for the key in the store. */
+  readonly #freeLimit: CallLimit;
+  /** Identifies the key in the store, which never holds the key itself. */
   readonly #keyId: string;
   #plan: { isFree: boolean; fetchedAt: number } | undefined;
   #planCheck: Promise<boolean> | undefined;
@@ -61,21 +61,21 @@ export class MassiveApi {
   constructor(platform: Platform, key: string, baseUrl = "https://api.massive.com") {
     this.#platform = platform;
     this.#keyId = `massive:${derivedId(key)}`;
-    this.#allowance = new Allowance(platform, {
+    this.#freeLimit = {
       id: this.#keyId,
       calls: FREE_CALLS_A_MINUTE,
       // Massive counts a call when it arrives, a little after it is counted here.
       windowMs: MINUTE_MS + 1000,
       maxWaitMs: 3000,
       description: `${MASSIVE}'s free plan allows ${FREE_CALLS_A_MINUTE} calls a minute`,
-    });
+    };
     this.#client = new ProviderClient(platform, {
       name: MASSIVE,
       baseUrl,
-      lanes: 8,
+      concurrency: 8,
       headers: { authorization: `Bearer ${key}` },
       advice: (status) => ADVICE[status ?? 0] ?? "",
-      takeTurn: () => (this.#plan?.isFree ? this.#allowance.takeTurn() : undefined),
+      beforeCall: () => (this.#plan?.isFree ? waitForTurn(platform, this.#freeLimit) : undefined),
       limitSeconds: () => (this.#plan?.isFree === false ? undefined : 60),
     });
   }
@@ -88,11 +88,11 @@ export class MassiveApi {
     return this.#planCheck;
   }
 
-  /** Gives nothing on the free plan, which has no snapshots. */
+  /** Returns undefined on the free plan, which has no snapshots. */
   async snapshots(tickers: readonly string[]): Promise<Snapshot[] | undefined> {
     if (await this.isFreePlan()) return undefined;
     const snapshots = await this.#fetchSnapshots(tickers);
-    if (!snapshots) await this.#keepPlan(true);
+    if (!snapshots) await this.#savePlan(true);
     return snapshots;
   }
 
@@ -101,7 +101,7 @@ export class MassiveApi {
     return this.#client.get(path, query, schema);
   }
 
-  /** Every page of a list. A list that ends early fails, since a missing split must not pass for none. */
+  /** Reads every page of a list. A list that ends early is an error, since a missing split must not pass for none. */
   list<Row extends z.ZodType>(
     path: string,
     query: Record<string, string>,
@@ -121,7 +121,7 @@ export class MassiveApi {
         ? this.get(next.pathname, Object.fromEntries(next.searchParams), reply)
         : this.get(path, query, reply);
       const mayBeEmpty = emptyIfNotCovered && !next;
-      const page = await (mayBeEmpty ? call.catch(nothingOn(NOT_COVERED)) : call);
+      const page = await (mayBeEmpty ? call.catch(undefinedOn(NOT_COVERED)) : call);
       if (!page && mayBeEmpty) return { rows: [] };
       if (!page || page.status === "ERROR") throw this.failure("sent an incomplete list");
       return { rows: page.results ?? [], cursor: page.next_url ?? undefined };
@@ -133,23 +133,23 @@ export class MassiveApi {
     return this.#client.failure(problem, status);
   }
 
-  /** The free plan shows itself by refusing a snapshot. What one instance finds out serves them all. */
+  /** A refused snapshot means the free plan. The finding is stored, so that other instances need not ask. */
   async #findPlan(): Promise<boolean> {
     this.#plan = await this.#platform.store.get(planRecords, this.#keyId);
     if (this.#plan && this.#isRecent(this.#plan)) return this.#plan.isFree;
     try {
-      return await this.#keepPlan(!(await this.#fetchSnapshots(["SPY"])));
+      return await this.#savePlan(!(await this.#fetchSnapshots(["SPY"])));
     } catch (error) {
-      // What is in the store can still be served under the plan that was last known.
+      // During an outage the last known plan is used, so that what is in the store can still be served.
       if (this.#plan && error instanceof ProviderError && error.retryable) return this.#plan.isFree;
       throw error;
     }
   }
 
-  async #keepPlan(isFree: boolean): Promise<boolean> {
+  async #savePlan(isFree: boolean): Promise<boolean> {
     const { store, clock } = this.#platform;
-    // The call that revealed the free plan went out uncounted.
-    if (isFree && !this.#plan?.isFree) await this.#allowance.book();
+    // The call that revealed the free plan was not counted against its limit, so it is counted now.
+    if (isFree && !this.#plan?.isFree) await bookTurn(this.#platform, this.#freeLimit);
     const plan = { id: this.#keyId, isFree, fetchedAt: clock.now() };
     this.#plan = plan;
     await store.transact((tx) => tx.put(planRecords, plan));
@@ -164,7 +164,7 @@ export class MassiveApi {
     const query = { tickers: tickers.join(), include_otc: "true" };
     return this.#client
       .get("/v2/snapshot/locale/us/markets/stocks/tickers", query, snapshotsReply)
-      .then((reply) => reply?.tickers ?? [], nothingOn(NOT_COVERED));
+      .then((reply) => reply?.tickers ?? [], undefinedOn(NOT_COVERED));
   }
 }
 

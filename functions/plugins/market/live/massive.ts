@@ -1,9 +1,9 @@
+import { LRUCache } from "lru-cache";
 import { DAY_MS, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
 import { addDays, dateOf, newYork } from "../calendar.ts";
 import {
   type Bar,
   type BySymbol,
-  type CorporateAction,
   eachSymbol,
   type Instrument,
   type IntradayBar,
@@ -11,7 +11,7 @@ import {
   soundPrice,
 } from "../prices.ts";
 import { foreignListing, unknownSymbol } from "../symbols.ts";
-import type { Feed, LastPrice } from "./feed.ts";
+import { type Feed, type LastPrice, sessionBars } from "./feed.ts";
 import { fetchActions } from "./massive-actions.ts";
 import {
   type Aggregate,
@@ -22,27 +22,33 @@ import {
   type Snapshot,
   toTicker,
 } from "./massive-api.ts";
-import { Memo } from "./memo.ts";
-import { sessionBars } from "./sessions.ts";
 
-/** How far back one call for the whole market serves every symbol, which is what makes the free plan usable. */
+/** On the free plan, bars this recent come from one call a day for the whole market, not one for each symbol. */
 const MARKET_WIDE_DAYS = 4;
 /** A day that has been published never changes. */
 const DAY_FRESH_MS = { published: 7 * DAY_MS, unpublished: 15 * MINUTE_MS };
 
 const listing = z.object({ ticker: z.string(), name: z.string() });
+const searchReply = z.object({ results: z.array(listing).default([]) });
 
 export class Massive implements Feed {
   readonly id = "massive";
   readonly usualActionDays = 400;
   readonly #platform: Platform;
   readonly #api: MassiveApi;
-  readonly #days: Memo<Map<string, Bar>>;
+  readonly #days: LRUCache<string, Map<string, Bar>>;
 
   constructor(platform: Platform, key: string, baseUrl?: string) {
     this.#platform = platform;
     this.#api = new MassiveApi(platform, key, baseUrl);
-    this.#days = new Memo(platform.clock, MARKET_WIDE_DAYS + 2, (day) => (day.size ? DAY_MS : 0));
+    this.#days = new LRUCache({
+      max: MARKET_WIDE_DAYS + 2,
+      ttl: DAY_MS,
+      perf: platform.clock,
+      ttlResolution: 0,
+      ignoreFetchAbort: true,
+      fetchMethod: (date) => this.#fetchDay(date),
+    });
   }
 
   async namesAtOnce(): Promise<number> {
@@ -59,13 +65,8 @@ export class Massive implements Feed {
       const bar = closes?.get(symbol);
       if (!bar) throw unknownSymbol(symbol, `${MASSIVE} has no recent trade in it.`);
       const price = soundPrice(bar.close, symbol, MASSIVE);
-      return {
-        symbol,
-        price,
-        asOf: newYork.closesAt(bar.date),
-        source: `${MASSIVE}, end of day`,
-        endOfDay: true,
-      };
+      const asOf = newYork.closesAt(bar.date);
+      return { symbol, price, asOf, source: `${MASSIVE}, end of day`, endOfDay: true };
     });
   }
 
@@ -96,19 +97,14 @@ export class Massive implements Feed {
     return sessionBars(symbol, date, MINUTE_MS, bars);
   }
 
-  async actions(symbols: readonly string[], from: string): Promise<BySymbol<CorporateAction[]>> {
-    const all = await fetchActions(this.#api, from, dateOf(this.#platform.clock.now()), symbols);
-    return eachSymbol(symbols, (symbol) => (all.get(symbol) ?? []).filter(({ date }) => date >= from));
+  actions(symbols: readonly string[], from: string) {
+    return fetchActions(this.#api, from, dateOf(this.#platform.clock.now()), symbols);
   }
 
   async search(text: string): Promise<Instrument[]> {
     const query = { search: text, market: "stocks", active: "true", limit: "50" };
-    const reply = await this.#api.get(
-      "/v3/reference/tickers",
-      query,
-      z.object({ results: z.array(listing).default([]) }),
-    );
-    // Matches come in order of ticker. The company itself starts with the words, and has the shortest name.
+    const reply = await this.#api.get("/v3/reference/tickers", query, searchReply);
+    // Massive sorts matches by ticker. The best match is the shortest name that starts with the text.
     const rank = ({ name }: Instrument) =>
       (name.toLowerCase().startsWith(text.toLowerCase()) ? 0 : 1000) + name.length;
     const matches = (reply?.results ?? []).map(({ ticker, name }) => ({ symbol: fromTicker(ticker), name }));
@@ -142,38 +138,30 @@ export class Massive implements Feed {
     throw this.#api.failure("has no closing prices for the last three sessions");
   }
 
-  /** Every stock's bar for a date. It is empty, or refused, until the day is published some hours after the close. */
-  #day(date: string): Promise<Map<string, Bar>> {
-    return this.#days.get(date, async () => {
-      const rows = await this.#api.list(
-        `/v2/aggs/grouped/locale/us/market/stocks/${date}`,
-        { adjusted: "false", include_otc: "true" },
-        aggregate,
-        {
-          freshMs: (isEmpty) => (isEmpty ? DAY_FRESH_MS.unpublished : DAY_FRESH_MS.published),
-          emptyIfNotCovered: true,
-        },
-      );
-      return new Map(rows.map((row) => [fromTicker(row.T), toBar(date, row)]));
+  /** Every stock's bar for a date. It is empty until the day is published, some hours after the close. */
+  async #day(date: string): Promise<Map<string, Bar>> {
+    const day = await this.#days.forceFetch(date);
+    if (!day.size) this.#days.delete(date);
+    return day;
+  }
+
+  async #fetchDay(date: string): Promise<Map<string, Bar>> {
+    const path = `/v2/aggs/grouped/locale/us/market/stocks/${date}`;
+    const rows = await this.#api.list(path, { adjusted: "false", include_otc: "true" }, aggregate, {
+      freshMs: (isEmpty) => (isEmpty ? DAY_FRESH_MS.unpublished : DAY_FRESH_MS.published),
+      emptyIfNotCovered: true,
     });
+    return new Map(rows.map((row) => [fromTicker(row.T), toBar(date, row)]));
   }
 }
 
-const toBar = (date: string, { o, h, l, c, v }: Aggregate): Bar => ({
-  date,
-  open: o,
-  high: h,
-  low: l,
-  close: c,
-  volume: v,
-});
+function toBar(date: string, { o: open, h: high, l: low, c: close, v: volume }: Aggregate): Bar {
+  return { date, open, high, low, close, volume };
+}
 
 /** The regular session's latest price. Trades before the open and after the close are left out. */
-function priceOf(
-  symbol: string,
-  { lastTrade, min, day, prevDay, updated }: Snapshot,
-  now: number,
-): LastPrice {
+function priceOf(symbol: string, snapshot: Snapshot, now: number): LastPrice {
+  const { lastTrade, min, day, prevDay, updated } = snapshot;
   const at = (price: number | undefined, asOf: number) => ({
     symbol,
     price: soundPrice(price, symbol, MASSIVE),

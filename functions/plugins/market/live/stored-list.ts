@@ -1,15 +1,15 @@
-// A provider's paged list, kept in the store page by page. A reading that a limit has cut short goes
-// on from its cursor, in whichever instance asks next.
+// Reads a provider's paged list, and keeps each page in the store. If a limit on calls cuts a reading short,
+// the next reading continues from its cursor, in any instance.
 import type { Platform } from "../../../lib.ts";
 import { ProviderError } from "./client.ts";
 import { listPartRecords, listRecords } from "./records.ts";
 
-/** Some 400 KB, where a record can have 1 MiB. */
+/** This many rows take about 400 KB, well under the limit of 1 MiB for a record. */
 const ROWS_A_PART = 4000;
 
 export interface PagedList<Row> {
   id: string;
-  /** How long the whole list serves once it is read. With none, only an unfinished reading is kept. */
+  /** How long the finished list may be reused. Without this, only an unfinished reading is resumed. */
   freshMs?: ((isEmpty: boolean) => number) | undefined;
   fetchPage(
     cursor: string | undefined,
@@ -29,8 +29,8 @@ export async function readList<Row>(platform: Platform, list: PagedList<Row>): P
   const { id } = list;
   const stored = await store.get(listRecords, id);
   const freshMs = list.freshMs?.(!stored?.partIds.length) ?? 0;
-  const serves = stored && (stored.cursor || clock.now() < stored.fetchedAt + freshMs);
-  const storedRows = serves ? await rowsOf<Row>(platform, stored.partIds) : undefined;
+  const isUsable = stored && (stored.cursor || clock.now() < stored.fetchedAt + freshMs);
+  const storedRows = isUsable ? await rowsOf<Row>(platform, stored.partIds) : undefined;
   let progress: Progress<Row> =
     stored && storedRows ? { ...stored, rows: storedRows } : { rows: [], partIds: [], pages: 0 };
   let outdated = storedRows ? [] : (stored?.partIds ?? []);
@@ -65,7 +65,7 @@ export async function readList<Row>(platform: Platform, list: PagedList<Row>): P
   return progress.rows;
 }
 
-/** Gives nothing if a part has gone, since a list with a hole must not pass for the whole. */
+/** Returns undefined if a part has expired, since a list with a hole must not pass for the whole. */
 async function rowsOf<Row>({ store }: Platform, partIds: readonly string[]): Promise<Row[] | undefined> {
   const parts = await Promise.all(partIds.map((id) => store.get(listPartRecords, id)));
   return parts.every((part) => part !== undefined) ? parts.flatMap((part) => part.rows as Row[]) : undefined;

@@ -1,11 +1,11 @@
 import { HOUR_MS, type Platform } from "../../../lib.ts";
 
-/** Short, so that there is still time to ask for each symbol by itself. */
+/** This is short, so that there is still time to ask for each symbol by itself. */
 const BATCH_TIMEOUT_MS = 3000;
 
 const ignore = () => {};
 
-/** Many quotes in one call. Yahoo wants a cookie and a crumb for that, which the library keeps up with. */
+/** Fetches many quotes in one call. Yahoo wants a cookie and a "crumb" token for that, which the library manages. */
 export class YahooBatch {
   readonly #platform: Platform;
   readonly #baseUrl: string | undefined;
@@ -17,7 +17,7 @@ export class YahooBatch {
     this.#baseUrl = baseUrl;
   }
 
-  /** Gives nothing for an hour after a failure, as the crumb has outages that the charts do not. */
+  /** Returns undefined for an hour after a failure. The caller then uses charts, which need no crumb. */
   async quotes(symbols: readonly string[]): Promise<unknown> {
     const { clock, log } = this.#platform;
     if (clock.now() < this.#failedAt + HOUR_MS) return undefined;
@@ -28,7 +28,8 @@ export class YahooBatch {
       const { href, pathname, search } = new URL(String(input));
       const url = this.#baseUrl ? this.#baseUrl + pathname + search : href;
       const response = await this.#platform.fetch(url, { ...init, signal });
-      // The library would print the address of a failed call, crumb and all. The cookie's page may fail freely.
+      // The library would print a failed call's address, with the crumb in it. A failure of the cookie's page
+      // is harmless.
       if (response.ok || !pathname.startsWith("/v7/")) return response;
       await response.body?.cancel();
       throw new Error(`status ${response.status}`);

@@ -1,7 +1,5 @@
 import { BullpenError, DAY_MS, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
-import { scaled, withoutSplitAdjustment } from "../adjustments.ts";
-import { addDays, aroundTheClock, dateOf, newYork } from "../calendar.ts";
-import { type History, historyOf, type Listed, since } from "../listed-history.ts";
+import { addDays, aroundTheClock, dateOf, newYork, since } from "../calendar.ts";
 import {
   type Bar,
   eachSymbol,
@@ -11,10 +9,16 @@ import {
   soundPrice,
   splitFactorAfter,
 } from "../prices.ts";
+import {
+  type History,
+  historyOf,
+  type ListedHistory,
+  scaleBar,
+  withoutSplitAdjustment,
+} from "../provider-history.ts";
 import { foreignListing, isTradable, unknownSymbol } from "../symbols.ts";
-import { nothingOn, ProviderClient, ProviderError } from "./client.ts";
-import type { Feed, LastPrice } from "./feed.ts";
-import { sessionBars } from "./sessions.ts";
+import { ProviderClient, ProviderError, undefinedOn } from "./client.ts";
+import { type Feed, type LastPrice, sessionBars } from "./feed.ts";
 import { YahooBatch } from "./yahoo-batch.ts";
 
 const NAME = "Yahoo Finance";
@@ -29,24 +33,25 @@ const INTRADAY = [
   { interval: "1h", widthMs: HOUR_MS, keptDays: 729 },
 ];
 
-/** The head of a chart, and equally a row of a batch of quotes. */
-const listing = z.object({
+/** A symbol's name and latest price. A chart's `meta` and a row of a batch of quotes both have this shape. */
+const summary = z.object({
   longName: z.string().nullish(),
   shortName: z.string().nullish(),
   currency: z.string().nullish(),
   regularMarketPrice: z.number().nullish(),
   regularMarketPreviousClose: z.number().nullish(),
-  // Seconds on the wire. The library that fetches batches turns most of them into dates.
+  // Yahoo sends seconds, but the library that fetches batches turns most of them into dates.
   regularMarketTime: z
     .union([z.number().transform((seconds) => seconds * 1000), z.date().transform(Number)])
     .nullish(),
 });
-const batchReply = z.array(listing.extend({ symbol: z.string() }));
+type Summary = z.output<typeof summary>;
+const batchReply = z.array(summary.extend({ symbol: z.string() }));
 const column = z.array(z.number().nullable()).default([]);
 const positive = z.number().positive();
 const payouts = z.record(z.string(), z.object({ date: z.number(), amount: z.number() })).default({});
 const chart = z.object({
-  meta: listing.extend({ dataGranularity: z.string().nullish() }),
+  meta: summary.extend({ dataGranularity: z.string().nullish() }),
   timestamp: z.array(z.number()).default([]),
   indicators: z.object({
     quote: z.array(z.object({ open: column, high: column, low: column, close: column, volume: column })),
@@ -81,16 +86,18 @@ export class Yahoo implements Feed {
     this.#client = new ProviderClient(platform, {
       name: NAME,
       baseUrl: baseUrl ?? "https://query2.finance.yahoo.com",
-      lanes: 8,
+      concurrency: 8,
       advice: () => "It often blocks cloud addresses; set MASSIVE_API_KEY to take stock prices from Massive.",
     });
   }
 
-  /** A chart's head has the price too, and needs none of the cookies that a batch does. */
+  /** One symbol, or a batch that failed, is read from charts, which have the price too and need no cookies. */
   async prices(symbols: readonly string[]) {
     const rows = batchReply.safeParse(symbols.length > 1 && (await this.#batch.quotes(symbols))).data;
     return eachSymbol(symbols, async (symbol) => {
-      const row = rows ? rows.find((one) => one.symbol === symbol) : headOf(await this.#dailyChart(symbol));
+      const row = rows
+        ? rows.find((one) => one.symbol === symbol)
+        : summaryOf(await this.#dailyChart(symbol));
       if (!row) throw notListed(symbol);
       refuseForeign(symbol, row);
       return lastPrice(symbol, row);
@@ -101,7 +108,7 @@ export class Yahoo implements Feed {
     const { bars, actions } = await this.#history(symbol, from);
     const today = dateOf(this.#platform.clock.now());
     const splitsToday = actions.some(({ kind, date }) => kind === "split" && date === today);
-    // Bars are stored for good, and until the first trade nothing shows whether they were adjusted.
+    // Bars are stored for good, and until today's first trade nothing shows whether they were adjusted for the split.
     if (splitsToday && bars.length && !since(today, bars).length)
       throw new ProviderError(
         `${symbol} splits today, and ${NAME} has no price since. Try again after the open.`,
@@ -115,15 +122,14 @@ export class Yahoo implements Feed {
     const finest = INTRADAY.find(({ keptDays }) => start > now - keptDays * DAY_MS);
     if (!finest) return [];
     const { interval, widthMs } = finest;
-    const found = await this.#chart(symbol, start, end, { interval, includePrePost: "false" }).catch(
-      nothingOn(422),
-    );
+    const query = { interval, includePrePost: "false" };
+    const found = await this.#chart(symbol, start, end, query).catch(undefinedOn(422));
     if (!found || (found.meta.dataGranularity ?? interval) !== interval) return [];
     const bars = sessionBars(symbol, date, widthMs, rowsOf(found));
     const last = bars.at(-1);
     if (!last || newYork.lastOpen(now) <= start) return bars;
-    const factor = adjustmentOf(last.close, date, await this.#history(symbol, date));
-    return bars.map((bar) => scaled(bar, factor));
+    const factor = intradayAdjustment(last.close, date, await this.#history(symbol, date));
+    return bars.map((bar) => scaleBar(bar, factor));
   }
 
   actions(symbols: readonly string[], from: string) {
@@ -131,11 +137,8 @@ export class Yahoo implements Feed {
   }
 
   async search(text: string): Promise<Instrument[]> {
-    const reply = await this.#client.get(
-      "/v1/finance/search",
-      { q: text, quotesCount: "8", newsCount: "0" },
-      searchReply,
-    );
+    const query = { q: text, quotesCount: "8", newsCount: "0" };
+    const reply = await this.#client.get("/v1/finance/search", query, searchReply);
     return (reply?.quotes ?? []).flatMap(({ symbol, longname, shortname }) =>
       symbol && isTradable(symbol) && !symbol.includes(".")
         ? { symbol, name: longname ?? shortname ?? symbol }
@@ -147,7 +150,7 @@ export class Yahoo implements Feed {
     return historyOf(withoutSplitAdjustment(listedIn(await this.#dailyChart(symbol, from))));
   }
 
-  /** Always runs past now: Yahoo adjusts for every split to date, but lists only those in the window. */
+  /** The chart always ends after now. Yahoo adjusts for every split to date, but lists only those in the window. */
   #dailyChart(symbol: string, from?: string): Promise<Chart> {
     const now = this.#platform.clock.now();
     const recent = addDays(dateOf(now), -SHORTEST_CHART_DAYS);
@@ -171,19 +174,19 @@ export class Yahoo implements Feed {
 
 const notListed = (symbol: string) => unknownSymbol(symbol, `${NAME} does not list it; it may be delisted.`);
 
-function refuseForeign(symbol: string, { currency }: z.output<typeof listing>): void {
+function refuseForeign(symbol: string, { currency }: Summary): void {
   // A foreign exchange's dollar listing keeps other hours, so its orders would settle at the wrong times.
   if ((currency ?? "USD") !== "USD" || symbol.includes(".")) throw foreignListing(symbol, currency);
 }
 
-/** A chart's head lacks the previous close, which its bars have. */
-function headOf(found: Chart): z.output<typeof listing> {
+/** A chart's `meta` lacks the previous close, so that is taken from its bars. */
+function summaryOf(found: Chart): Summary {
   const day = dateOf(found.meta.regularMarketTime ?? 0);
   const before = rowsOf(found).findLast(({ startsAt, close }) => close > 0 && dateOf(startsAt) < day);
   return { ...found.meta, regularMarketPreviousClose: before && Number(before.close.toPrecision(7)) };
 }
 
-function lastPrice(symbol: string, row: z.output<typeof listing>): LastPrice {
+function lastPrice(symbol: string, row: Summary): LastPrice {
   const price = soundPrice(row.regularMarketPrice, symbol, NAME);
   if (!row.currency || !row.regularMarketTime) {
     throw new BullpenError("no_price", `${NAME} gave no currency or no time with the price of ${symbol}.`);
@@ -214,7 +217,7 @@ function rowsOf({ timestamp, indicators }: Chart) {
   });
 }
 
-function listedIn(found: Chart): Listed {
+function listedIn(found: Chart): ListedHistory {
   const dated = <Event extends { date: number }>(events: Record<string, Event>) =>
     Object.values(events).map((event) => ({ ...event, date: dateOf(event.date * 1000) }));
   const { splits, dividends, capitalGains } = found.events;
@@ -230,8 +233,12 @@ function listedIn(found: Chart): Listed {
   };
 }
 
-/** For which of the later splits a day's minutes were adjusted shows when their close is held against the day's. */
-function adjustmentOf(close: number, date: string, { bars, actions }: History): number {
+/**
+ * Returns the factor that undoes Yahoo's adjustment of a day's intraday bars. They may be adjusted for only
+ * some of the later splits, so this takes the factor that brings their last close nearest to the day's real
+ * one.
+ */
+function intradayAdjustment(close: number, date: string, { bars, actions }: History): number {
   const traded = bars.find((bar) => bar.date === date)?.close;
   if (!traded) return splitFactorAfter(date, actions);
   const factors = actions.map((_, count) => splitFactorAfter(date, actions.slice(0, count + 1)));

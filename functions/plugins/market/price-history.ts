@@ -1,9 +1,9 @@
 import { BullpenError } from "../../lib.ts";
 import { addDays } from "./calendar.ts";
+import { trueActions } from "./corporate-actions.ts";
 import type { Market } from "./market.ts";
 import { answerFor, splitFactorAfter } from "./prices.ts";
 import { toSymbol, unknownSymbol } from "./symbols.ts";
-import { trueActions } from "./true-actions.ts";
 
 /** Enough for a year's range and a 200-day average. */
 const INDICATOR_DAYS = 365;
@@ -12,7 +12,10 @@ const MAX_POINTS = 30;
 const rounded = (value: number | null | undefined) =>
   value ? Number(value.toPrecision(6)) : (value ?? null);
 
-/** The closes of a range of dates, thinned to a few points, with indicators as of its end. All is in today's shares. */
+/**
+ * The closes of a range of dates, thinned to a few points, with indicators as of its last day. All prices are
+ * in today's shares.
+ */
 export async function priceHistory(market: Market, text: string, { from, to }: { from: string; to: string }) {
   const symbol = toSymbol(text);
   if (!symbol) throw unknownSymbol(text);
