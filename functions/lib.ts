@@ -86,9 +86,8 @@ export type { ModelEndpoint } from "./models/endpoint.ts";
 export { dollarsFor, type Price } from "./models/prices.ts";
 export { tokensOf } from "./models/responses.ts";
 export { modelService } from "./models/service.ts";
-export type { AddressGuard } from "./net/guard.ts";
 // Reaching addresses that a user or a model chose.
-export { hostPortOf } from "./net/guard.ts";
+export { type AddressGuard, hostPortOf } from "./net/guard.ts";
 export { startGuardProxy } from "./net/guard-proxy.ts";
 export { type GuardedReply, type GuardedWeb, guardedWeb, webUrl } from "./net/guarded-web.ts";
 export { McpClient } from "./net/mcp-client.ts";

@@ -17,12 +17,6 @@ export const NOTE_TAG = "system_note";
 const STREAMED = { stream: true, stream_options: { include_usage: true } };
 
 const OLLAMA_FINGERPRINT = "fp_ollama";
-/** This is low, so that a doubtful request counts as too long. That also leaves the model room to answer. */
-const CHARACTERS_PER_TOKEN = 3;
-
-const loadedModels = z.object({
-  models: z.array(z.object({ name: z.string(), context_length: z.number() })),
-});
 
 const NO_REASONING: ChatReasoning = { message: {}, calls: [] };
 
@@ -135,6 +129,13 @@ function joinTurns(messages: readonly ChatMessage[]): ChatMessage[] {
 function toToolCall({ id, name, arguments: args }: ModelCall) {
   return { id, type: "function" as const, function: { name, arguments: isJsonObject(args) ? args : "{}" } };
 }
+
+/** This is low, so that a doubtful request counts as too long. That also leaves the model room to answer. */
+const CHARACTERS_PER_TOKEN = 3;
+
+const loadedModels = z.object({
+  models: z.array(z.object({ name: z.string(), context_length: z.number() })),
+});
 
 /**
  * Ollama drops the start of a conversation that is too long, the user's message included, and answers as if

@@ -46,7 +46,7 @@ export interface ModelRequest {
 }
 
 export interface TokenCounts {
-  /** Includes the cached ones. */
+  /** All input tokens, including those that were read from the cache or written to it. */
   inputTokens: number;
   cachedTokens: number;
   cacheWriteTokens: number;

@@ -81,7 +81,7 @@ export class Models {
     ];
     const messages = [{ role: "user" as const, text: "Say OK." }];
     await model.respond({ instructions: "Be brief.", tools, messages, answerNow: false, signal });
-    // Few services besides OpenAI describe a single model.
+    // Few services besides OpenAI can describe a single model, so a failure here is ignored.
     const listed = await endpoint.call((client) => client.models.retrieve(model.name)).catch(() => null);
     return { model: summaryOf(this.#choiceOf(agent)), shutdownDate: listed?.shutdown_date ?? null };
   }

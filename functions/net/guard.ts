@@ -10,6 +10,16 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR("2000::/3");
 const NAT64 = ipaddr.IPv6.parseCIDR("64:ff9b::/96");
 
+/** Whether an IP address is on the public internet: not this machine, a private network or a reserved range. */
+export function isPublicAddress(text: string): boolean {
+  if (!ipaddr.isValid(text)) return false;
+  const address = ipaddr.process(text);
+  if (address instanceof ipaddr.IPv4) return address.range() === "unicast";
+  // A network with only IPv6 reaches the IPv4 internet through this prefix.
+  if (address.match(NAT64)) return isPublicAddress(address.toByteArray().slice(12).join("."));
+  return address.match(GLOBAL_IPV6) && address.range() === "unicast";
+}
+
 export interface HostPort {
   /** A name, or an IP address without brackets. */
   host: string;
@@ -88,14 +98,4 @@ export class AddressGuard {
       throw error;
     }
   }
-}
-
-/** Whether an IP address is on the public internet: not this machine, a private network or a reserved range. */
-export function isPublicAddress(text: string): boolean {
-  if (!ipaddr.isValid(text)) return false;
-  const address = ipaddr.process(text);
-  if (address instanceof ipaddr.IPv4) return address.range() === "unicast";
-  // A network with only IPv6 reaches the IPv4 internet through this prefix.
-  if (address.match(NAT64)) return isPublicAddress(address.toByteArray().slice(12).join("."));
-  return address.match(GLOBAL_IPV6) && address.range() === "unicast";
 }

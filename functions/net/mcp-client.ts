@@ -156,7 +156,7 @@ function failureKind(error: unknown, client: Client): FailureKind {
   return SESSION_LOST.has(code) && client.transport?.sessionId ? "sessionLost" : "refused";
 }
 
-/** An error's own text may hold a path or an address with a key in it, so only its code is told. */
+/** An error's own text may hold a path or an address with a key in it, so the reason comes from its code alone. */
 function reasonOf(error: unknown): string {
   const code = codeOf(error);
   if (code === TIMED_OUT) return "it did not answer in time";

@@ -22,10 +22,7 @@ export class Draft implements Transaction {
     this.#tx = tx;
   }
 
-  async get<Item extends Identified>(
-    collection: Collection<Item, never>,
-    id: string,
-  ): Promise<Item | undefined> {
+  async get<Item extends Identified>(collection: Collection<Item, never>, id: string) {
     const path = `${collection.name}/${id}`;
     if (!this.#entries.has(path)) {
       const record = await this.#tx.get(collection, id);

@@ -1,7 +1,7 @@
 // Puts a deadline on calls to Firestore, and turns their failures into the store's `unavailable` error.
 import { BullpenError } from "../core/errors.ts";
 
-/** Left alone, the client library goes on trying for minutes, long after any caller has given up. */
+/** Without a deadline, the client library goes on trying for minutes, long after any caller has given up. */
 export const ANSWER_WITHIN_MS = 10_000;
 
 const GRPC_INVALID_ARGUMENT = 3;

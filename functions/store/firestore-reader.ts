@@ -24,10 +24,7 @@ export class FirestoreReader implements Reader {
     this.#tx = tx;
   }
 
-  async get<Item extends Identified>(
-    collection: Collection<Item, never>,
-    id: string,
-  ): Promise<Item | undefined> {
+  async get<Item extends Identified>(collection: Collection<Item, never>, id: string) {
     if (!isValidId(collection, id)) return undefined;
     const document = this.db.doc(pathOf(collection, id));
     const fields = (await callFirestore(() => this.#tx?.get(document) ?? document.get())).data();
@@ -53,10 +50,7 @@ export class FirestoreReader implements Reader {
     return this.#page(collection, range, query.limit, (document) => document.get(key));
   }
 
-  async scan<Item extends Identified>(
-    collection: Collection<Item, never>,
-    { limit, cursor }: Scan,
-  ): Promise<Page<Item>> {
+  async scan<Item extends Identified>(collection: Collection<Item, never>, { limit, cursor }: Scan) {
     const all = allDocuments(this.db, collection).orderBy(FieldPath.documentId());
     const rest = cursor ? all.startAfter(this.db.doc(pathOf(collection, cursorPosition(cursor)))) : all;
     return this.#page(collection, rest, limit, idOf);

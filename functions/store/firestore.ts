@@ -9,7 +9,6 @@ import { ANSWER_WITHIN_MS, callFirestore, FirestoreFailure } from "./firestore-c
 import { applyWrite, pathOf, recordOf } from "./firestore-documents.ts";
 import { FirestoreReader } from "./firestore-reader.ts";
 import {
-  type Page,
   type Scan,
   type Store,
   snapshotExpired,
@@ -24,7 +23,7 @@ const CLOSE_WITHIN_MS = 1000;
 /** How far back Firestore can read. */
 const SNAPSHOT_LIFE_MS = HOUR_MS;
 
-/** The library would resend a commit whose answer was lost, and so could apply it twice. */
+/** Turns off the library's retries of a commit, which could apply it twice if only its answer was lost. */
 const COMMIT_ONCE = {
   interfaces: {
     "google.firestore.v1.Firestore": {
@@ -106,10 +105,7 @@ export class FirestoreStore extends FirestoreReader implements Store {
     return stop;
   }
 
-  override async scan<Item extends Identified>(
-    collection: Collection<Item, never>,
-    page: Scan,
-  ): Promise<Page<Item>> {
+  override async scan<Item extends Identified>(collection: Collection<Item, never>, page: Scan) {
     if (!page.snapshot) return super.scan(collection, page);
     const [seconds = 0, nanoseconds = 0] = page.snapshot.split(".").map(Number);
     if (!(Date.now() - seconds * 1000 < SNAPSHOT_LIFE_MS)) throw snapshotExpired();
@@ -126,7 +122,7 @@ export class FirestoreStore extends FirestoreReader implements Store {
     return `${readTime.seconds}.${readTime.nanoseconds}`;
   }
 
-  /** The TTL policies in firestore.indexes.json do this. */
+  /** Firestore deletes expired documents itself, by the TTL policies in firestore.indexes.json. */
   async purgeExpired(): Promise<void> {}
 
   async close(): Promise<void> {

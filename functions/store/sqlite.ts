@@ -9,8 +9,15 @@ import type { AnyCollection, Collection, Identified, Tally } from "./collection.
 import { encodeRecord } from "./encoding.ts";
 import { SqliteScrubber } from "./sqlite-scrubber.ts";
 import { SqliteTable } from "./sqlite-table.ts";
-import type { Page, Query, Scan, Store, Transaction, TransactionOptions } from "./store.ts";
-import { snapshotExpired } from "./store.ts";
+import {
+  type Page,
+  type Query,
+  type Scan,
+  type Store,
+  snapshotExpired,
+  type Transaction,
+  type TransactionOptions,
+} from "./store.ts";
 
 const BUSY_TIMEOUT_MS = 5000;
 const SQLITE_BUSY = 5;
@@ -68,10 +75,7 @@ export class SqliteStore implements Store {
     this.#scrubber = new SqliteScrubber(this.#db, BUSY_TIMEOUT_MS);
   }
 
-  async get<Item extends Identified>(
-    collection: Collection<Item, never>,
-    id: string,
-  ): Promise<Item | undefined> {
+  async get<Item extends Identified>(collection: Collection<Item, never>, id: string) {
     return this.#read(collection, (table) => table.get(id));
   }
 

@@ -3,13 +3,13 @@ import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import { z } from "zod";
 import { BullpenError } from "../../core/errors.ts";
 
-/** It is too large to be a dependency, so npm fetches this version when it is first needed. */
+/** The firebase command is too large to be a dependency, so npm fetches this version when it is first needed. */
 export const FIREBASE_TOOLS = "firebase-tools@15.38.1";
 
 const FUNCTIONS_API_OFF = /Cloud Functions API has not been used in project/;
 
 function run(command: string, args: readonly string[], options: SpawnSyncOptions = {}) {
-  // On Windows both are scripts that need a shell. No word here holds a space or a quote.
+  // On Windows npm and gcloud are scripts that need a shell. That is safe, as no argument holds a space or a quote.
   const result = spawnSync(command, args, { shell: process.platform === "win32", ...options });
   return {
     ok: result.status === 0,

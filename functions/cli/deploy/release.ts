@@ -55,7 +55,7 @@ export function release(plan: Plan, options: DeployOptions): Release {
   }
   const tokenFile = dataFile(plan.dataFolder, `token.${projectId}`);
   writeFileSync(tokenFile, `${token}\n`, { mode: 0o600 });
-  // The data folder may lie inside the upload, and that file was not there when the plan was checked.
+  // The upload is checked again, because the token file is new and the data folder may lie inside the upload.
   refusePrivateFiles(uploadedFiles(), { [TOKEN]: token });
   const settings = { ...plan.settings, BULLPEN_URL: url, BULLPEN_SECRETS: Object.keys(secrets).join() };
   mkdirSync(plan.configFolder, { recursive: true, mode: 0o700 });
