@@ -16,8 +16,7 @@ const deployCommand = new Command("deploy")
   .option("--dry-run", "check the settings and the upload, and show what would be deployed")
   .action(async (options: DeployOptions) => {
     const { describePlan, makePlan } = await import("./deploy/plan.ts");
-    const { release } = await import("./deploy/release.ts");
-    const { nextSteps } = await import("./deploy/handover.ts");
+    const { nextSteps, release } = await import("./deploy/release.ts");
     const { tryDeployment } = await import("./deploy/trial.ts");
     const plan = await makePlan(options);
     console.log(describePlan(plan));

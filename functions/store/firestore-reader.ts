@@ -6,28 +6,25 @@ import {
 } from "@google-cloud/firestore";
 import type { Collection, Identified } from "./collection.ts";
 import { cursorPosition, isValidId, keyRange, toPage } from "./encoding.ts";
-import { Backfill, BackfillFirst } from "./firestore-backfill.ts";
+import { BackfillNeeded, type Backfills, backfillsOf } from "./firestore-backfill.ts";
 import { callFirestore } from "./firestore-calls.ts";
 import { allDocuments, idOf, pathOf, recordOf } from "./firestore-documents.ts";
 import { keyField } from "./firestore-indexes.ts";
-import type { Page, Query, Reader } from "./store.ts";
+import type { Page, Query, Reader, Scan } from "./store.ts";
 
 /** Reads records, inside a transaction if it is given one. */
 export class FirestoreReader implements Reader {
   protected readonly db: Firestore;
-  protected readonly backfill: Backfill;
+  protected readonly backfills: Backfills;
   readonly #tx: Transaction | undefined;
 
-  constructor(db: Firestore, backfill = new Backfill(db), tx?: Transaction) {
+  constructor(db: Firestore, backfills = backfillsOf(db), tx?: Transaction) {
     this.db = db;
-    this.backfill = backfill;
+    this.backfills = backfills;
     this.#tx = tx;
   }
 
-  async get<Item extends Identified>(
-    collection: Collection<Item, never>,
-    id: string,
-  ): Promise<Item | undefined> {
+  async get<Item extends Identified>(collection: Collection<Item, never>, id: string) {
     if (!isValidId(collection, id)) return undefined;
     const document = this.db.doc(pathOf(collection, id));
     const fields = (await callFirestore(() => this.#tx?.get(document) ?? document.get())).data();
@@ -41,9 +38,9 @@ export class FirestoreReader implements Reader {
   ): Promise<Page<Item>> {
     const { start, end } = keyRange(collection, index, query);
     if (start >= end) return { records: [], cursor: undefined };
-    if (!this.backfill.isDone(collection)) {
-      if (this.#tx) throw new BackfillFirst(collection);
-      await this.backfill.run(collection);
+    if (!this.backfills.has(collection)) {
+      if (this.#tx) throw new BackfillNeeded(collection);
+      await this.backfills.fetch(collection);
     }
     const key = keyField(index);
     const range = allDocuments(this.db, collection)
@@ -53,10 +50,7 @@ export class FirestoreReader implements Reader {
     return this.#page(collection, range, query.limit, (document) => document.get(key));
   }
 
-  async scan<Item extends Identified>(
-    collection: Collection<Item, never>,
-    { limit, cursor }: Pick<Query, "limit" | "cursor">,
-  ): Promise<Page<Item>> {
+  async scan<Item extends Identified>(collection: Collection<Item, never>, { limit, cursor }: Scan) {
     const all = allDocuments(this.db, collection).orderBy(FieldPath.documentId());
     const rest = cursor ? all.startAfter(this.db.doc(pathOf(collection, cursorPosition(cursor)))) : all;
     return this.#page(collection, rest, limit, idOf);
@@ -70,11 +64,7 @@ export class FirestoreReader implements Reader {
   ): Promise<Page<Item>> {
     const limited = range.limit(limit + 1);
     const { docs } = await callFirestore(() => this.#tx?.get(limited) ?? limited.get());
-    return toPage(
-      docs,
-      limit,
-      (document) => recordOf(collection, idOf(document), document.data()),
-      positionOf,
-    );
+    const read = (document: QueryDocumentSnapshot) => recordOf(collection, idOf(document), document.data());
+    return toPage(docs, limit, read, positionOf);
   }
 }

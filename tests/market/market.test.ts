@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { distinctDividends } from "../../functions/plugins/market/corporate-actions.ts";
 import { marketService } from "../../functions/plugins/market/market.ts";
 import { testPlatform } from "../support/platform.ts";
 import { deskWithPrices, flat, priceFiles, tradingDesk } from "../support/trading.ts";
@@ -70,4 +71,9 @@ describe("the simulator", () => {
     await expect(desk.call("GetQuote", { symbol: "500" })).rejects.toThrow("Near matches: SPY");
     expect((await desk.buy("Microsoft", 1)).status).toBe("rejected");
   });
+});
+
+test("two dividends of one date add up exactly", () => {
+  const listed = [0.1, 0.2].map((perShare) => ({ kind: "dividend" as const, date: "2024-03-01", perShare }));
+  expect(distinctDividends(listed)).toMatchObject([{ perShare: 0.3 }]);
 });

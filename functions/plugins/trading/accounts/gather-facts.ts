@@ -7,10 +7,10 @@ import {
   eachSymbol,
   factorOf,
   type IntradayBar,
-  isPlainly,
   isTradable,
   type Market,
   type Split,
+  showsSplit,
   toSymbol,
 } from "../../market/index.ts";
 import { daysAround, firstActionDate, isDueForReview, reviewScopeOf } from "../corporate-actions/review.ts";
@@ -151,6 +151,6 @@ function showsWithoutBars(position: Position, [split, other]: readonly Split[], 
   const [before, after] = daysAround(position, [], quoteIn(facts, position.symbol));
   if (!split || other || !before || !after) return false;
   return (
-    before.date < split.date && split.date <= after.date && isPlainly({ before, after }, factorOf(split))
+    before.date < split.date && split.date <= after.date && showsSplit({ before, after }, factorOf(split))
   );
 }

@@ -1,5 +1,5 @@
 import { BullpenError, isoTime, lines, type OwnerContext, type RunningTask } from "../../../lib.ts";
-import { dateOf, describeAge, type Market, priceText, toSymbol } from "../../market/index.ts";
+import { describeAge, isInSession, type Market, priceText, toSymbol } from "../../market/index.ts";
 import { accountsService } from "../accounts/service.ts";
 import { describeRules } from "../orders/rules.ts";
 import { trackRecord } from "../performance/track-record.ts";
@@ -68,7 +68,7 @@ function sizeNote(message: string, holdings: AccountView["holdings"]): string | 
 
 function marketHours(market: Market): string {
   const [calendar, now] = [market.calendar("SPY"), market.now()];
-  return now < calendar.closesAt(dateOf(calendar.lastOpen(now)))
+  return isInSession(calendar, now)
     ? "The stock market is open."
     : `The stock market is closed until ${isoTime(calendar.nextOpen(now))}.`;
 }

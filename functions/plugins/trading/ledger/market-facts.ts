@@ -52,9 +52,6 @@ export function barsIn(facts: Facts, symbol: string): Bar[] {
 /** Only live prices arrive during the day. Simulated prices and files give a whole day at once. */
 export const isLiveMarket = ({ kind }: MarketClock): boolean => kind === "live";
 
-export const isInSession = (calendar: Calendar, time: number): boolean =>
-  time < calendar.closesAt(dateOf(calendar.lastOpen(time)));
-
 /** Why the server's prices cannot be used for this account, or undefined if they can. */
 export function whyWrongMarket(account: Account, { kind, now }: MarketClock): string | undefined {
   if (account.market && account.market !== kind) {

@@ -1,4 +1,5 @@
 // Finds the price for a new order, and sets when the order can fill if it has to wait.
+
 import { BullpenError, isoTime } from "../../../lib.ts";
 import {
   answerFor,
@@ -6,6 +7,7 @@ import {
   asFailure,
   dateOf,
   describeAge,
+  isInSession,
   isTradable,
   type Quote,
   toSymbol,
@@ -13,7 +15,7 @@ import {
 } from "../../market/index.ts";
 import { positionIn } from "../ledger/balance.ts";
 import { MAX_PRICE_AGE_MS } from "../ledger/last-prices.ts";
-import { type Facts, isInSession, isLiveMarket, quoteIn, whyOutOfDate } from "../ledger/market-facts.ts";
+import { type Facts, isLiveMarket, quoteIn, whyOutOfDate } from "../ledger/market-facts.ts";
 import type { Account, Order } from "../ledger/records.ts";
 
 export interface Pricing {

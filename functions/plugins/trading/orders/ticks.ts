@@ -1,24 +1,19 @@
 // Decides which prices can fill a waiting order: only those from between its placing and its cancellation.
+
 import { MINUTE_MS } from "../../../lib.ts";
 import {
   type Bar,
+  confirmedActions,
   dateOf,
+  isInSession,
   splitFactorAfter,
   type Tick,
   ticksOfBar,
   ticksOfDay,
-  trueActions,
   wasOpenBetween,
 } from "../../market/index.ts";
 import { isStopLoss } from "../ledger/balance.ts";
-import {
-  barsIn,
-  type Facts,
-  isInSession,
-  isLiveMarket,
-  type MarketClock,
-  quoteIn,
-} from "../ledger/market-facts.ts";
+import { barsIn, type Facts, isLiveMarket, type MarketClock, quoteIn } from "../ledger/market-facts.ts";
 import type { Account, Order } from "../ledger/records.ts";
 import { fillPriceAt } from "./fills.ts";
 
@@ -48,7 +43,7 @@ export function intradayDatesFor(orders: readonly Order[], bars: readonly Bar[],
   if (orders.length === 1) return new Map([[first, cutsOf(first)]]);
 
   const listed = facts.actions.get(first.symbol);
-  const actions = Array.isArray(listed) ? trueActions(listed, bars) : [];
+  const actions = Array.isArray(listed) ? confirmedActions(listed, bars) : [];
   const likelyFillDates = (order: Order): string[] => {
     const splitsSince = splitFactorAfter(dateOf(order.quoted?.at ?? order.placedAt), actions);
     const reaches = ({ date, low, high }: Bar) =>

@@ -2,12 +2,13 @@ import { BullpenError } from "../../../lib.ts";
 import {
   addDays,
   answerFor,
+  confirmedActions,
   dateOf,
+  isInSession,
   type Market,
   splitFactorAfter,
-  trueActions,
 } from "../../market/index.ts";
-import { type Facts, isInSession } from "../ledger/market-facts.ts";
+import type { Facts } from "../ledger/market-facts.ts";
 import type { BenchmarkStart } from "../ledger/records.ts";
 
 export const BENCHMARK = "SPY";
@@ -42,7 +43,7 @@ export async function benchmarkDays(
   // The first date may be a weekend or a holiday, whose price is the close before it.
   const from = addDays(first, -7);
   const bars = await market.bars(BENCHMARK, from);
-  const actions = trueActions(answerFor(await market.actions([BENCHMARK], from), BENCHMARK), bars);
+  const actions = confirmedActions(answerFor(await market.actions([BENCHMARK], from), BENCHMARK), bars);
   const [earliest, latest] = [bars[0]?.date, bars.at(-1)?.date];
   if (!earliest || !latest || earliest > first || latest < addDays(dates.at(-1) ?? first, -7)) {
     throw new BullpenError("no_price", `The prices of ${BENCHMARK} do not cover these days.`);

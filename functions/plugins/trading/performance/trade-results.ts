@@ -2,12 +2,12 @@ import { BullpenError, z } from "../../../lib.ts";
 import {
   addDays,
   answerFor,
+  confirmedActions,
   dateOf,
   eachSymbol,
   type Market,
   splitFactorAfter,
   splitsIn,
-  trueActions,
 } from "../../market/index.ts";
 import type { Entry } from "../ledger/records.ts";
 import { transactionView, viewTransaction } from "../views/orders.ts";
@@ -31,7 +31,7 @@ export async function tradeResults(market: Market, entries: readonly Entry[]): P
   // A listed split counts only if bars confirm it. Bars cost a call, so only those symbols get them.
   const splits = await eachSymbol(symbols, async (symbol) => {
     const listed = splitsIn(answerFor(actions, symbol));
-    return listed.length ? trueActions(listed, await market.bars(symbol, addDays(from, -7))) : [];
+    return listed.length ? confirmedActions(listed, await market.bars(symbol, addDays(from, -7))) : [];
   });
 
   const changeSince = ({ shares, time, price }: Entry) => {
