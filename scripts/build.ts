@@ -17,7 +17,6 @@ const ENTRIES = [
   "server",
   "testing",
   "toolkit",
-  "ui/index",
   ...readdirSync(join(source, "plugins")).map((name) => `plugins/${name}/index`),
   "cli/main",
   "plugins/research/article-worker",
@@ -25,7 +24,7 @@ const ENTRIES = [
 ];
 
 /** Prompts, and the browser code that a server bundles for its own agency. */
-const COPIED = /\.md$|^dashboard\/client\/|^plugins\/\w+\/dashboard\b/;
+const COPIED = /\.md$|^ui\/|^dashboard\/client\/|^plugins\/\w+\/dashboard\b/;
 
 /** Whichever bundle a module ends up in, its `import.meta` names the place that mirrors its source. */
 const keepPlaces: Plugin = {
@@ -57,8 +56,6 @@ await build({
   packages: "external",
   format: "esm",
   platform: "node",
-  jsx: "automatic",
-  jsxImportSource: "preact",
   plugins: [keepPlaces],
 });
 cpSync(source, dist, {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BullpenError, parseOrRefuse } from "../core/errors.ts";
+import { BullpenError, describeIssues, parseOrRefuse } from "../core/errors.ts";
 import type { Action, ActionContext, Caller } from "./action.ts";
 import { Request } from "./once.ts";
 import type { RunningAgency } from "./plugin.ts";
@@ -79,12 +79,19 @@ export async function invoke(
     ...fromTask,
   };
 
-  const reply = request.marked(action.output.parse(await action.handler(input, context)));
+  const reply = request.marked(checkedOutput(action, await action.handler(input, context)));
   const json = JSON.stringify(reply);
   if (action.audience === "chat" && json.length > MAX_CHAT_REPLY_LENGTH) {
     throw new BullpenError("reply_too_long", "The reply is too long for a chat. Ask for less at once.");
   }
   return { reply, json };
+}
+
+/** A wrong reply is the action's fault, so its cause goes to the log and not to the caller. */
+function checkedOutput({ name, output }: Action, reply: unknown): Record<string, unknown> {
+  const { data, error } = output.safeParse(reply);
+  if (error) throw new Error(`The reply of ${name} does not match its output: ${describeIssues(error)}`);
+  return data;
 }
 
 function withoutNulls(body: unknown): unknown {

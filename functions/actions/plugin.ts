@@ -163,7 +163,10 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
       }),
     )
     .optional(),
-  dashboard: z.instanceof(URL).refine(existsSync, "there is no such file").optional(),
+  dashboard: z
+    .instanceof(URL, { error: 'give new URL("./dashboard.tsx", import.meta.url)' })
+    .refine(existsSync, { error: ({ input }) => `there is no such file as ${input}` })
+    .optional(),
   privacy: optionsOf<NonNullable<Plugin["privacy"]>>({
     stores: text.optional(),
     shares: text.optional(),

@@ -1,10 +1,11 @@
 // Builds an agency's dashboard from the shell and its plug-ins' pages, so a browser gets no other code.
 import { hash } from "node:crypto";
-import { basename, extname, join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { build } from "esbuild";
+import { type BuildFailure, build, type Plugin } from "esbuild";
 import type { Agency } from "../actions/plugin.ts";
+import { mistake } from "../core/definitions.ts";
 
 const CLIENT = join(import.meta.dirname, "client");
 
@@ -13,6 +14,14 @@ export interface Asset {
   gzipped: Buffer;
   etag: string;
 }
+
+const noServerCode: Plugin = {
+  name: "no-server-code",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^bullpen-agency($|\/(plugins|toolkit|server))/ }, () => ({
+      errors: [{ text: 'This is server code, and a page imports it. Use "import type" there.' }],
+    })),
+};
 
 /** The files that a browser loads, by name. */
 export async function bundleDashboard({ plugins }: Agency): Promise<ReadonlyMap<string, Asset>> {
@@ -29,7 +38,7 @@ export async function bundleDashboard({ plugins }: Agency): Promise<ReadonlyMap<
     entryPoints: ["index.html", "icon.svg"],
     loader: { ".html": "copy", ".svg": "copy" },
     // Wherever a plug-in's files lie, they share one copy of the components and of Preact.
-    alias: { "bullpen-agency/dashboard": `../../ui/index${extname(import.meta.filename)}`, preact: "preact" },
+    alias: { "bullpen-agency/dashboard": "../../ui/index.ts", preact: "preact" },
     tsconfigRaw: { compilerOptions: { jsx: "react-jsx", jsxImportSource: "preact" } },
     outdir: "public",
     write: false,
@@ -37,7 +46,16 @@ export async function bundleDashboard({ plugins }: Agency): Promise<ReadonlyMap<
     minify: true,
     format: "esm",
     target: ["chrome123", "firefox126", "safari17.5"],
+    plugins: [noServerCode],
     logLevel: "silent",
+  }).catch((failure: BuildFailure) => {
+    const [{ location, text } = { location: null, text: failure.message }] = failure.errors ?? [];
+    // Anyone can load the page, so the message names files without their folders.
+    const cause = `${location?.file}:${location?.line}: ${text}`.replace(
+      /(?:\.\.\/|\B\/)(?:[^\s"/]+\/)*/g,
+      "",
+    );
+    throw mistake(`The dashboard cannot be built. ${cause}`);
   });
   return new Map(
     outputFiles.map(({ path, contents }) => {

@@ -10,7 +10,7 @@ const answersSchema = z.object({ worker: z.boolean(), tick: z.boolean() });
 export type CheckAnswers = z.infer<typeof answersSchema>;
 
 /** It has one record, which holds nobody's data and is no part of a backup. */
-const deployChecks = defineCollection({
+export const deployChecks = defineCollection({
   name: "deployChecks",
   version: 1,
   schema: answersSchema.extend({ id: z.string() }),

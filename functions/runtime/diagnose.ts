@@ -1,5 +1,6 @@
 import { isoTime } from "../core/clock.ts";
 import { BullpenError, publicError } from "../core/errors.ts";
+import { bundleDashboard } from "../dashboard/bundle.ts";
 import type { Agent } from "../engine/agent.ts";
 import { taskRecords } from "../engine/records.ts";
 import { sourcesOf } from "../engine/toolbox.ts";
@@ -33,6 +34,7 @@ export function diagnose({ platform, agency, services }: Runtime): Promise<Findi
     ...agency.plugins
       .flatMap(({ secrets = [] }) => secrets)
       .map((name): [string, Check] => [name, () => checkSecret(platform, name)]),
+    ["Dashboard", () => bundleDashboard(agency).then(() => "builds")],
     ["Public address", () => checkServer(platform)],
   ];
   return Promise.all(

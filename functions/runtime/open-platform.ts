@@ -5,6 +5,8 @@ import { BullpenError } from "../core/errors.ts";
 import { orderedId, randomId } from "../core/ids.ts";
 import { type Environment, readSettings } from "../core/settings.ts";
 import { createPlatform, type OpenPlatform, type Platform } from "../platform.ts";
+import { limitedTo } from "../store/buffered-transaction.ts";
+import type { AnyCollection } from "../store/collection.ts";
 import type { Store } from "../store/store.ts";
 import { EMULATED_PROJECT } from "./cloud-settings.ts";
 import { dataFile } from "./data-folder.ts";
@@ -19,11 +21,16 @@ const STANDARD_ERROR = process.stderr.on("error", () => {});
 /** The environment, and any part to use in place of the usual one. */
 export type PlatformOptions = Pick<Platform, "env"> & Partial<Omit<Platform, "use">>;
 
-export async function openPlatform(options: PlatformOptions): Promise<OpenPlatform> {
+/** With `collections`, the store takes writes to those alone. */
+export async function openPlatform(
+  options: PlatformOptions,
+  collections?: readonly AnyCollection[],
+): Promise<OpenPlatform> {
   const { env } = options;
+  const store = options.store ?? (await openStore(env));
   return createPlatform({
     env,
-    store: options.store ?? (await openStore(env)),
+    store: collections ? limitedTo(collections, store) : store,
     clock: options.clock ?? systemClock,
     newId:
       options.newId ??

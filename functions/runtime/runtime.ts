@@ -10,6 +10,7 @@ import { modelService } from "../models/service.ts";
 import type { OpenPlatform } from "../platform.ts";
 import { describeBudget } from "../plugins/keys/index.ts";
 import { type Catalog, catalogOf } from "./catalog.ts";
+import { deployChecks } from "./cloud-check.ts";
 import { loadAgency } from "./load-agency.ts";
 import { openPlatform, type PlatformOptions } from "./open-platform.ts";
 import { runtimeSettings } from "./settings.ts";
@@ -35,7 +36,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const limits = readLimits(options.env);
   const catalog = catalogOf(options.agency ?? (await loadAgency(settings.BULLPEN_AGENCY)));
   const { agency, hooks, services } = catalog;
-  const platform = await openPlatform(options);
+  const platform = await openPlatform(options, [...catalog.collections, deployChecks]);
   // Describing each agent's model also finds a wrong setting for it.
   const describeModels = () => platform.use(modelService).describe(agency.chart.agents);
   try {

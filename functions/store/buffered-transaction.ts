@@ -1,6 +1,7 @@
+import { mistake } from "../core/definitions.ts";
 import type { AnyCollection, Collection, Identified, Tallies } from "./collection.ts";
 import { type EncodedRecord, encodeRecord, isValidId } from "./encoding.ts";
-import type { Page, Query, Reader, Transaction } from "./store.ts";
+import type { Page, Query, Reader, Store, Transaction } from "./store.ts";
 
 export type Write = { collection: Collection; id: string } & (
   | { kind: "put"; encoded: EncodedRecord }
@@ -47,4 +48,25 @@ export class BufferedTransaction implements Transaction {
   #refuseAfterWrite(): void {
     if (this.writes.length) throw new Error("A transaction must do all its reads before its first write.");
   }
+}
+
+/** The same store, which refuses to write to any other collection. Backups and erasure would miss such records. */
+export function limitedTo(collections: readonly AnyCollection[], store: Store): Store {
+  const listed = new Set(collections.map(({ name }) => name));
+  const transact: Store["transact"] = (callback, options) =>
+    store.transact(async (tx) => {
+      const result = await callback(tx);
+      const stray = (tx as Partial<BufferedTransaction>).writes?.find(
+        ({ collection }) => !listed.has(collection.name),
+      );
+      if (stray)
+        throw mistake(`Add "${stray.collection.name}" to the collections of the agency or its plug-in.`);
+      return result;
+    }, options);
+  return new Proxy(store, {
+    get(_, name) {
+      const part = name === "transact" ? transact : Reflect.get(store, name);
+      return typeof part === "function" ? part.bind(store) : part;
+    },
+  });
 }

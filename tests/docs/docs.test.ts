@@ -28,7 +28,9 @@ function projectOnSource(): string {
         : [[entry, built]],
   );
   for (const [index, [entry, built]] of published.entries()) {
-    const source = pathToFileURL(join(ROOT, built!.replace("dist", "functions").replace(/js$/, "ts")));
+    const source = pathToFileURL(
+      join(ROOT, built!.replace("dist", "functions").replace(/(js|d\.ts)$/, "ts")),
+    );
     exports[entry!] = `./entry${index}.js`;
     writeFileSync(join(installed, `entry${index}.js`), `export * from "${source}";`);
   }

@@ -1,3 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Router } from "express";
 import { describe, expect, test } from "vitest";
 import { HOUR_MS } from "../../functions/core/clock.ts";
@@ -15,6 +18,7 @@ import {
 } from "../../functions/lib.ts";
 import { outboxService } from "../../functions/plugins/notify/index.ts";
 import { startServerAt } from "../support/background.ts";
+import { scratchFolder } from "../support/platform.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { playing, toldTo } from "../support/scripts.ts";
 import { startServer } from "../support/server.ts";
@@ -247,4 +251,27 @@ test("a plug-in that two others build on comes once, with its routes, its tick a
   expect(ticks - earlier).toBe(1);
   expect(await (await fetch(`${shop.url}/about`)).json()).toBe("Shop");
   expect((await (await fetch(`${shop.url}/privacy`)).text()).match(/&lt;Couriers&gt;/g)).toHaveLength(1);
+});
+
+test("a write to a collection that nothing lists is refused, since erasure would miss it", async () => {
+  const stray = defineCollection({ name: "strays", version: 1, schema: z.object({ id: z.string() }) });
+  const shop = await startServer({
+    agency: shopWith({ name: "p", hooks: { taskBegins: ({ id }, { tx }) => tx.put(stray, { id }) } }),
+  });
+  expect((await shop.call("Chat", { message: "Go" })).error.message).toContain(
+    'Add "strays" to the collections',
+  );
+});
+
+test.each([
+  ["export default {;", /page\.tsx:1: Expected/],
+  ['export { z as default } from "bullpen-agency";', /page\.tsx:1: This is server code/],
+  ["export const page = 1;", /No matching export in "page\.tsx" for import "default"/],
+])("a page that cannot be built is named, with the cause: %s", async (source, message) => {
+  const file = join(scratchFolder(), "page.tsx");
+  writeFileSync(file, source);
+  const { url } = await startServer({ agency: shopWith({ name: "p", dashboard: pathToFileURL(file) }) });
+  const { error } = (await (await fetch(url)).json()) as any;
+  expect(error.message).toMatch(message);
+  expect(error.message).not.toContain("tmp");
 });

@@ -1,9 +1,11 @@
 // The package as a builder gets it, outside this checkout. These tests install from the npm registry.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { press, useBrowser } from "../dashboard/browser.ts";
+import { describeWithChromium } from "../support/chromium.ts";
 import { scratchFolder } from "../support/platform.ts";
 import { ROOT, spawnServer, startNode } from "../support/process.ts";
 import { startSurroundings } from "../support/server.ts";
@@ -59,11 +61,35 @@ test("an installed init makes a project whose test passes, whose types check and
   const project = join(scratchFolder(), "My newsroom");
   run(home, binOf(home), "init", project);
   expect(run(project, "npm", "test")).toMatch(/pass 1/);
-  expect(typeCheck(project)).toBe("");
   expect(run(project, "npm", "run", "schema")).toContain("Give each request to the Writer");
   const { paths } = JSON.parse(readFileSync(join(project, "schema/openapi.json"), "utf8"));
   expect(["/SendMessage" in paths, "/PlaceOrder" in paths]).toEqual([true, false]);
 
+  cpSync(join(project, "node_modules/bullpen-agency/examples/feedback"), join(project, "feedback"), {
+    recursive: true,
+  });
+  expect(typeCheck(project)).toBe("");
+  writeFileSync(join(project, "mistyped.ts"), "export const count: number = 'one';");
+  expect(() => run(project, "npm", "test")).toThrow();
+
   const again = await startNode([binOf(home), "init", project]).exited;
   expect(again).toMatchObject({ code: 1, stderr: expect.stringContaining("Name a new or empty folder") });
+});
+
+describeWithChromium("an installed dashboard", (executablePath) => {
+  const open = useBrowser(executablePath);
+
+  test("shows a builder's own page, whose buttons work", async () => {
+    const project = install(packed());
+    cpSync(join(ROOT, "examples/feedback"), project, { recursive: true });
+    const { url, ask } = await spawnServer(
+      (await startSurroundings(() => "Here.")).env,
+      project,
+      binOf(project),
+    );
+    await ask("Helper", "Where?");
+    const page = await open(`${url}/#/feedback`);
+    await press(page, "Helpful");
+    await page.getByText("100% helpful").waitFor();
+  });
 });

@@ -6,8 +6,7 @@ import type { PastClock } from "../../../functions/demo/history.ts";
 import { saveNote } from "../../../functions/plugins/research/notes.ts";
 import { accountsService } from "../../../functions/plugins/trading/accounts/service.ts";
 import { placeOrder } from "../../../functions/plugins/trading/orders/place.ts";
-import { operatorClient } from "../../../functions/runtime/operator-client.ts";
-import type { Runtime } from "../../../functions/runtime/runtime.ts";
+import { operatorClient, type Runtime } from "../../../functions/runtime/runtime.ts";
 import { inParallel } from "../measure.ts";
 
 export const SCALES = {
