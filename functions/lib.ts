@@ -43,6 +43,7 @@ export { type Agent, type Answer, type AnswerCheck, defineAgent } from "./engine
 export { inOneForm, parametersOf, parseArguments } from "./engine/arguments.ts";
 // Reading tasks and what they have used.
 export { USER } from "./engine/chart.ts";
+export type * from "./engine/claim-check.ts";
 export type { CommitContext, Hooks, ToolCall } from "./engine/hooks.ts";
 export { loadSteps } from "./engine/journal.ts";
 export { agentName, MAX_MESSAGE_LENGTH } from "./engine/links.ts";

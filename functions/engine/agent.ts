@@ -3,6 +3,7 @@ import { z } from "zod";
 import { aFunction, anObject, checkDefinition, optionsOf } from "../core/definitions.ts";
 import { BullpenError } from "../core/errors.ts";
 import type { ModelChoice } from "../models/service.ts";
+import type { Evidence } from "./claim-check.ts";
 import type { TaskContext } from "./task-context.ts";
 import type { Receipt, Tool, ToolSource } from "./tool.ts";
 
@@ -37,6 +38,8 @@ export interface Answer {
   /** The names of the tools that the task has called, in order. */
   readonly toolsCalled: readonly string[];
   readonly receipts: readonly Receipt[];
+  /** What the task's tools have returned, which is what its claims can rest on. */
+  evidence(): readonly Evidence[];
 }
 
 export interface Agent extends AgentDefinition {

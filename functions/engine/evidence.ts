@@ -1,6 +1,7 @@
 // What counts as evidence for a task's claims. Nothing that a model wrote does, or two agents could confirm
 // each other's inventions. A claim passes from task to task only if it was checked where it first appeared.
-import type { CheckedClaims, Hooks } from "./hooks.ts";
+import type { CheckedClaims } from "./claim-check.ts";
+import type { Hooks } from "./hooks.ts";
 import { type Journal, withWork } from "./journal.ts";
 import type { Call, Task } from "./records.ts";
 import { isSourceReceipt, type Receipt } from "./tool.ts";

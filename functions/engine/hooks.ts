@@ -1,6 +1,7 @@
 import type { Platform } from "../platform.ts";
 import type { Transaction } from "../store/store.ts";
 import type { Answer } from "./agent.ts";
+import type { ClaimCheck } from "./claim-check.ts";
 import type { Task } from "./records.ts";
 import type { OwnerContext, TaskContext } from "./task-context.ts";
 import type { Receipt } from "./tool.ts";
@@ -46,11 +47,6 @@ export interface Hooks {
   withdrawReceipts?(receipts: readonly Receipt[], context: CommitContext & OwnerContext): Later<Receipt[]>;
   /** Brings a task's receipts up to date when it is shown. Returns the receipts that changed. */
   refreshReceipts?(receipts: readonly Receipt[], context: OwnerContext): Later<Receipt[]>;
-  /** Sorts the claims in a model's text by whether the evidence, which is what tools returned, backs them. */
-  checkClaims?(text: string, evidence: () => readonly string[]): CheckedClaims;
-}
-
-export interface CheckedClaims {
-  verified: string[];
-  unverified: string[];
+  /** Runs on each answer and on each message to another agent. What it does not verify is listed in `unverified`. */
+  checkClaims?: ClaimCheck;
 }

@@ -2,6 +2,7 @@
 import { jsonOrText } from "../core/text.ts";
 import type { ToolSpec } from "../models/model.ts";
 import type { AnswerCheck } from "./agent.ts";
+import { evidenceOf } from "./evidence.ts";
 import { type Journal, withLatestStep, withWork } from "./journal.ts";
 import type { Notices } from "./notices.ts";
 import type { Step, Work } from "./records.ts";
@@ -20,6 +21,7 @@ export async function objectTo(run: Run, { agent, specs }: Toolbox): Promise<Jou
     text: steps.at(-1)?.text ?? "",
     toolsCalled: steps.flatMap(({ calls }) => calls.map(({ name }) => name)),
     receipts: work.receipts,
+    evidence: () => evidenceOf(run.task, journal),
   };
   const checks = [
     callAsText(specs, setup.team.notices),

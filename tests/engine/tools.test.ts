@@ -25,7 +25,7 @@ function clerkWith(tool: Tool, args: ScriptedCall[1] = {}) {
     tools: [tool],
   });
   return {
-    agency: defineAgency({ name: "Office", agents: [clerk] }),
+    agency: defineAgency({ name: "Office", collections: [marks], agents: [clerk] }),
     script: ({ results }: Turn) => results[0]?.output ?? [[tool.name, args] as ScriptedCall],
   };
 }
@@ -154,7 +154,7 @@ test("tasks that have read much take turns in memory, and lose nothing by it", a
   const held = gate();
   let atOnce = 0;
   const { ask, call, model } = await startServer({
-    agency: defineAgency({ name: "Readers", agents: [reader] }),
+    agency: defineAgency({ name: "Readers", collections: [marks], agents: [reader] }),
     async script({ results }) {
       model.turns.length = 0;
       if (results.length < 18) return Array(6).fill(["read"]);
