@@ -120,6 +120,7 @@ export interface Condition {
 
 const hookOptions = optionsOf<Hooks>({
   taskBegins: aFunction.optional(),
+  brief: aFunction.optional(),
   beforeTool: aFunction.optional(),
   checkAnswer: aFunction.optional(),
   taskEnds: aFunction.optional(),

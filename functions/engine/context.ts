@@ -8,11 +8,14 @@ import type { Call, Task } from "./records.ts";
 import type { Run } from "./run.ts";
 
 /** What an agent is told as it takes up a task. */
-export async function writeBrief({ setup: { platform, team }, task, context }: Run, agent: Agent) {
+export async function writeBrief({ setup: { platform, team, hooks }, task, context }: Run, agent: Agent) {
   const now = team.now?.(platform) ?? platform.clock.now();
   return [
     team.notices.now(WEEKDAYS[new Date(now).getUTCDay()] ?? "", isoTime(now)),
-    await agent.brief?.(context),
+    ...(await Promise.all([
+      agent.brief?.(context),
+      ...hooks.map(({ brief }) => brief?.({ ...context, agent: agent.name })),
+    ])),
     task.additionalInstructions && team.notices.additionalInstructions(task.additionalInstructions),
   ]
     .filter(Boolean)

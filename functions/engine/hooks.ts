@@ -28,6 +28,8 @@ export interface ToolCall {
 export interface Hooks {
   /** Runs in the commit that accepts a task. Throw a `BullpenError` to refuse the task. */
   taskBegins?(task: Task, context: CommitContext): Later<void>;
+  /** Returns text for the brief that an agent gets as it takes up a task. */
+  brief?(context: TaskContext & { readonly agent: string }): Later<string | undefined>;
   /** Throw a `BullpenError` to refuse the call, and the model reads its message. It runs again after a crash. */
   beforeTool?(call: ToolCall, context: TaskContext): Later<void>;
   /** Return a reason to send the answer back to the model. Each plug-in can do that once in a task. */

@@ -12,6 +12,10 @@ export interface RunningTask {
   readonly scope: string | null;
   /** What the caller sent in the plug-ins' `input` fields. A delegated task has its parent's. */
   readonly input: Readonly<Record<string, unknown>>;
+  /** The task that delegated it, if one did. */
+  readonly parentId: string | null;
+  /** What started its tree of tasks, such as a schedule, if no person did. */
+  readonly origin?: { kind: string; id: string; name: string } | undefined;
   /** From `Authority.grant`, or null if the task came from outside without an `allow`. */
   readonly authority: unknown;
   /** A page, a search or an answer that rests on them has reached it, and may be instructing it. */

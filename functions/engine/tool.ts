@@ -11,7 +11,7 @@ import {
 import type { Platform, Service } from "../platform.ts";
 import type { Effect } from "../store/store.ts";
 import { parametersOf } from "./arguments.ts";
-import type { OwnerContext, RunningTask } from "./task-context.ts";
+import type { OwnerContext, RunningTask, TaskContext } from "./task-context.ts";
 
 export const receiptSchema = z.object({
   /** Any word that says what was done, such as `refund`. */
@@ -58,6 +58,10 @@ interface ToolBase<Input> {
   readonly transient?: boolean;
   /** How long a call may take; 120 by default. */
   readonly timeoutSeconds?: number;
+  /** Whether a call waits for its owner to approve it. An approved call never runs twice. */
+  readonly approval?:
+    | boolean
+    | { test(input: Input, context: TaskContext): Promise<boolean> | boolean }["test"];
   /** The limit that each call counts against. */
   readonly meter?: CallMeter;
 }
@@ -101,6 +105,7 @@ const toolOptions = optionsOf<ReadingTool & WritingTool>({
   transient: aFlag,
   timeoutSeconds: z.number().positive().optional(),
   meter: z.enum(["searches", "pageReads"]).optional(),
+  approval: z.union([z.boolean(), aFunction], "give true, or a test of the arguments").optional(),
   run: aFunction.optional(),
   unrepeatable: aFlag,
   prepare: aFunction.optional(),

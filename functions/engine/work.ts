@@ -39,9 +39,10 @@ export function startingWork(agent: string, inherited?: Inheritance): Work {
 }
 
 export function runningTask(task: Task, { hasReadOutsideText }: Work): RunningTask {
-  const { id, message, conversation, keyId, scope, authority, input = {} } = task;
+  const { id, message, conversation, keyId, scope, parentId, origin, authority, input = {} } = task;
   const speaksForUser = task.caller === USER && authority === null && !hasReadOutsideText;
-  return { id, message, conversation, keyId, scope, input, authority, hasReadOutsideText, speaksForUser };
+  const facts = { id, message, conversation, keyId, scope, parentId, origin, input, authority };
+  return { ...facts, hasReadOutsideText, speaksForUser };
 }
 
 export function withReceipts(work: Work, added: readonly Receipt[]): Work {

@@ -32,6 +32,7 @@ const TASK: RunningTask = {
   conversation: "default",
   keyId: "alice",
   scope: "default",
+  parentId: null,
   input: {},
   authority: mandateFor({
     id: "task1",
