@@ -40,17 +40,20 @@ export { RateLimit } from "./core/rate-limit.ts";
 export { type Environment, httpUrl, positiveNumber, readSettings } from "./core/settings.ts";
 export { clip, firstWords, jsonOrText, lines, sameName, withShortTexts } from "./core/text.ts";
 export { type Agent, type Answer, type AnswerCheck, defineAgent } from "./engine/agent.ts";
-export { inOneForm, parametersOf, parseArguments } from "./engine/arguments.ts";
 // Reading tasks and what they have used.
+export { taskIdIn } from "./engine/approvals.ts";
+export { inOneForm, parametersOf, parseArguments } from "./engine/arguments.ts";
 export { USER } from "./engine/chart.ts";
 export type * from "./engine/claim-check.ts";
 export type { CommitContext, Hooks, ToolCall } from "./engine/hooks.ts";
 export { loadSteps } from "./engine/journal.ts";
 export { agentName, MAX_MESSAGE_LENGTH } from "./engine/links.ts";
+export { liveWords, type TaskEvent } from "./engine/live.ts";
 export { type McpServerConfig, mcpServer } from "./engine/mcp-tools.ts";
 export {
   type Call,
   isFinished,
+  pendingApprovals,
   type Step,
   stepIdsOf,
   stepRecords,

@@ -8,6 +8,7 @@ import {
   optionsOf,
 } from "../core/definitions.ts";
 import type { Engine } from "../engine/engine.ts";
+import type { TaskEvent } from "../engine/live.ts";
 import type { RunningTask } from "../engine/task-context.ts";
 import type { Receipt } from "../engine/tool.ts";
 import type { Platform } from "../platform.ts";
@@ -38,6 +39,8 @@ export interface ActionContext extends Platform {
   readonly collections: readonly AnyCollection[];
   /** Aborts when the caller has gone. */
   readonly signal: AbortSignal;
+  /** Sends the caller an event before the reply. It is there only if the caller is listening. */
+  readonly emit?: ((event: TaskEvent) => void) | undefined;
   /** The task whose agent is calling, where the caller is the hosted first agent. */
   readonly task?: RunningTask | undefined;
   /** The receipts of that task so far. */
@@ -81,6 +84,8 @@ export interface Action<
     /** The reply may hold outside text. */
     untrusted?: boolean;
   };
+  /** Over HTTP it answers with server-sent events: what it emits, and last its reply, as the event with this name. */
+  readonly streamsAs?: string;
   /** A write refuses fields that it does not know, unless this is set. */
   readonly ignoresUnknownFields?: boolean;
   /** Every action also takes `conversation_id`. A field sent as null counts as left out. */
@@ -112,6 +117,7 @@ const actionOptions = optionsOf<Action>({
     checksAuthority: aFlag,
     untrusted: aFlag,
   }).optional(),
+  streamsAs: z.string().optional(),
   ignoresUnknownFields: aFlag,
   input: anObjectSchema,
   output: anObjectSchema,

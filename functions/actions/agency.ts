@@ -47,7 +47,10 @@ export function defineAgency(definition: AgencyDefinition): Agency {
     authority: theOnly("authority", plugins),
     now: timekeeper && ((platform) => timekeeper.now?.(platform.use(timekeeper)) ?? platform.clock.now()),
   };
-  for (const agent of chart.agents) fixedToolsOf(agent, team);
+  for (const agent of chart.agents) {
+    fixedToolsOf(agent, team);
+    instructionsOf(agent, team);
+  }
   return {
     ...team,
     name: definition.name,
@@ -71,7 +74,11 @@ function hostOf(team: Team, additions: string): Agency["host"] {
   const { entry } = chart;
   const recipients = chart.linked(entry, "message");
   const ownLinks = chart.links.filter(({ from }) => from === entry);
-  const playable = recipients.length > 0 && recipients.length === ownLinks.length && entry.tools.length === 0;
+  const playable =
+    recipients.length > 0 &&
+    recipients.length === ownLinks.length &&
+    entry.tools.length === 0 &&
+    !entry.output;
   const own = playable ? instructionsOf(entry, team) : notices.relay(entry.name, entry.description);
   const instructions = [own, additions].filter(Boolean).join("\n\n");
   return playable

@@ -21,6 +21,7 @@ export interface Invocation {
   /** The conversation as the host's transport gave it, which outranks the one in the body. */
   conversation?: string | undefined;
   signal: AbortSignal;
+  emit?: ActionContext["emit"];
   /** Set where an agent calls the action as a tool. */
   fromTask?: Pick<ActionContext, "task" | "receipts" | "room" | "once">;
 }
@@ -53,7 +54,7 @@ export async function invoke(
   { platform, engine, collections }: Backend,
   action: Action,
   body: unknown,
-  { caller, conversation: fromHost, signal, fromTask }: Invocation,
+  { caller, conversation: fromHost, signal, emit, fromTask }: Invocation,
 ): Promise<{ reply: Record<string, unknown>; json: string }> {
   if (!AUDIENCES[caller.role].includes(action.audience)) {
     throw new BullpenError("unauthorized", `${action.name} needs the ${action.audience}'s key.`);
@@ -73,6 +74,7 @@ export async function invoke(
     engine,
     collections,
     signal,
+    emit,
     receipts: [],
     room: CHAT_ROOM,
     once: request.once,

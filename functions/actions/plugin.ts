@@ -120,9 +120,12 @@ export interface Condition {
 
 const hookOptions = optionsOf<Hooks>({
   taskBegins: aFunction.optional(),
+  guardMessage: aFunction.optional(),
   brief: aFunction.optional(),
   beforeTool: aFunction.optional(),
   checkAnswer: aFunction.optional(),
+  guardAnswer: aFunction.optional(),
+  approvalAsked: aFunction.optional(),
   taskEnds: aFunction.optional(),
   beforeSpending: aFunction.optional(),
   taskCharged: aFunction.optional(),

@@ -5,6 +5,7 @@ import type { TaskView } from "../plugins/tasks/index.ts";
 import type { ActionClient } from "./client.ts";
 import { describeTask, followTask } from "./follow.ts";
 import { asOperator, remoteOption } from "./operator.ts";
+import { printable } from "./terminal.ts";
 
 interface ChatOptions {
   to?: string;
@@ -23,10 +24,7 @@ export const chatCommand = new Command("chat")
   .action((words: string[], options: ChatOptions) =>
     asOperator({ ...options, runsTasks: true }, async (call) => {
       for await (const message of words.length ? [words.join(" ")] : typedMessages()) {
-        const { task, summary } = await exchange(call, message, options);
-        console.log(
-          options.json ? JSON.stringify(task) : `${task.recipient}: ${describeTask(task, summary)}`,
-        );
+        const task = await exchange(call, message, options);
         process.exitCode = task.status === "completed" ? 0 : 1;
       }
     }),
@@ -42,7 +40,7 @@ async function* typedMessages(): AsyncGenerator<string> {
   }
 }
 
-async function exchange(call: ActionClient, message: string, { to, conversation, remote }: ChatOptions) {
+async function exchange(call: ActionClient, message: string, { to, conversation, json }: ChatOptions) {
   const request = { message, conversation_id: conversation, wait_seconds: 0 };
   const sent = await (to
     ? call<TaskView>("SendMessage", { ...request, recipient: to })
@@ -52,8 +50,37 @@ async function exchange(call: ActionClient, message: string, { to, conversation,
   process.on("SIGINT", cancel);
   try {
     show(`task ${sent.task_id}`);
-    return await followTask(call, sent, show, remote ? 2 : 0.5);
+    const answer = answerPrinter(sent.recipient);
+    const { task, summary } = await followTask(call, sent.task_id, {
+      onCall: show,
+      onText: json ? undefined : answer.add,
+    });
+    if (json) console.log(JSON.stringify(task));
+    else answer.finish(describeTask(task, summary));
+    return task;
   } finally {
     process.off("SIGINT", cancel);
   }
+}
+
+/** Prints an answer as it comes. A terminal cannot take words back, so one that starts again gets a new line. */
+function answerPrinter(speaker: string) {
+  let received = "";
+  let printed = "";
+  const print = (whole: string) => {
+    if (printed.startsWith(whole)) return;
+    const goesOn = printed !== "" && whole.startsWith(printed);
+    process.stdout.write(goesOn ? whole.slice(printed.length) : `${printed && "\n"}${speaker}: ${whole}`);
+    printed = whole;
+  };
+  return {
+    add(text: string, offset: number) {
+      received = received.slice(0, offset) + text;
+      print(printable(received));
+    },
+    finish(whole: string) {
+      print(whole);
+      process.stdout.write("\n");
+    },
+  };
 }

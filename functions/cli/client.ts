@@ -1,12 +1,18 @@
 import { setTimeout as pause } from "node:timers/promises";
+import { EventSourceParserStream } from "eventsource-parser/stream";
 import { BullpenError } from "../core/errors.ts";
+import type { TaskEvent } from "../engine/live.ts";
 
-/** Calls an action and gives its reply. */
-export type ActionClient = <Reply>(action: string, body?: object) => Promise<Reply>;
+/** Calls an action and gives its reply. `onEvent` gets what a streaming action sends before that. */
+export type ActionClient = <Reply>(
+  action: string,
+  body?: object,
+  onEvent?: (event: TaskEvent) => void,
+) => Promise<Reply>;
 
 /** A client of a running server. A refusal is thrown as the `BullpenError` that the server sent. */
 export function httpClient(url: string, key: string): ActionClient {
-  return async <Reply>(action: string, body: object = {}) => {
+  return async <Reply>(action: string, body: object = {}, onEvent?: (event: TaskEvent) => void) => {
     const response = await fetch(`${url}/${action}`, {
       method: "POST",
       headers: { authorization: `Bearer ${key}`, "content-type": "application/json" },
@@ -14,7 +20,8 @@ export function httpClient(url: string, key: string): ActionClient {
     }).catch((cause) => {
       throw new BullpenError("unavailable", `Nothing answers at ${url}.`, { cause });
     });
-    const reply = (await response.json().catch(() => {
+    const isStream = response.headers.get("content-type")?.startsWith("text/event-stream");
+    const reply = (await (isStream ? lastEvent(response, onEvent) : response.json()).catch(() => {
       throw new BullpenError("unavailable", `${url} answered ${response.status}, and not as Bullpen would.`);
     })) as { error?: ReturnType<BullpenError["toJSON"]> };
     // A failed task has an `error` too, but it is a reply like any other.
@@ -25,6 +32,16 @@ export function httpClient(url: string, key: string): ActionClient {
   };
 }
 
+async function lastEvent({ body }: Response, onEvent?: (event: TaskEvent) => void): Promise<unknown> {
+  for await (const { event: type, data } of body
+    ?.pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream()) ?? []) {
+    if (type !== "progress" && type !== "text") return JSON.parse(data);
+    onEvent?.({ type, ...JSON.parse(data) });
+  }
+  throw new Error("The stream broke off.");
+}
+
 const PAUSE_MS = 2000;
 
 /**
@@ -33,11 +50,11 @@ const PAUSE_MS = 2000;
  */
 export function patient(call: ActionClient, giveUpAfterMs: number, { isKnown = false } = {}): ActionClient {
   let hasAnswered = isKnown;
-  return async <Reply>(action: string, body?: object) => {
+  return async <Reply>(...request: Parameters<ActionClient>) => {
     const giveUpAt = Date.now() + giveUpAfterMs;
     for (;;) {
       try {
-        const reply = await call<Reply>(action, body);
+        const reply = await call<Reply>(...request);
         hasAnswered = true;
         return reply;
       } catch (error) {

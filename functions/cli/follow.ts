@@ -1,24 +1,21 @@
 import { lines } from "../core/text.ts";
+import type { TaskEvent } from "../engine/live.ts";
 import type { TaskView, TracedTask } from "../plugins/tasks/index.ts";
-import type { ActionClient } from "./client.ts";
+import { type ActionClient, patient } from "./client.ts";
 import { printable } from "./terminal.ts";
 
 const MAX_ARGUMENTS_SHOWN = 90;
+const RECONNECT_FOR_MS = 30_000;
 
-/** Reports each tool call in a task's tree as it appears, and returns the task with its receipts in words. */
-export async function followTask(
-  call: ActionClient,
-  sent: TaskView,
-  onCall: (line: string) => void,
-  pollSeconds = 0.25,
-): Promise<{ task: TaskView; summary: string[] }> {
-  const { task_id } = sent;
+export interface Followers {
+  onCall(line: string): void;
+  onText?(text: string, offset: number): void;
+}
+
+/** Reports a task's tool calls and words as they come, until it ends or awaits approval. */
+export async function followTask(call: ActionClient, task_id: string | null, { onCall, onText }: Followers) {
   const shown = new Set<string>();
-  let modelCalls = 0;
-  for (;;) {
-    const task = await call<TaskView>("GetResponse", { task_id, wait_seconds: pollSeconds });
-    if (task.usage.model_calls === modelCalls && !task.finished_at) continue;
-    modelCalls = task.usage.model_calls;
+  async function showCalls(): Promise<string[]> {
     const { tasks, summary } = await call<{ tasks: TracedTask[]; summary: string[] }>("GetTrace", {
       task_id,
     });
@@ -32,7 +29,23 @@ export async function followTask(
       shown.add(key);
       onCall(printable(`${step.agent} → ${made.name} ${made.arguments.slice(0, MAX_ARGUMENTS_SHOWN)}`));
     }
-    if (task.finished_at) return { task, summary };
+    return summary;
+  }
+  // Events are shown in turn, so that the calls come before the words that follow them.
+  let showing: Promise<unknown> = Promise.resolve();
+  const onEvent = (event: TaskEvent) => {
+    showing = showing.then(() =>
+      event.type === "text" ? onText?.(event.text, event.offset) : showCalls().catch(() => {}),
+    );
+  };
+  for (;;) {
+    const task = await patient(call, RECONNECT_FOR_MS, { isKnown: true })<TaskView>(
+      "WatchTask",
+      { task_id },
+      onEvent,
+    );
+    await showing;
+    if (task.status !== "queued" && task.status !== "running") return { task, summary: await showCalls() };
   }
 }
 
@@ -44,6 +57,9 @@ export function describeTask(task: TaskView, summary: readonly string[]): string
       task.response,
       task.error && `Failed: ${task.error.message}`,
       task.status === "cancelled" && "Cancelled.",
+      ...task.approvals.map(
+        (one) => `Needs approval (${one.approval_id}): ${one.tool} ${JSON.stringify(one.arguments)}`,
+      ),
       ...summary.map((line) => `Receipt: ${line}`),
       sources.length > 0 && `Sources: ${sources.join(", ")}`,
       task.unverified.length > 0 && `Unverified: ${task.unverified.join(", ")}`,

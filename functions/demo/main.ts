@@ -64,7 +64,9 @@ async function converse(call: ActionClient): Promise<void> {
   for (const message of CONVERSATION) {
     console.log(`\nYou: ${message}`);
     const sent = await call<TaskView>("Chat", { message, wait_seconds: 0 });
-    const { task, summary } = await followTask(call, sent, (line) => console.log(`  ${line}`));
+    const { task, summary } = await followTask(call, sent.task_id, {
+      onCall: (line) => console.log(`  ${line}`),
+    });
     console.log(`CEO: ${describeTask(task, summary)}`);
     if (task.status !== "completed") process.exitCode = 1;
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { aFunction, anObject, checkDefinition, optionsOf } from "../core/definitions.ts";
+import { aFunction, anObject, aSchema, checkDefinition, optionsOf } from "../core/definitions.ts";
 import { BullpenError } from "../core/errors.ts";
 import type { ModelChoice } from "../models/service.ts";
 import type { Evidence } from "./claim-check.ts";
@@ -22,6 +22,8 @@ export interface AgentDefinition {
   tools?: readonly (Tool | ToolSource)[];
   /** What changes from task to task. It stays out of the instructions, so that those can be cached. */
   brief?(context: TaskContext): Promise<string> | string;
+  /** Makes it answer in JSON. The task's `output` is the parsed answer, and a wrong one goes back to the model. */
+  output?: z.ZodType;
   /** Each may send an answer back to the model, once a task, by giving the reason. */
   checks?: readonly AnswerCheck[];
 }
@@ -54,6 +56,7 @@ const agentOptions = optionsOf<AgentDefinition>({
   model: z.union([z.string(), anObject]).optional(),
   tools: z.array(anObject).optional(),
   brief: aFunction.optional(),
+  output: aSchema.optional(),
   checks: z.array(optionsOf<AnswerCheck>({ name: z.string(), objection: aFunction })).optional(),
 });
 

@@ -6,6 +6,7 @@ import { dollarsFor, type Price } from "../models/prices.ts";
 import { modelService } from "../models/service.ts";
 import { contextOf, writeBrief } from "./context.ts";
 import { type Journal, withWork } from "./journal.ts";
+import { liveWords } from "./live.ts";
 import { setAside } from "./paying.ts";
 import { type Step, stepIdOf } from "./records.ts";
 import type { Run } from "./run.ts";
@@ -136,8 +137,12 @@ async function paidAttempt(run: Run, { model, price }: PricedModel, request: Mod
   const onStart = () => {
     hasBegun = true;
   };
+  const isGuarded = run.setup.hooks.some(({ guardAnswer }) => guardAnswer);
+  const words = isGuarded ? undefined : run.setup.platform.use(liveWords).begin(run.task, run.lease.epoch);
   try {
-    const reply = await model.respond({ ...request, onStart });
+    const reply = await run.span.modelCall(model, () =>
+      model.respond({ ...request, onStart, onText: words?.add }),
+    );
     // A service that reports no usage must not be free of the limits.
     usage = usageOf(reply.tokens ?? { ...reading, outputTokens: tokensIn([reply.text, reply.calls]) }, price);
     return { reply, usage };
@@ -147,6 +152,7 @@ async function paidAttempt(run: Run, { model, price }: PricedModel, request: Mod
     countUsage(run, { ...usage, modelCalls: 0 });
     throw error;
   } finally {
+    words?.end();
     await settle(usage);
   }
 }

@@ -1,6 +1,7 @@
 import { BullpenError } from "../core/errors.ts";
 import { idNear } from "../core/ids.ts";
 import { clip } from "../core/text.ts";
+import { isApproved, needsApproval } from "./approvals.ts";
 import { parseArguments } from "./arguments.ts";
 import { type CallResult, roomForResult, withCall, withResult, withWork } from "./journal.ts";
 import { isUncertain } from "./lease.ts";
@@ -38,12 +39,20 @@ export async function runNextCalls(run: Run, step: Step): Promise<void> {
     const ready = call.result ? undefined : checkCall(run, toolbox, step, call, position, reads);
     if (!ready) continue;
     const { tool } = ready;
-    const hasEffect = "prepare" in tool || ("run" in tool && tool.unrepeatable);
+    const isGated =
+      !("link" in tool) && (await unlessRefused(run, position, () => needsApproval(run, { ...ready, tool })));
+    if (isGated === undefined) continue;
+    const hasEffect = isGated || "prepare" in tool || ("run" in tool && tool.unrepeatable);
     if (hasEffect && reads.length + links.length > 0) break;
     if (!(await passesHooks(run, toolbox, step, ready))) continue;
     if ("link" in tool) links.push({ ...ready, tool });
+    else if (
+      isGated &&
+      !(await isApproved(run, { ...ready, tool }, await gatedAfter(run, toolbox, step, position)))
+    )
+      return;
     else if ("prepare" in tool) return write(run, { ...ready, tool });
-    else if (tool.unrepeatable) return runOnce(run, { ...ready, tool });
+    else if (hasEffect) return runOnce(run, { ...ready, tool });
     else reads.push({ ...ready, tool });
   }
   await readAll(run, reads);
@@ -81,25 +90,48 @@ function checkCall(
   }
 }
 
-/** Answers a call that a plug-in refuses with the reason. A hook that fails refuses the call too. */
-async function passesHooks(
-  run: Run,
-  { tools }: Toolbox,
-  step: Step,
-  { tool, input, position }: ReadyCall,
-): Promise<boolean> {
+/** The step's later calls that will need approval too. One that fails a check is answered in its own turn. */
+async function gatedAfter(run: Run, toolbox: Toolbox, step: Step, after: number): Promise<ReadyCall<Tool>[]> {
+  const { journal } = run;
+  const gated: ReadyCall<Tool>[] = [];
+  for (const [position, call] of step.calls.entries()) {
+    const ready = position > after && checkCall(run, toolbox, step, call, position, []);
+    if (!ready || "link" in ready.tool) continue;
+    const later = { ...ready, tool: ready.tool };
+    if (
+      (await unlessRefused(run, position, () => needsApproval(run, later))) &&
+      (await passesHooks(run, toolbox, step, later))
+    )
+      gated.push(later);
+  }
+  run.journal = journal;
+  return gated;
+}
+
+function passesHooks(run: Run, { tools }: Toolbox, step: Step, { tool, input, position }: ReadyCall) {
   const isBesideQuestion = step.calls.some(
     ({ name }, other) => other !== position && "starts" in (tools.get(name) ?? {}),
   );
   const call = { agent: step.agent, name: tool.name, input, isBesideQuestion };
-  try {
+  return unlessRefused(run, position, async () => {
     for (const { beforeTool } of run.setup.hooks)
       if (beforeTool) await run.withinTime(() => beforeTool(call, run.context));
     return true;
+  });
+}
+
+/** Runs an agency's check of a call. If that throws, for whatever reason, the call is answered with the error and does not run. */
+async function unlessRefused<Result>(
+  run: Run,
+  position: number,
+  check: () => Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await check();
   } catch (error) {
     run.lease.signal.throwIfAborted();
     run.journal = withResult(run.journal, position, run.failure(error));
-    return false;
+    return undefined;
   }
 }
 
@@ -145,7 +177,8 @@ async function read(
   try {
     settle = await setAsideForTool(run, tool);
     const output = await run.withinTime(
-      (signal) => tool.run(input, toolContext(run, key, signal, take)),
+      (signal) =>
+        run.span.tool(tool.name, key, input, () => tool.run(input, toolContext(run, key, signal, take))),
       tool.timeoutSeconds,
     );
     result = success(run, tool, output);
@@ -179,7 +212,8 @@ async function write(run: Run, { tool, input, key, position }: ReadyCall<Writing
   try {
     settle = await setAsideForTool(run, tool);
     const effect = await run.withinTime(
-      (signal) => tool.prepare(input, toolContext(run, key, signal)),
+      (signal) =>
+        run.span.tool(tool.name, key, input, () => tool.prepare(input, toolContext(run, key, signal))),
       tool.timeoutSeconds,
     );
     committing = true;

@@ -6,7 +6,9 @@ import type { Reader, Transaction } from "../store/store.ts";
 import { lastingEvidence } from "./evidence.ts";
 import { withExchange } from "./history.ts";
 import {
+  type Approval,
   isFinished,
+  pendingApprovals,
   stepIdOf,
   stepRecords,
   type Task,
@@ -15,8 +17,10 @@ import {
   taskRecords,
   threadIdOf,
   threadRecords,
+  type Work,
 } from "./records.ts";
 import type { EngineSetup } from "./setup.ts";
+import { activeSpan } from "./spans.ts";
 import type { RunningTask } from "./task-context.ts";
 import type { Receipt } from "./tool.ts";
 import { addUsage, spendOf, type Usage, usageSince } from "./usage.ts";
@@ -36,11 +40,13 @@ export type NewTask = ThreadAddress &
 interface Sender extends Inheritance {
   task: RunningTask;
   waitsForNothingElse: boolean;
+  parentSpan: Work["parentSpan"];
 }
 
 export interface Outcome {
   status: "completed" | "failed" | "cancelled";
   response?: string | null;
+  output?: unknown;
   error?: Task["error"];
 }
 
@@ -103,6 +109,7 @@ export class Changes {
       this.now,
       sender,
     );
+    task.work.parentSpan = sender ? sender.parentSpan : activeSpan();
     // No person has read the thread's earlier answers and then sent this, so it inherits what they had read.
     if (task.origin && !sender)
       task.work.hasReadOutsideText = thread.exchanges.some((one) => one.hadReadOutsideText);
@@ -114,8 +121,14 @@ export class Changes {
     thread.queue.push({ taskId: task.id, fingerprint });
     this.tx.put(threadRecords, thread);
     this.tx.put(taskRecords, task);
-    if (thread.queue.length === 1) this.wake(task);
+    if (thread.queue.length === 1) this.#start(task, thread);
     return task;
+  }
+
+  /** Its turn on the thread has come. */
+  #start(task: Task, { agent }: Thread): void {
+    if (agent && this.#setup.team.chart.find(agent)) task.work = { ...task.work, agent };
+    this.wake(task);
   }
 
   wake(task: Task): void {
@@ -127,14 +140,15 @@ export class Changes {
 
   /** Takes a task that is runnable or whose lease has expired, unless it keeps killing its workers. */
   async takeLease(task: Task): Promise<LeasedTask | undefined> {
-    if (task.dueAt === null || (task.holder !== null && task.dueAt > this.now)) return undefined;
+    const isSpokenFor = task.holder !== null || task.status === "awaiting_approval";
+    if (task.dueAt === null || (isSpokenFor && task.dueAt > this.now)) return undefined;
     if (task.holder !== null && ++task.strikes >= MAX_STRIKES) {
       const message = `${MAX_STRIKES} workers in a row stopped on this task without making progress. The server's log may say why.`;
       await this.end(task, { status: "failed", error: { code: "worker_lost", message, retryable: true } });
       return undefined;
     }
     if (task.status === "queued") task.work = { ...task.work, progress: null };
-    task.status = "running";
+    await this.#setStatus(task, "running");
     task.holder = this.#setup.workerId;
     task.epoch++;
     this.extendLease(task);
@@ -147,7 +161,7 @@ export class Changes {
   }
 
   /** The task holds no worker until all of the awaited ones, which must be unfinished, have ended. */
-  park(task: Task, awaited: readonly Task[]): void {
+  async park(task: Task, awaited: readonly Task[]): Promise<void> {
     task.dueAt = null;
     task.holder = null;
     task.waitingFor = awaited.map(({ id }) => id);
@@ -156,11 +170,50 @@ export class Changes {
       other.waiters.push(task.id);
       this.tx.put(taskRecords, other);
     }
+    await this.#mirrorAwaited(task);
+  }
+
+  /** The task holds no worker until its owner decides one of its pending approvals, or the first of them lapses. */
+  async parkForApproval(task: Task, asked: readonly Approval[]): Promise<void> {
+    const { platform, hooks } = this.#setup;
+    task.approvals = [...(task.approvals ?? []), ...asked];
+    task.dueAt = Math.min(...pendingApprovals(task).map(({ expiresAt }) => expiresAt));
+    task.holder = null;
+    await this.#setStatus(task, "awaiting_approval");
+    for (const approval of asked)
+      for (const { approvalAsked } of hooks)
+        await approvalAsked?.(task, approval, { ...platform, tx: this.tx });
+  }
+
+  /** Records the owner's decision, and lets the task go on if it was parked for one. */
+  async decide(task: Task, approval: Approval, decision: Pick<Approval, "status" | "reason">): Promise<void> {
+    Object.assign(approval, decision);
+    this.tx.put(taskRecords, task);
+    if (task.status !== "awaiting_approval" || task.waitingFor.length > 0) return;
+    await this.#setStatus(task, "running");
+    this.wake(task);
+  }
+
+  /** Callers wait on the task at the top of a tree, so each task above one that awaits approval says so too. */
+  async #setStatus(task: Task, status: Task["status"]): Promise<void> {
+    const concernsWaiters = task.status !== status && [task.status, status].includes("awaiting_approval");
+    task.status = status;
+    this.tx.put(taskRecords, task);
+    for (const id of concernsWaiters ? task.waiters : []) {
+      const waiter = await this.tx.get(taskRecords, id);
+      if (waiter?.waitingFor.includes(task.id)) await this.#mirrorAwaited(waiter);
+    }
+  }
+
+  async #mirrorAwaited(parked: Task): Promise<void> {
+    const awaited = await Promise.all(parked.waitingFor.map((id) => this.tx.get(taskRecords, id)));
+    const isHeld = awaited.some((task) => task?.status === "awaiting_approval");
+    await this.#setStatus(parked, isHeld ? "awaiting_approval" : "running");
   }
 
   /** However a task ends, the same commit wakes those who wait for it and the next on its thread. */
-  async end(task: Task, { status, response = null, error = null }: Outcome): Promise<void> {
-    Object.assign(task, { status, response, error, finishedAt: this.now, dueAt: null, holder: null });
+  async end(task: Task, { status, response = null, output, error = null }: Outcome): Promise<void> {
+    Object.assign(task, { status, response, output, error, finishedAt: this.now, dueAt: null, holder: null });
     task.traceExpiresAt = this.now + TRACE_LIFE_MS;
     task.waitingFor = [];
     task.epoch++;
@@ -250,6 +303,7 @@ export class Changes {
       const waiter = await this.tx.get(taskRecords, id);
       if (!waiter?.waitingFor.includes(task.id)) continue;
       waiter.waitingFor = waiter.waitingFor.filter((other) => other !== task.id);
+      if (waiter.status === "awaiting_approval") await this.#mirrorAwaited(waiter);
       if (waiter.waitingFor.length === 0) this.wake(waiter);
       else this.tx.put(taskRecords, waiter);
     }
@@ -260,15 +314,20 @@ export class Changes {
     if (!thread) return;
     const wasFirst = thread.queue[0]?.taskId === task.id;
     thread.queue = thread.queue.filter(({ taskId }) => taskId !== task.id);
-    thread.exchanges = withExchange(
-      thread.exchanges,
-      task,
-      this.now,
-      lastingEvidence(this.#setup.hooks, task),
-    );
+    thread.agent = task.work.lastingAgent ?? thread.agent;
+    // A message that never passed the guardrails must not reach a model later, as history.
+    const isUnchecked =
+      task.work.stepCount === 0 && this.#setup.hooks.some(({ guardMessage }) => guardMessage);
+    if (!isUnchecked)
+      thread.exchanges = withExchange(
+        thread.exchanges,
+        task,
+        this.now,
+        lastingEvidence(this.#setup.hooks, task),
+      );
     this.tx.put(threadRecords, thread);
     const next = wasFirst && thread.queue[0] && (await this.tx.get(taskRecords, thread.queue[0].taskId));
-    if (next) this.wake(next);
+    if (next) this.#start(next, thread);
   }
 }
 

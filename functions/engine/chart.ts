@@ -5,11 +5,11 @@ import type { Agent } from "./agent.ts";
 /** The caller of the entry agent's threads. No agent may take this name. */
 export const USER = "User";
 
-const LINK_KINDS = ["tool", "message", "handoff"] as const;
+const LINK_KINDS = ["tool", "message", "handoff", "lasting handoff"] as const;
 
 /**
  * `tool`: a request and its reply. `message`: the caller sends, collects and cancels as it sees fit.
- * `handoff`: the same task goes on with the other agent.
+ * `handoff`: the same task goes on with the other agent. `lasting handoff`: so do the thread's later tasks.
  */
 export type LinkKind = (typeof LINK_KINDS)[number];
 
@@ -63,7 +63,7 @@ export class Chart {
   /** A thread runs one task at a time, so a task that can come to wait for its own thread would hang. */
   #refuseCycles(): void {
     for (const { from, kind, to } of this.links) {
-      const wayBack = kind === "handoff" ? undefined : this.#path(to, from, new Set());
+      const wayBack = kind.endsWith("handoff") ? undefined : this.#path(to, from, new Set());
       if (wayBack) {
         const cycle = [from, ...wayBack].map((agent) => agent.name).join(" -> ");
         throw mistake(`The chart has a cycle: ${cycle}. Remove a link; only handoffs may form a circle.`);

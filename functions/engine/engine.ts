@@ -2,9 +2,13 @@ import { MINUTE_MS } from "../core/clock.ts";
 import { BullpenError } from "../core/errors.ts";
 import { modelService } from "../models/service.ts";
 import { type Effect, queryAll, type Transaction } from "../store/store.ts";
+import { taskIdIn } from "./approvals.ts";
 import { Changes, type NewTask } from "./changes.ts";
 import type { Transact } from "./lease.ts";
+import { followProgress, type LiveWords, liveWords, type TaskEvent } from "./live.ts";
 import {
+  type Approval,
+  isAtRest,
   isFinished,
   type Task,
   type ThreadAddress,
@@ -28,9 +32,11 @@ export type Submission = Omit<NewTask, "parentId" | "allowance">;
 export class Engine {
   readonly #setup: EngineSetup;
   readonly #worker: Worker;
+  readonly #words: LiveWords;
 
   constructor(setup: EngineSetup) {
     this.#setup = setup;
+    this.#words = setup.platform.use(liveWords);
     this.#worker = new Worker(setup, this.#transact);
   }
 
@@ -109,7 +115,7 @@ export class Engine {
     return (await this.#setup.platform.store.get(threadRecords, threadIdOf(address)))?.latestTaskId;
   }
 
-  /** Gives the task the moment that it ends, or as it stands after the wait or when the signal aborts. */
+  /** Gives the task the moment that it ends or awaits approval, or as it stands after the wait or when the signal aborts. */
   async wait(owner: string, taskId: string, waitMs: number, signal: AbortSignal): Promise<Task> {
     if (waitMs <= 0 || signal.aborted) return this.find(owner, taskId);
     const { store, clock } = this.#setup.platform;
@@ -118,7 +124,7 @@ export class Engine {
     const giveUp = () => resolve(latest ?? store.get(taskRecords, taskId));
     const onTask = (task: Task | undefined) => {
       latest = task;
-      if (task?.owner !== owner || isFinished(task)) resolve(task);
+      if (task?.owner !== owner || isAtRest(task)) resolve(task);
     };
     const stopWatching = store.watch(taskRecords, taskId, onTask, reject);
     const cancelTimer = clock.after(waitMs, giveUp);
@@ -130,6 +136,40 @@ export class Engine {
       cancelTimer();
       signal.removeEventListener("abort", giveUp);
     }
+  }
+
+  /** Reports a task's progress and the words of its answer, from whichever process runs it, until told to stop. */
+  async follow(owner: string, taskId: string, onEvent: (event: TaskEvent) => void): Promise<() => void> {
+    await this.find(owner, taskId);
+    const stops = [
+      followProgress(this.#setup.platform.store, taskId, onEvent),
+      this.#words.follow(taskId, onEvent),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }
+
+  /** Decides a pending approval. One that is no longer pending is returned as it stands, with its task. */
+  decide(owner: string, approvalId: string, decision: Pick<Approval, "status" | "reason">) {
+    const taskId = taskIdIn(approvalId);
+    return this.#transact(
+      async (changes) => {
+        const task = await changes.tx.get(taskRecords, taskId);
+        const approval =
+          task?.owner === owner ? task.approvals?.find(({ id }) => id === approvalId) : undefined;
+        if (!task || !approval)
+          throw new BullpenError("not_found", "approval_id: there is no such approval.");
+        if (approval.status === "pending" && !isFinished(task))
+          await changes.decide(
+            task,
+            approval,
+            approval.expiresAt > changes.now ? decision : { status: "lapsed" },
+          );
+        return { task, approval };
+      },
+      { lock: taskId, durable: true },
+    );
   }
 
   /** Once this has answered, nothing in the task's tree has any further effect. */

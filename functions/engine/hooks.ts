@@ -2,7 +2,7 @@ import type { Platform } from "../platform.ts";
 import type { Transaction } from "../store/store.ts";
 import type { Answer } from "./agent.ts";
 import type { ClaimCheck } from "./claim-check.ts";
-import type { Task } from "./records.ts";
+import type { Approval, Task } from "./records.ts";
 import type { OwnerContext, TaskContext } from "./task-context.ts";
 import type { Receipt } from "./tool.ts";
 import type { Spend } from "./usage.ts";
@@ -28,15 +28,24 @@ export interface ToolCall {
 export interface Hooks {
   /** Runs in the commit that accepts a task. Throw a `BullpenError` to refuse the task. */
   taskBegins?(task: Task, context: CommitContext): Later<void>;
+  /** Return a reason to refuse a task's message, before any model sees it. The task then fails with that reason. */
+  guardMessage?(message: string, context: TaskContext): Later<string | undefined>;
   /** Returns text for the brief that an agent gets as it takes up a task. */
   brief?(context: TaskContext & { readonly agent: string }): Later<string | undefined>;
   /** Throw a `BullpenError` to refuse the call, and the model reads its message. It runs again after a crash. */
   beforeTool?(call: ToolCall, context: TaskContext): Later<void>;
   /** Return a reason to send the answer back to the model. Each plug-in can do that once in a task. */
   checkAnswer?(answer: Answer, context: TaskContext): Later<string | undefined>;
+  /**
+   * Return a reason to withhold the answer. The model gets one chance to mend it, and otherwise the task fails.
+   * No word of an answer is streamed or returned before it has passed.
+   */
+  guardAnswer?(answer: Answer, context: TaskContext): Later<string | undefined>;
   /** Runs in the commit that ends a task. If it throws, its writes are dropped and the task still ends. */
   taskEnds?(task: Task, context: CommitContext): Later<void>;
 
+  /** Runs in the commit that parks a task until its owner has decided on a call. */
+  approvalAsked?(task: Task, approval: Approval, context: CommitContext): Later<void>;
   /** Runs before each paid call, and may wait or throw `limit_reached`. The function it returns gets the real cost. */
   beforeSpending?(
     task: Task,

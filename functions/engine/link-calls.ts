@@ -52,7 +52,7 @@ export function commitLinks(run: Run, calls: readonly LinkCall[]): Promise<void>
       else unfinished.add(subject);
     }
     if (unfinished.size === 0) return journal;
-    changes.park(task, [...unfinished]);
+    await changes.park(task, [...unfinished]);
     const names = new Set([...unfinished].map(({ recipient }) => recipient));
     return withWork(journal, { progress: `Waiting for ${[...names].join(" and ")}` });
   });

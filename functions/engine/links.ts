@@ -74,7 +74,8 @@ export function linkToolsOf(agent: Agent, team: Team): LinkTool[] {
   return [
     ...chart.linked(agent, "tool").map((other) => agentTool(agent, other)),
     ...(recipients.length ? messageTools(agent, recipients, team) : []),
-    ...chart.linked(agent, "handoff").map((other) => handoffTool(other, notices)),
+    ...chart.linked(agent, "handoff").map((other) => handoffTool(other, notices, false)),
+    ...chart.linked(agent, "lasting handoff").map((other) => handoffTool(other, notices, true)),
   ];
 }
 
@@ -204,13 +205,13 @@ async function mayCancel(subject: Task, { changes, task, work }: LinkContext): P
   return task.authority === null && !(await hasActed(subject));
 }
 
-function handoffTool(successor: Agent, notices: Notices): LinkTool {
+function handoffTool(successor: Agent, notices: Notices, lasts: boolean): LinkTool {
   return linkTool({
     name: `transfer_to_${snakeCase(successor.name)}`,
     description: notices.handoffTool(successor.name, successor.description),
     input: z.object({}),
     link: (_, { work }) => ({
-      work: { ...work, agent: successor.name },
+      work: { ...work, agent: successor.name, ...(lasts && { lastingAgent: successor.name }) },
       text: notices.handedOff(successor.name),
     }),
   });
@@ -248,6 +249,7 @@ async function send(
     {
       task: runningTask(task, work),
       waitsForNothingElse,
+      parentSpan: work.parentSpan,
       verified: verifiedClaimsIn(`${input.message} ${input.additional_instructions ?? ""}`),
       hasReadOutsideText: work.hasReadOutsideText,
     },

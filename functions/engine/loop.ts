@@ -4,17 +4,18 @@ import type { Reader } from "../store/store.ts";
 import { askModel } from "./ask.ts";
 import { hasOpenCalls, runNextCalls } from "./calls.ts";
 import type { Outcome } from "./changes.ts";
+import { endFailed, guardMessage, judgeAnswer } from "./checks.ts";
 import { withStep } from "./journal.ts";
 import { collectFinished } from "./link-calls.ts";
 import { limitReached } from "./paying.ts";
 import { taskRecords } from "./records.ts";
 import type { Run } from "./run.ts";
-import { objectTo } from "./second-chance.ts";
 import { settingOf, TURNS_SETTING } from "./usage.ts";
 import { remaining } from "./work.ts";
 
 /** Takes a task forward until it ends or parks. It starts as well from any stored state as from none. */
 export async function advance(run: Run, reader: Reader): Promise<void> {
+  if (run.journal.steps.length === 0) await guardMessage(run);
   await collectFinished(run, reader);
   while (run.lease.held) {
     run.lease.signal.throwIfAborted();
@@ -28,7 +29,7 @@ export async function advance(run: Run, reader: Reader): Promise<void> {
 
 async function stopAtLimit(run: Run, error: unknown): Promise<void> {
   if (!(error instanceof BullpenError && error.code === "limit_reached")) throw error;
-  await run.end({ status: "failed", error: error.toJSON(), response: await latestFindings(run) });
+  await endFailed(run, { status: "failed", error: error.toJSON(), response: await latestFindings(run) });
 }
 
 async function takeTurn(run: Run): Promise<void> {
@@ -41,11 +42,9 @@ async function takeTurn(run: Run): Promise<void> {
   if (wrapUpFor) throw limitReached(wrapUpFor, wrapUpFor === TURNS_SETTING ? "turn limit" : "limit");
   if (step.calls.length > 0) return;
 
-  const outcome = outcomeOf(step.text, stop);
-  // With no turn left to mend it in, an answer is worth more than a failure.
-  const mayMend = outcome.status === "completed" && !spentLimit(run) && !lastTurnLimit(run);
-  const objected = mayMend && (await objectTo(run, await run.toolbox(step.agent)));
-  await (objected ? run.commit(() => objected) : run.end(outcome));
+  const failure = failureOf(step.text, stop);
+  // With no turn left to mend it in, an answer that a check dislikes is worth more than a failure.
+  await (failure ? endFailed(run, failure) : judgeAnswer(run, !spentLimit(run) && !lastTurnLimit(run)));
 }
 
 /** The setting behind a limit that leaves no room for another model call. */
@@ -63,7 +62,7 @@ function lastTurnLimit({ task, journal: { work }, setup }: Run): string | null {
   return remaining(task.allowance, work).modelCalls < 2 ? settingOf("modelCalls") : null;
 }
 
-function outcomeOf(text: string, stop: ModelReply["stop"]): Outcome {
+function failureOf(text: string, stop: ModelReply["stop"]): Outcome | undefined {
   if (stop === "refused")
     return failed("model_refused", `The model declined: ${text || "its content filter stopped the reply."}`);
   if (stop === "cut_off") {
@@ -72,8 +71,7 @@ function outcomeOf(text: string, stop: ModelReply["stop"]): Outcome {
       response: text || null,
     };
   }
-  if (!text.trim()) return failed("empty_reply", "The model ended the task without an answer.", true);
-  return { status: "completed", response: text };
+  return text.trim() ? undefined : failed("empty_reply", "The model ended the task without an answer.", true);
 }
 
 function failed(code: string, message: string, retryable = false): Outcome {

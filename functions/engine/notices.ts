@@ -14,6 +14,16 @@ export const DEFAULT_NOTICES = {
   timedOut: (seconds: number) => `There was no result in ${seconds} seconds. It may still take effect.`,
   unknownOutcome: () =>
     "This call was interrupted, and whether it took effect is unknown. Check before you call it again.",
+  notApproved: (status: string, reason: string | undefined) =>
+    ({
+      refused: `Not run: the owner refused it.${reason ? ` Their reason: ${reason}` : ""} Do not call it again.`,
+      lapsed: "Not run: nobody approved it in time. Do not call it again.",
+      approved: "Not run: its arguments are no longer the ones that were approved.",
+    })[status] ?? "Not run: its arguments are too long to put to the owner for approval.",
+  outputFormat: (schema: string) =>
+    `Give your final answer as JSON alone, with no other text, matching this schema: ${schema}`,
+  wrongOutput: (problems: string) =>
+    `Your answer does not match the schema: ${problems}. Answer again with the JSON alone.`,
   limitReached: (limit: string) => `Not run: this task has reached its limit (${limit}).`,
   wrapUp: (limit: string) =>
     `This task has reached its limit (${limit}). Answer now with what you have, and say what is missing.`,

@@ -6,7 +6,14 @@ import { USER } from "./chart.ts";
 import { receiptSchema } from "./tool.ts";
 import { allowanceSchema, usageSchema } from "./usage.ts";
 
-export const TASK_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
+export const TASK_STATUSES = [
+  "queued",
+  "running",
+  "awaiting_approval",
+  "completed",
+  "failed",
+  "cancelled",
+] as const;
 const status = z.enum(TASK_STATUSES);
 const timeMs = z.number();
 
@@ -18,6 +25,10 @@ const failedAttemptSchema = z.object({ failedAt: timeMs, code: z.string(), messa
 const workSchema = z.object({
   /** The recipient, until a handoff. */
   agent: z.string(),
+  /** The agent that a lasting handoff has given the thread's later tasks to. */
+  lastingAgent: z.string().optional(),
+  /** The span that this task's spans go under. It is set only while OpenTelemetry is recording. */
+  parentSpan: z.object({ traceId: z.string(), spanId: z.string(), traceFlags: z.number() }).optional(),
   stepCount: z.number(),
   /** The characters of its steps' results, which is what holding it in memory takes. */
   resultsLength: z.number(),
@@ -55,6 +66,17 @@ const workSchema = z.object({
   ),
 });
 
+/** A tool call that waits for its owner, or that has been decided. */
+const approvalSchema = z.object({
+  id: z.string(),
+  tool: z.string(),
+  /** The arguments as the tool will get them, in JSON. */
+  arguments: z.string(),
+  expiresAt: timeMs,
+  status: z.enum(["pending", "approved", "refused", "lapsed"]),
+  reason: z.string().optional(),
+});
+
 const taskSchema = z.object({
   id: z.string(),
   owner: z.string(),
@@ -82,10 +104,13 @@ const taskSchema = z.object({
   createdAt: timeMs,
   finishedAt: timeMs.nullable(),
   response: z.string().nullable(),
+  /** The response as the `output` schema of its agent has parsed it. */
+  output: z.unknown().optional(),
   error: taskErrorSchema.nullable(),
+  approvals: z.array(approvalSchema).optional(),
   traceExpiresAt: timeMs.nullable(),
 
-  /** When a worker should next take it: now if runnable, the lease's end if held, never if it waits. */
+  /** When a worker should next take it: now if runnable, the lease's end if held, when an approval lapses, or else never. */
   dueAt: timeMs.nullable(),
   /** The worker that holds the lease. */
   holder: z.string().nullable(),
@@ -116,6 +141,8 @@ const threadSchema = z.object({
   id: z.string(),
   owner: z.string(),
   latestTaskId: z.string(),
+  /** Who takes its tasks in place of the recipient, after a lasting handoff. */
+  agent: z.string().optional(),
   /** The unfinished tasks in order. Only the first may run. */
   queue: z.array(z.object({ taskId: z.string(), fingerprint: z.string() })),
   exchanges: z.array(exchangeSchema),
@@ -161,6 +188,7 @@ const stepSchema = z.object({
 });
 
 export type Task = z.infer<typeof taskSchema>;
+export type Approval = z.infer<typeof approvalSchema>;
 export type Work = z.infer<typeof workSchema>;
 export type Thread = z.infer<typeof threadSchema>;
 export type Exchange = z.infer<typeof exchangeSchema>;
@@ -199,6 +227,7 @@ export const taskRecords = defineCollection({
     due: (task) => (task.dueAt === null ? undefined : [task.dueAt]),
     traceExpiry: (task) => (task.traceExpiresAt === null ? undefined : [task.traceExpiresAt]),
     owner: (task) => [task.owner, task.parentId === null ? "sent" : "delegated", task.createdAt],
+    approvals: (task) => (pendingApprovals(task).length ? [task.owner, task.createdAt] : undefined),
     status: listedBy((task) => task.status),
     scope: listedBy((task) => task.scope),
     scopeStatus: listedBy((task) => task.scope && `${task.status} ${task.scope}`),
@@ -233,3 +262,10 @@ export const stepIdsOf = (task: Task) =>
   Array.from({ length: task.work.stepCount }, (_, index) => stepIdOf(task.id, index));
 
 export const isFinished = (task: Task) => task.finishedAt !== null;
+
+/** A wait on a task ends here, because nothing more happens without its owner. */
+export const isAtRest = (task: Task) => isFinished(task) || task.status === "awaiting_approval";
+
+export function pendingApprovals(task: Task): Approval[] {
+  return isFinished(task) ? [] : (task.approvals?.filter(({ status }) => status === "pending") ?? []);
+}

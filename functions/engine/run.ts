@@ -2,11 +2,12 @@ import { BullpenError, publicError } from "../core/errors.ts";
 import type { Reader, TransactionOptions } from "../store/store.ts";
 import type { Changes, Outcome } from "./changes.ts";
 import { withCheckedAnswer } from "./evidence.ts";
-import { type CallResult, type Journal, loadJournal, saveJournal } from "./journal.ts";
+import { type CallResult, type Journal, loadJournal, saveJournal, withWork } from "./journal.ts";
 import type { Lease } from "./lease.ts";
 import { MemoryShare } from "./memory.ts";
 import type { Task, Work } from "./records.ts";
 import type { EngineSetup } from "./setup.ts";
+import type { TaskSpan } from "./spans.ts";
 import type { TaskContext } from "./task-context.ts";
 import type { Toolbox, Toolboxes } from "./toolbox.ts";
 import { runningTask } from "./work.ts";
@@ -25,14 +26,21 @@ export class Run {
   /** May be ahead of the store by a model reply and results that are safe to get again. */
   journal: Journal;
   readonly memory: MemoryShare;
+  readonly span: TaskSpan;
+  /** How the task ended, once this worker has ended it. */
+  outcome: Outcome | undefined;
   readonly #toolboxes: Toolboxes;
   #toolbox: Toolbox | undefined;
 
-  constructor(setup: EngineSetup, toolboxes: Toolboxes, lease: Lease) {
+  constructor(setup: EngineSetup, toolboxes: Toolboxes, lease: Lease, span: TaskSpan) {
+    this.span = span;
     this.setup = setup;
     this.#toolboxes = toolboxes;
     this.lease = lease;
     this.journal = unloaded(lease.task.work);
+    // Only the first span is stored, so the spans of later workers go under it.
+    if (lease.task.work.stepCount === 0 && span.ids)
+      this.journal = withWork(this.journal, { parentSpan: span.ids });
     this.memory = new MemoryShare(lease.task.owner);
   }
 
@@ -123,5 +131,6 @@ export class Run {
       saveJournal(changes.tx, task, journal);
       await changes.end(task, outcome);
     });
+    this.outcome = outcome;
   }
 }

@@ -43,7 +43,9 @@ export function fixedToolsOf(agent: Agent, team: Team): AnyTool[] {
 }
 
 export function instructionsOf(agent: Agent, team: Team): string {
-  return [agent.instructions, team.sharedInstructions].filter(Boolean).join("\n\n");
+  const format =
+    agent.output && team.notices.outputFormat(JSON.stringify(parametersOf({ input: agent.output })));
+  return [agent.instructions, team.sharedInstructions, format].filter(Boolean).join("\n\n");
 }
 
 export function createToolboxes(team: Team, platform: Platform): Toolboxes {

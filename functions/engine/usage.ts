@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { HOUR_MS } from "../core/clock.ts";
 import { type Environment, positiveNumber, readSettings } from "../core/settings.ts";
 
 export const usageSchema = z.object({
@@ -88,6 +89,8 @@ export interface Limits {
   allowance: Allowance;
   /** How much history and how many results a model is shown, before it has refused any context. */
   contextTokens: number;
+  /** How long a call waits for approval before it lapses. */
+  approvalMs: number;
 }
 
 export function readLimits(env: Environment): Limits {
@@ -96,6 +99,7 @@ export function readLimits(env: Environment): Limits {
   return {
     turns: read(TURNS_SETTING, 25),
     contextTokens: read("BULLPEN_CONTEXT_TOKENS", 200_000),
+    approvalMs: Math.ceil(read("BULLPEN_APPROVAL_HOURS", 24) * HOUR_MS),
     allowance: mapAllowance((meter) => read(METERS[meter].setting, METERS[meter].limit)),
   };
 }

@@ -8,13 +8,14 @@ import { isSmall } from "./memory.ts";
 import { taskRecords } from "./records.ts";
 import { Run } from "./run.ts";
 import type { EngineSetup } from "./setup.ts";
+import { TaskSpan } from "./spans.ts";
 import { createToolboxes, type Toolboxes } from "./toolbox.ts";
 
 /** The process is stopping or its deadline is near, so the task goes back to the queue. */
 class Yielding extends Error {}
 
-/** The journals of the parents that one delivery has parked, by task, with the epoch that they are true for. */
-type Parked = Map<string, { journal: Journal; epoch: number }>;
+/** What one delivery keeps of the tasks that it has parked, in case it comes back to them. */
+type Parked = Map<string, { journal: Journal | undefined; epoch: number; span: TaskSpan }>;
 
 /** Turns deliveries into runs. */
 export class Worker {
@@ -38,6 +39,8 @@ export class Worker {
     } catch (error) {
       if (!(error instanceof LeaseLost))
         this.#setup.platform.log.error({ err: error, taskId }, "delivery failed");
+    } finally {
+      for (const { span } of parked.values()) span.end();
     }
   }
 
@@ -67,10 +70,11 @@ export class Worker {
     stop.addEventListener("abort", yieldNow);
     if (stop.aborted) yieldNow();
     this.#leases.add(lease);
-    const run = new Run(this.#setup, this.#toolboxes, lease);
     const kept = parked.get(task.id);
+    const span = kept?.span ?? new TaskSpan(task, this.#setup.platform.env);
+    const run = new Run(this.#setup, this.#toolboxes, lease, span);
     const resume = async () => {
-      if (kept?.epoch === task.epoch - 1) run.journal = kept.journal;
+      if (kept?.journal && kept.epoch === task.epoch - 1) run.journal = kept.journal;
       else await run.load(reader);
       await advance(run, reader);
     };
@@ -78,9 +82,16 @@ export class Worker {
       await resume()
         .catch((error) => this.#recover(run, lease.signal.reason ?? error))
         .catch((error) => this.#chargeIfCancelled(run, error));
-      if (isSmall(run.journal.work)) parked.set(task.id, { journal: run.journal, epoch: lease.epoch });
       return lease.successor;
     } finally {
+      parked.delete(task.id);
+      if (run.outcome) span.end(run.outcome);
+      else
+        parked.set(task.id, {
+          journal: isSmall(run.journal.work) ? run.journal : undefined,
+          epoch: lease.epoch,
+          span,
+        });
       lease.drop();
       run.memory.release();
       this.#leases.delete(lease);

@@ -2,7 +2,8 @@ import { type Request, type Response, Router } from "express";
 import type { Caller } from "../actions/action.ts";
 import type { Backend } from "../actions/invoke.ts";
 import type { Site } from "../actions/plugin.ts";
-import { BullpenError } from "../core/errors.ts";
+import { BullpenError, publicError } from "../core/errors.ts";
+import type { TaskEvent } from "../engine/live.ts";
 import { type Gate, invokeFromDoor } from "../plugins/keys/index.ts";
 import { passOfToken } from "../plugins/oauth/index.ts";
 import { knownFields, readJson } from "./body.ts";
@@ -44,11 +45,37 @@ export function actionRoutes(
       needed: (sent) => knownFields(action, sent),
     });
     const conversation = request.get(CONVERSATION_HEADER);
-    const { json } = await whileConnected(response, stopping, (signal) =>
-      invokeFromDoor(backend, action, body, { caller, conversation, signal }),
-    );
-    response.type("json").end(json);
+    const events = action.streamsAs ? eventStream(response) : undefined;
+    const emit = events && (({ type, ...data }: TaskEvent) => events.send(type, JSON.stringify(data)));
+    try {
+      const { json } = await whileConnected(response, stopping, (signal) =>
+        invokeFromDoor(backend, action, body, { caller, conversation, signal, emit }),
+      );
+      if (!events) return void response.type("json").end(json);
+      events.send(action.streamsAs ?? "", json);
+    } catch (error) {
+      // Until the first event, a refusal is an ordinary reply with its own status.
+      if (!events || !response.headersSent) throw error;
+      events.send("error", JSON.stringify({ error: publicError(error, backend.platform.log) }));
+    }
+    response.end();
   });
+}
+
+function eventStream(response: Response) {
+  return {
+    send(event: string, json: string) {
+      if (response.writableEnded) return;
+      // The last two headers keep proxies from holding events back.
+      if (!response.headersSent)
+        response.set({
+          "Content-Type": "text/event-stream",
+          "Cache-Control": "no-store, no-transform",
+          "X-Accel-Buffering": "no",
+        });
+      response.write(`event: ${event}\ndata: ${json}\n\n`);
+    },
+  };
 }
 
 /** Lends a signal that aborts when the caller has gone or the server is stopping. */

@@ -11,6 +11,7 @@ import { type Backend, type Invocation, requestSchema } from "../actions/invoke.
 import { replySchema, toJsonSchema } from "../actions/json-schema.ts";
 import { publicError } from "../core/errors.ts";
 import { plainSchema } from "../engine/arguments.ts";
+import type { TaskEvent } from "../engine/live.ts";
 import { invokeFromDoor } from "../plugins/keys/index.ts";
 
 /** Gives a maker of servers, each of which serves one caller for one request or connection. */
@@ -30,10 +31,23 @@ export function agencyServers(backend: Backend): (connection: Invocation) => Ser
       if (!action)
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, "There is no such tool; see tools/list.");
       const session = params._meta?.["openai/session"];
+      const progressToken = params._meta?.progressToken;
+      let count = 0;
+      const emit = (event: TaskEvent) => {
+        if (event.type !== "progress" || progressToken === undefined) return;
+        const params = {
+          progressToken,
+          progress: ++count,
+          message: event.progress ?? `The task is ${event.status}`,
+        };
+        // A client that has gone is noticed through the signal.
+        mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+      };
       return callTool(backend, action, params.arguments, {
         caller: connection.caller,
         conversation: connection.conversation || (typeof session === "string" ? session : undefined),
         signal: AbortSignal.any([connection.signal, mcpReq.signal]),
+        emit: progressToken === undefined ? undefined : emit,
       });
     });
     return server;

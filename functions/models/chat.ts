@@ -85,7 +85,7 @@ export function chatModel(name: string, endpoint: ModelEndpoint, options: object
     });
   }
 
-  return { name, respond };
+  return { name, provider: endpoint.provider, respond };
 }
 
 /**

@@ -51,6 +51,11 @@ export class ModelEndpoint {
     return this.#config.baseUrl;
   }
 
+  get provider(): string {
+    const { hostname } = new URL(this.baseUrl);
+    return hostname === "api.openai.com" ? "openai" : hostname;
+  }
+
   /** Makes one request with the client, and turns any failure into a `BullpenError` that names its cause. */
   async call<Result>(request: (client: OpenAI) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     const { key, settingNames } = this.#config;

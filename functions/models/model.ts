@@ -65,6 +65,8 @@ export interface ModelReply {
 
 export interface Model {
   readonly name: string;
+  /** "openai", or the host of another service. */
+  readonly provider: string;
   /** Makes one attempt. A failure is a `BullpenError` that says whether another may help. */
   respond(request: ModelRequest): Promise<ModelReply>;
 }

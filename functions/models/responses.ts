@@ -48,6 +48,7 @@ export function responsesModel(name: string, endpoint: ModelEndpoint, options: o
 
   return {
     name,
+    provider: endpoint.provider,
     respond: (request) =>
       send(request, true).catch((error) => {
         // Encrypted reasoning stops being readable when the key moves to another organisation.

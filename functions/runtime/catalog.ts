@@ -4,6 +4,7 @@ import { mistake, refuseDuplicates } from "../core/definitions.ts";
 import type { EngineSetup } from "../engine/setup.ts";
 import { modelSecretNames } from "../models/service.ts";
 import type { Service } from "../platform.ts";
+import { approvals } from "../plugins/approvals/index.ts";
 import { backup } from "../plugins/backup/index.ts";
 import { claims } from "../plugins/claims/index.ts";
 import { keys } from "../plugins/keys/index.ts";
@@ -17,7 +18,16 @@ import type { AnyCollection } from "../store/collection.ts";
 const MAX_CHAT_ACTIONS = 24;
 
 /** Every agency has these. Tasks come first, so that erasing a store stops its workers before anything else goes. */
-const STANDARD_PLUGINS: readonly Plugin[] = [tasks, claims, schedules, notify, keys, oauth, backup];
+const STANDARD_PLUGINS: readonly Plugin[] = [
+  tasks,
+  claims,
+  approvals,
+  schedules,
+  notify,
+  keys,
+  oauth,
+  backup,
+];
 
 /** Everything that a deployment of one agency is made of. It needs no settings and no store. */
 export interface Catalog {

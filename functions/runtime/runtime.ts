@@ -1,6 +1,6 @@
 import { OPERATOR_CALLER } from "../actions/action.ts";
 import { actionTools } from "../actions/action-tools.ts";
-import { type Backend, invoke } from "../actions/invoke.ts";
+import { type Backend, type Invocation, invoke } from "../actions/invoke.ts";
 import type { Agency } from "../actions/plugin.ts";
 import { BullpenError } from "../core/errors.ts";
 import { Engine } from "../engine/engine.ts";
@@ -91,12 +91,13 @@ function ticksOf(backend: Backend & Catalog): Runtime["ticks"] {
 
 /** Calls actions as the operator from inside the process, by the same path as a request. */
 export function operatorClient(backend: Backend) {
-  return async <Reply>(name: string, body: object = {}): Promise<Reply> => {
+  return async <Reply>(name: string, body: object = {}, emit?: Invocation["emit"]): Promise<Reply> => {
     const action = backend.actions.find((known) => known.name === name);
     if (!action) throw new BullpenError("not_found", `This agency has no action named ${name}.`);
     const { reply } = await invoke(backend, action, body, {
       caller: OPERATOR_CALLER,
       signal: new AbortController().signal,
+      emit,
     });
     return reply as Reply;
   };

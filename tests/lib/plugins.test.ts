@@ -8,7 +8,6 @@ import type { Script } from "../../functions/demo/model-stand-in.ts";
 import {
   BullpenError,
   defineAgency,
-  defineAgent,
   defineCollection,
   definePlugin,
   defineTool,
@@ -17,6 +16,7 @@ import {
   z,
 } from "../../functions/lib.ts";
 import { outboxService } from "../../functions/plugins/notify/index.ts";
+import { agent } from "../support/agents.ts";
 import { startServerAt } from "../support/background.ts";
 import { scratchFolder } from "../support/platform.ts";
 import { startReceiver } from "../support/receiver.ts";
@@ -34,8 +34,6 @@ const refund = defineTool({
     commit: () => report(task?.input ?? {}, { receipts: [{ kind: "refund", id: key, data: { amount } }] }),
   }),
 });
-const agent = (name: string, more = {}) =>
-  defineAgent({ name, description: `${name}.`, instructions: `You are the ${name}.`, ...more });
 
 function shopWith(...plugins: Plugin[]) {
   const [front, clerk] = [agent("Front"), agent("Clerk", { tools: [refund] })];
@@ -54,7 +52,7 @@ const refunding = (...amounts: number[]): Script =>
     Clerk: [amounts.map((amount) => ["refund", { amount }])],
   });
 
-describe.each(STORES)("on $name", ({ missing, settings }) => {
+describe.each(STORES)("on $store", ({ missing, settings }) => {
   const marksOn = async ({ runtime }: Awaited<ReturnType<typeof startServer>>) =>
     (await runtime.platform.store.scan(marks, { limit: 10 })).records.map(({ id }) => id);
 

@@ -13,6 +13,8 @@ import type { TaskViews } from "./view.ts";
 
 /** ChatGPT gives up on a call after 45 seconds. */
 const MAX_WAIT_SECONDS = 40;
+/** On Firebase, a request ends after two minutes. */
+const MAX_WATCH_SECONDS = 110;
 const USUAL_WAIT_SECONDS = 35;
 
 const message = z.string().max(MAX_MESSAGE_LENGTH).regex(/\S/, "write a message");
@@ -51,9 +53,19 @@ async function send(agency: Agency, caller: string, input: Sending, context: Act
   return id;
 }
 
-async function waitAndShow(views: TaskViews, taskId: string, seconds: number, context: ActionContext) {
-  const waitMs = Math.min(seconds, MAX_WAIT_SECONDS) * 1000;
-  return views.show(await context.engine.wait(context.caller.owner, taskId, waitMs, context.signal), context);
+async function waitAndShow(
+  views: TaskViews,
+  taskId: string,
+  seconds: number,
+  context: ActionContext,
+  most = MAX_WAIT_SECONDS,
+) {
+  const { engine, caller, emit, signal } = context;
+  const stopFollowing = emit && seconds > 0 ? await engine.follow(caller.owner, taskId, emit) : undefined;
+  const task = await engine
+    .wait(caller.owner, taskId, Math.min(seconds, most) * 1000, signal)
+    .finally(stopFollowing);
+  return views.show(task, context);
 }
 
 function sendMessage(agency: Agency, views: TaskViews) {
@@ -116,6 +128,20 @@ function getResponse({ host, chart }: Agency, views: TaskViews) {
   });
 }
 
+const watchTask = (views: TaskViews) =>
+  defineAction({
+    name: "WatchTask",
+    description:
+      "Server-sent events: `progress`, the answer's `text` as it comes, and last the `task`. If that has not ended, or the connection drops, call again.",
+    audience: "owner",
+    writes: false,
+    streamsAs: "task",
+    input: z.object({ task_id: z.string().max(200) }),
+    output: views.schema,
+    handler: ({ task_id }, context) =>
+      waitAndShow(views, task_id, MAX_WATCH_SECONDS, context, MAX_WATCH_SECONDS),
+  });
+
 const cancelTask = (views: TaskViews) =>
   defineAction({
     name: "CancelTask",
@@ -152,5 +178,11 @@ function chat(agency: Agency, views: TaskViews) {
 }
 
 export function taskActions(agency: Agency, views: TaskViews) {
-  return [sendMessage(agency, views), getResponse(agency, views), cancelTask(views), chat(agency, views)];
+  return [
+    sendMessage(agency, views),
+    getResponse(agency, views),
+    watchTask(views),
+    cancelTask(views),
+    chat(agency, views),
+  ];
 }

@@ -1,6 +1,7 @@
 // Sending, collecting, listing and tracing tasks.
 import {
   definePlugin,
+  liveWords,
   modelService,
   requestRecords,
   stepRecords,
@@ -14,7 +15,7 @@ import { TaskViews } from "./view.ts";
 
 export { namedScope, readTaskFields, taskFields } from "./fields.ts";
 export type { TracedTask } from "./trace.ts";
-export { type TaskView, TaskViews, withShortLists } from "./view.ts";
+export { approvalsOf, approvalView, type TaskView, TaskViews, withShortLists } from "./view.ts";
 
 export const tasks = definePlugin({
   name: "tasks",
@@ -22,7 +23,7 @@ export const tasks = definePlugin({
     const views = new TaskViews(agency);
     return [...taskActions(agency, views), ...listActions(agency, views), getTrace(views)];
   },
-  services: [modelService],
+  services: [modelService, liveWords],
   collections: [taskRecords, threadRecords, stepRecords, requestRecords],
   tick: ({ platform }) => pruneTraces(platform),
   dashboard: new URL("./dashboard/index.tsx", import.meta.url),

@@ -9,12 +9,14 @@ import {
   isUnsettled,
   merged,
   NO_USAGE,
+  pendingApprovals,
   type Receipt,
   type SummaryLine,
   TASK_STATUSES,
   type Task,
   type TaskViewPart,
   taskErrorSchema,
+  taskIdIn,
   taskRecords,
   totalUsage,
   type Usage,
@@ -40,6 +42,14 @@ export const usageView = z.object({
   unpriced_calls: z.number().describe("Calls to a model whose price is not known."),
 });
 
+export const approvalView = z.object({
+  approval_id: z.string(),
+  task_id: z.string(),
+  tool: z.string(),
+  arguments: z.record(z.string(), z.unknown()),
+  expires_at: z.string(),
+});
+
 const commonFields = z.object({
   task_id: z.string().nullable(),
   recipient: z.string(),
@@ -49,7 +59,9 @@ const commonFields = z.object({
   created_at: z.string().nullable(),
   finished_at: z.string().nullable(),
   response: z.string().nullable(),
+  output: z.unknown().optional().describe("The response as data, from an agent that has an output schema."),
   progress: z.string().nullable(),
+  approvals: z.array(approvalView).describe("Calls that wait for the owner's decision."),
   receipts: z
     .array(z.object({ kind: z.string(), data: z.record(z.string(), z.unknown()) }))
     .describe("What else the task changed, as its tools recorded it."),
@@ -82,12 +94,12 @@ export class TaskViews {
   readonly #scopeField: string | undefined;
   readonly #kindsShownElsewhere: readonly string[];
 
-  constructor({ plugins, scope }: Agency) {
+  constructor({ plugins, scope, chart }: Agency) {
     this.#parts = plugins.flatMap(({ view }) => view ?? []);
     this.#scopeField = scope?.field;
     this.#kindsShownElsewhere = this.#parts.flatMap(({ receiptKinds = [] }) => receiptKinds);
     const shape = merged("fields of a task", [
-      commonFields.shape,
+      (chart.agents.some(({ output }) => output) ? commonFields : commonFields.omit({ output: true })).shape,
       scope && { [scope.field]: z.string().nullable() },
       ...this.#parts.map(({ fields }) => fields.shape),
     ]);
@@ -107,7 +119,9 @@ export class TaskViews {
       created_at: isoTime(task.createdAt),
       finished_at: task.finishedAt === null ? null : isoTime(task.finishedAt),
       response: task.response,
+      output: task.output,
       progress: isFinished(task) ? null : progress,
+      approvals: approvalsOf(task),
       receipts: this.#otherReceipts(receipts),
       delegated: children.map(({ id, recipient, collected }) => ({
         task_id: id,
@@ -132,7 +146,7 @@ export class TaskViews {
 
   /** The reply for an agent that has had no task in this conversation. */
   idle(recipient: string, conversation: string): TaskView {
-    const lists = { receipts: [], delegated: [], sources: [], unverified: [] };
+    const lists = { approvals: [], receipts: [], delegated: [], sources: [], unverified: [] };
     const next = `Nothing has been sent to ${recipient} in this conversation; use SendMessage, or ListTasks for other conversations.`;
     return {
       ...IDLE,
@@ -185,21 +199,36 @@ export async function withCurrentWork(stored: Task, context: ActionContext): Pro
 
 async function withLiveChildren(task: Task, context: ActionContext): Promise<Task> {
   let { work } = task;
+  const approvals = pendingApprovals(task);
   for (const { id } of work.children.filter(isUnsettled)) {
     const stored = await context.store.get(taskRecords, id);
     if (!stored) continue;
     const child = await withLiveChildren(stored, context);
     work = withCollected(work, child);
+    approvals.push(...pendingApprovals(child));
     if (task.waitingFor.includes(id) && child.work.progress)
       work = { ...work, progress: child.work.progress };
   }
-  return { ...task, work };
+  return { ...task, work, approvals };
+}
+
+/** Takes a task's pending approvals, to which `withCurrentWork` has added those of the tasks under it. */
+export function approvalsOf({ approvals = [] }: Task): TaskView["approvals"] {
+  return approvals.map(({ id, tool, arguments: json, expiresAt }) => ({
+    approval_id: id,
+    task_id: taskIdIn(id),
+    tool,
+    arguments: JSON.parse(json),
+    expires_at: isoTime(expiresAt),
+  }));
 }
 
 export const hasEffects = ({ work }: Task) => !work.receipts.every(isSourceReceipt);
 
 function nextStep(task: Task, delegated: TaskView["delegated"], advice: string[]): string {
   const { id, status, error } = task;
+  if (status === "awaiting_approval" || (isFinished(task) && task.approvals?.length))
+    return `Tell the user what waits in approvals. Only they can decide, in the dashboard; after that, call GetResponse with task_id "${id}".`;
   if (status === "queued" || status === "running")
     return `Call GetResponse with task_id "${id}" now, and again until it ends; do not send the message again.`;
   const pending = delegated.find((child) => child.status === "queued" || child.status === "running");
@@ -211,7 +240,10 @@ function nextStep(task: Task, delegated: TaskView["delegated"], advice: string[]
     failed: "Tell the user why it failed",
   }[status];
   const mayRepeat = error?.retryable && !hasEffects(task);
-  return `${[outcome, ...advice].join(", and ")}${mayRepeat ? "; it may be sent again" : ""}.`;
+  const doubts = task.work.unverified.length
+    ? ["say that what is listed in unverified could not be confirmed"]
+    : [];
+  return `${[outcome, ...advice, ...doubts].join(", and ")}${mayRepeat ? "; it may be sent again" : ""}.`;
 }
 
 /** The least useful parts lose most: the echo of the message, then the lists, and the answer least. */
@@ -222,6 +254,11 @@ function shortened<View extends Omit<TaskView, "next">>(view: View, room: number
     ...view,
     message: text(view.message, 0.1),
     response: text(view.response, 1.5),
+    output: JSON.stringify(view.output ?? null).length > room ? undefined : view.output,
+    // Arguments are never cut, since an owner approves what is shown. ListApprovals has those that do not fit.
+    approvals: view.approvals.filter(
+      (_, index, all) => JSON.stringify(all.slice(0, index + 1)).length <= room,
+    ),
     receipts: first(view.receipts, 500),
     delegated: first(view.delegated, 100),
     sources: first(view.sources, 1000),

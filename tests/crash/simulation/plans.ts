@@ -44,7 +44,9 @@ export function makePlan(world: World, job: string, recipient: string): void {
       moves.push({ kind: dice.chance(0.75) ? "buy" : dice.pick(["limit order", "outside"] as const), label });
       continue;
     }
-    const { kind, to } = dice.pick(links);
+    const { kind, to } = dice.pick(links) as (typeof links)[number] & {
+      kind: "tool" | "message" | "handoff";
+    };
     const message = nextLabel();
     const sent = moves.push({ kind, label: message, to: to.name }) - 1;
     if (kind === "handoff") {

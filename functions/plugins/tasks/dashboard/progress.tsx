@@ -46,7 +46,12 @@ export function Progress({ taskId }: { taskId: string }) {
 function activityOf(task: TracedTask, tree: readonly TracedTask[]): string {
   if (task.status === "queued") return "waits its turn";
   if (task.status !== "running")
-    return { completed: "is done", failed: "failed", cancelled: "was stopped" }[task.status];
+    return {
+      awaiting_approval: "waits for your approval",
+      completed: "is done",
+      failed: "failed",
+      cancelled: "was stopped",
+    }[task.status];
   if (task.retries.length)
     return `tries its model again, after ${plural(task.retries.length, "failed attempt")}`;
   const pending = task.steps.at(-1)?.calls.find((call) => !call.finished_at);

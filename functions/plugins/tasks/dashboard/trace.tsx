@@ -6,17 +6,20 @@ const WATCH_MS = 1000;
 const PATIENT_WATCH_MS = 3000;
 const PATIENT_AFTER_MS = 30_000;
 
-export const isUnderWay = ({ status }: { status: string }) => status === "queued" || status === "running";
+export const isUnderWay = ({ status }: { status: string }) =>
+  ["queued", "running", "awaiting_approval"].includes(status);
 
-/** A task's tree, followed while any of it is at work. The rest of the page hears when a task in it ends. */
+/** A task's tree, followed while any of it is at work. The rest of the page hears when a task in it ends or awaits approval. */
 export function useTrace(taskId: string) {
   const since = useRef(Date.now()).current;
   const trace = useAction("GetTrace", { task_id: taskId }, ({ tasks }) => {
     if (!tasks.some(isUnderWay)) return Infinity;
     return Date.now() - since < PATIENT_AFTER_MS ? WATCH_MS : PATIENT_WATCH_MS;
   });
-  const ended = trace.data?.tasks.filter((task) => !isUnderWay(task)).length;
-  useEffect(() => void (ended && announceChange()), [ended]);
+  const atRest = trace.data?.tasks
+    .map(({ status }) => (status === "queued" || status === "running" ? "" : status))
+    .join("");
+  useEffect(() => void (atRest && announceChange()), [atRest]);
   return trace;
 }
 
