@@ -74,11 +74,8 @@ function hostOf(team: Team, additions: string): Agency["host"] {
   const { entry } = chart;
   const recipients = chart.linked(entry, "message");
   const ownLinks = chart.links.filter(({ from }) => from === entry);
-  const playable =
-    recipients.length > 0 &&
-    recipients.length === ownLinks.length &&
-    entry.tools.length === 0 &&
-    !entry.output;
+  const needsServer = entry.tools.length > 0 || entry.output || entry.knowledge;
+  const playable = recipients.length > 0 && recipients.length === ownLinks.length && !needsServer;
   const own = playable ? instructionsOf(entry, team) : notices.relay(entry.name, entry.description);
   const instructions = [own, additions].filter(Boolean).join("\n\n");
   return playable

@@ -17,10 +17,10 @@ import type { Hooks } from "../engine/hooks.ts";
 import type { Task } from "../engine/records.ts";
 import type { Team } from "../engine/setup.ts";
 import type { Authority } from "../engine/task-context.ts";
-import type { Receipt } from "../engine/tool.ts";
+import type { Receipt, Tool, ToolSource } from "../engine/tool.ts";
 import type { Platform, Service } from "../platform.ts";
 import type { AnyCollection } from "../store/collection.ts";
-import type { Action } from "./action.ts";
+import type { Action, ActionContext } from "./action.ts";
 
 /** A value, or a function that makes it for the agency that has the plug-in. */
 type ForAgency<Value> = Value | ((agency: Agency) => Value);
@@ -41,6 +41,16 @@ export interface Plugin {
   readonly hooks?: ForAgency<Hooks>;
   /** More fields for SendMessage, Chat and SetSchedule. Tools and hooks find their values in `task.input`. */
   readonly input?: z.ZodRawShape;
+  /** Fields for SendMessage and Chat alone. `read` returns what goes into `task.input` in their place. */
+  readonly message?: {
+    fields: z.ZodRawShape;
+    read(
+      given: Readonly<Record<string, unknown>>,
+      context: ActionContext,
+    ): Promise<Record<string, unknown> | undefined>;
+  };
+  /** Tools that it gives an agent, besides the agent's own. */
+  tools?(agent: Agent): readonly (Tool | ToolSource)[];
   readonly scope?: Scope;
   readonly authority?: Authority;
   readonly view?: TaskViewPart;
@@ -119,6 +129,7 @@ export interface Condition {
 }
 
 const hookOptions = optionsOf<Hooks>({
+  keepInput: aFunction.optional(),
   taskBegins: aFunction.optional(),
   guardMessage: aFunction.optional(),
   brief: aFunction.optional(),
@@ -146,6 +157,16 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
   tick: aFunction.optional(),
   hooks: z.preprocess((hooks) => (typeof hooks === "function" ? {} : hooks), hookOptions.optional()),
   input: z.record(text, aSchema).optional(),
+  message: optionsOf<NonNullable<Plugin["message"]>>({
+    fields: z.record(text, aSchema),
+    read: aFunction,
+  }).optional(),
+  tools: z
+    .custom(
+      (tools) => typeof tools === "function",
+      "list tools in defineAgent, or give a function of the agent",
+    )
+    .optional(),
   scope: optionsOf<Scope>({ field: text, description: text, resolve: aFunction }).optional(),
   authority: optionsOf<Authority>({ input: aSchema, grant: aFunction }).optional(),
   view: optionsOf<TaskViewPart>({

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { aFunction, anObject, aSchema, checkDefinition, optionsOf } from "../core/definitions.ts";
 import { BullpenError } from "../core/errors.ts";
@@ -22,6 +22,8 @@ export interface AgentDefinition {
   tools?: readonly (Tool | ToolSource)[];
   /** What changes from task to task. It stays out of the instructions, so that those can be cached. */
   brief?(context: TaskContext): Promise<string> | string;
+  /** A folder of documents that it can search: `new URL("./manuals", import.meta.url)`, or a path. */
+  knowledge?: string | URL;
   /** Makes it answer in JSON. The task's `output` is the parsed answer, and a wrong one goes back to the model. */
   output?: z.ZodType;
   /** Each may send an answer back to the model, once a task, by giving the reason. */
@@ -56,6 +58,12 @@ const agentOptions = optionsOf<AgentDefinition>({
   model: z.union([z.string(), anObject]).optional(),
   tools: z.array(anObject).optional(),
   brief: aFunction.optional(),
+  knowledge: z
+    .union([z.string(), z.instanceof(URL)])
+    .refine((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory(), {
+      error: ({ input }) => `there is no such folder as ${input}`,
+    })
+    .optional(),
   output: aSchema.optional(),
   checks: z.array(optionsOf<AnswerCheck>({ name: z.string(), objection: aFunction })).optional(),
 });

@@ -109,6 +109,7 @@ export class Changes {
       this.now,
       sender,
     );
+    if (!sender) thread.input = task.input = this.#withKeptInput(fields.input, thread.input);
     task.work.parentSpan = sender ? sender.parentSpan : activeSpan();
     // No person has read the thread's earlier answers and then sent this, so it inherits what they had read.
     if (task.origin && !sender)
@@ -123,6 +124,11 @@ export class Changes {
     this.tx.put(taskRecords, task);
     if (thread.queue.length === 1) this.#start(task, thread);
     return task;
+  }
+
+  #withKeptInput(sent: Task["input"], earlier: Task["input"]): Task["input"] {
+    const kept = earlier ? this.#setup.hooks.flatMap((one) => one.keepInput?.(sent ?? {}, earlier) ?? []) : [];
+    return kept.length ? Object.assign({}, sent, ...kept) : sent;
   }
 
   /** Its turn on the thread has come. */

@@ -3,11 +3,12 @@ import type { Transaction } from "../store/store.ts";
 import type { Answer } from "./agent.ts";
 import type { ClaimCheck } from "./claim-check.ts";
 import type { Approval, Task } from "./records.ts";
-import type { OwnerContext, TaskContext } from "./task-context.ts";
+import type { OwnerContext, RunningTask, TaskContext } from "./task-context.ts";
 import type { Receipt } from "./tool.ts";
 import type { Spend } from "./usage.ts";
 
 type Later<Value> = Promise<Value> | Value;
+type Input = RunningTask["input"];
 
 /** A hook with this context runs inside a transaction: it may run again, and awaits nothing but `tx`. */
 export interface CommitContext extends Platform {
@@ -26,6 +27,8 @@ export interface ToolCall {
 
 /** The points at which a plug-in joins every task, delegated ones too. */
 export interface Hooks {
+  /** Returns fields for a new task's `input`, given what was sent with it and with the one before on its thread. */
+  keepInput?(sent: Input, earlier: Input): Input | undefined;
   /** Runs in the commit that accepts a task. Throw a `BullpenError` to refuse the task. */
   taskBegins?(task: Task, context: CommitContext): Later<void>;
   /** Return a reason to refuse a task's message, before any model sees it. The task then fails with that reason. */

@@ -143,6 +143,8 @@ const threadSchema = z.object({
   latestTaskId: z.string(),
   /** Who takes its tasks in place of the recipient, after a lasting handoff. */
   agent: z.string().optional(),
+  /** The `input` of its latest task from outside, of which plug-ins may keep some for the next. */
+  input: taskSchema.shape.input,
   /** The unfinished tasks in order. Only the first may run. */
   queue: z.array(z.object({ taskId: z.string(), fingerprint: z.string() })),
   exchanges: z.array(exchangeSchema),

@@ -74,7 +74,7 @@ export class Run {
 
   async toolbox(agentName: string): Promise<Toolbox> {
     if (this.#toolbox?.agent.name !== agentName)
-      this.#toolbox = await this.withinTime(() => this.#toolboxes(agentName));
+      this.#toolbox = await this.withinTime(() => this.#toolboxes(agentName, this.context.task));
     return this.#toolbox;
   }
 

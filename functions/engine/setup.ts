@@ -1,9 +1,10 @@
 import type { Platform } from "../platform.ts";
+import type { Agent } from "./agent.ts";
 import type { Chart } from "./chart.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Notices } from "./notices.ts";
 import type { Authority } from "./task-context.ts";
-import type { Tool } from "./tool.ts";
+import type { Tool, ToolSource } from "./tool.ts";
 import type { Limits } from "./usage.ts";
 
 /** What the engine needs of an agency. */
@@ -15,8 +16,8 @@ export interface Team {
   readonly authority?: Authority | undefined;
   /** The time that agents are told, where that is not the clock's. */
   now?(platform: Platform): number;
-  /** More tools for the first agent, which a chat host that played it would have too. */
-  readonly entryTools?: readonly Tool[];
+  /** The tools that an agent gets from outside its own definition, such as a plug-in's. */
+  addedTools?(agent: Agent): readonly (Tool | ToolSource)[];
 }
 
 export interface EngineSetup {

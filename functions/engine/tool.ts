@@ -92,7 +92,7 @@ export interface ToolSource {
   readonly name: string;
   /** Joins the services of any agency that uses the source. */
   readonly service?: Service;
-  tools(platform: Platform): Promise<readonly Tool[]> | readonly Tool[];
+  tools(platform: Platform, task?: RunningTask): Promise<readonly Tool[]> | readonly Tool[];
 }
 
 const toolOptions = optionsOf<ReadingTool & WritingTool>({

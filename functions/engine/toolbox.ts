@@ -6,6 +6,7 @@ import type { Agent } from "./agent.ts";
 import { parametersOf } from "./arguments.ts";
 import { type LinkTool, linkToolsOf } from "./links.ts";
 import type { Team } from "./setup.ts";
+import type { RunningTask } from "./task-context.ts";
 import type { Tool, ToolSource } from "./tool.ts";
 
 export type AnyTool = Tool | LinkTool;
@@ -28,7 +29,7 @@ export interface Toolbox {
 }
 
 /** Opens the toolbox of the agent with that name. */
-export type Toolboxes = (agentName: string) => Promise<Toolbox> | Toolbox;
+export type Toolboxes = (agentName: string, task: RunningTask) => Promise<Toolbox> | Toolbox;
 
 const isSource = (entry: AnyTool | ToolSource): entry is ToolSource => "tools" in entry;
 
@@ -36,10 +37,11 @@ export const sourcesOf = (agent: Agent) => agent.tools.filter(isSource);
 
 /** The agent's tools apart from those of its sources, which are only known at run time. */
 export function fixedToolsOf(agent: Agent, team: Team): AnyTool[] {
-  const own = agent.tools.filter((entry): entry is Tool => !isSource(entry));
-  const hosts = agent === team.chart.entry ? (team.entryTools ?? []) : [];
+  const listed = [...(team.addedTools?.(agent) ?? []), ...agent.tools].filter(
+    (entry): entry is Tool => !isSource(entry),
+  );
   // Small models often garble a call to the tool that is listed first, so that place does not go to a link.
-  return [...byName(agent, [...hosts, ...own, ...linkToolsOf(agent, team)]).values()];
+  return [...byName(agent, [...listed, ...linkToolsOf(agent, team)]).values()];
 }
 
 export function instructionsOf(agent: Agent, team: Team): string {
@@ -50,6 +52,12 @@ export function instructionsOf(agent: Agent, team: Team): string {
 
 export function createToolboxes(team: Team, platform: Platform): Toolboxes {
   const fixed = new Map(team.chart.agents.map((agent) => [agent, fixedToolsOf(agent, team)]));
+  const allSources = new Map(
+    team.chart.agents.map((agent) => [
+      agent,
+      [...agent.tools, ...(team.addedTools?.(agent) ?? [])].filter(isSource),
+    ]),
+  );
   const latest = new Map<Agent, { sourced: readonly Tool[]; toolbox: Toolbox }>();
 
   function toolboxWith(agent: Agent, sourced: readonly Tool[]): Toolbox {
@@ -71,13 +79,13 @@ export function createToolboxes(team: Team, platform: Platform): Toolboxes {
     return toolbox;
   }
 
-  return (agentName) => {
+  return (agentName, task) => {
     const agent = team.chart.find(agentName);
     if (!agent)
       throw new BullpenError("unknown_agent", `This agency no longer has an agent named ${agentName}.`);
-    const sources = sourcesOf(agent);
+    const sources = allSources.get(agent) ?? [];
     if (sources.length === 0) return toolboxWith(agent, []);
-    return Promise.all(sources.map((source) => source.tools(platform))).then((lists) =>
+    return Promise.all(sources.map((source) => source.tools(platform, task))).then((lists) =>
       toolboxWith(agent, lists.flat()),
     );
   };

@@ -43,7 +43,10 @@ export interface Catalog {
 
 export function catalogOf(defined: Agency): Catalog {
   const plugins = distinct([...STANDARD_PLUGINS, ...defined.plugins]);
-  const agency = { ...defined, plugins };
+  const added = new Map(
+    defined.chart.agents.map((agent) => [agent, plugins.flatMap(({ tools }) => tools?.(agent) ?? [])]),
+  );
+  const agency: Agency = { ...defined, plugins, addedTools: (agent) => added.get(agent) ?? [] };
   const actions = distinct(plugins.flatMap((plugin) => actionsOf(plugin, agency)));
   const services = distinct(plugins.flatMap((plugin) => plugin.services ?? []));
   const collections = distinct([...plugins, ...services].flatMap((part) => part.collections ?? []));

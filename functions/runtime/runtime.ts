@@ -46,9 +46,16 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     await platform.close();
     throw error;
   }
+  const entryTools = actionTools(agency, catalog.actions, () => backend);
   const engine: Engine = new Engine({
     platform,
-    team: { ...agency, entryTools: actionTools(agency, catalog.actions, () => backend) },
+    team: {
+      ...agency,
+      addedTools: (agent) => [
+        ...(agent === agency.chart.entry ? entryTools : []),
+        ...(agency.addedTools?.(agent) ?? []),
+      ],
+    },
     limits,
     leaseMs: settings.BULLPEN_LEASE_SECONDS * 1000,
     workerId: WORKER_ID,

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { coldStart } from "./cold-start.ts";
 import { peers } from "./peers.ts";
 import { fairness, flight, growth, latency, soak } from "./steady.ts";
+import { watch } from "./watch.ts";
 import { wide } from "./wide.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   fairness,
   soak,
   wide,
+  watch,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -8,7 +8,7 @@ import {
   USER,
   z,
 } from "../../lib.ts";
-import { readTaskFields, taskFields } from "./fields.ts";
+import { messageFields, readMessageFields } from "./fields.ts";
 import type { TaskViews } from "./view.ts";
 
 /** ChatGPT gives up on a call after 45 seconds. */
@@ -46,7 +46,7 @@ async function send(agency: Agency, caller: string, input: Sending, context: Act
   const id = await context.once(async (id) => {
     const address = { owner, conversation, caller, recipient };
     const content = { message, additionalInstructions: input.additional_instructions || null };
-    const fields = await readTaskFields(agency, input, context);
+    const fields = await readMessageFields(agency, input, context);
     return engine.submission({ id, keyId, ...address, ...content, ...fields }, !input.request_id);
   });
   await engine.dispatch({ id, owner });
@@ -81,7 +81,7 @@ function sendMessage(agency: Agency, views: TaskViews) {
     hints: { openWorld: true },
     ignoresUnknownFields: true,
     input: z.object(
-      taskFields(agency, {
+      messageFields(agency, {
         recipient: agentName(recipients).describe(roster.slice(0, 700)),
         message: message.describe("The whole task. The agent cannot see the chat."),
         additional_instructions: z
@@ -167,7 +167,11 @@ function chat(agency: Agency, views: TaskViews) {
     audience: "owner",
     writes: true,
     input: z.object(
-      taskFields(agency, { message, request_id: requestId, wait_seconds: waitSeconds(USUAL_WAIT_SECONDS) }),
+      messageFields(agency, {
+        message,
+        request_id: requestId,
+        wait_seconds: waitSeconds(USUAL_WAIT_SECONDS),
+      }),
     ),
     output: views.schema,
     async handler(input, context) {

@@ -36,3 +36,20 @@ export async function readTaskFields(agency: Agency, given: Given, context: Acti
     input: sent.length ? Object.fromEntries(sent) : undefined,
   };
 }
+
+/** The same for a message that a caller sends now, which can bring more, such as files. */
+export function messageFields<Own extends z.ZodRawShape>(agency: Agency, own: Own): Own {
+  return merged("fields of a task", [
+    taskFields(agency, own),
+    ...agency.plugins.map(({ message }) => message?.fields),
+  ]) as Own;
+}
+
+export async function readMessageFields(agency: Agency, given: Given, context: ActionContext) {
+  const fields = await readTaskFields(agency, given, context);
+  for (const { message } of agency.plugins) {
+    const read = await message?.read(given, context);
+    if (read) fields.input = { ...fields.input, ...read };
+  }
+  return fields;
+}
