@@ -1,5 +1,6 @@
 // Searching the web, reading pages and keeping notes.
 import { type AnswerCheck, definePlugin, type RunningTask, type Tool, type ToolSource } from "../../lib.ts";
+import { documents } from "../documents/index.ts";
 import { noteActions, recallNotesTool, saveNoteTool } from "./note-tools.ts";
 import { notebooks } from "./notes.ts";
 import { pageReader } from "./page-reader.ts";
@@ -8,6 +9,7 @@ import { searchService } from "./search.ts";
 import { searchNews, searchWeb } from "./search-tools.ts";
 
 export { isBrowserAddress } from "./browser-setup.ts";
+export { type SiteRule, siteRules } from "./site-rules.ts";
 
 export const researchTools: (Tool | ToolSource)[] = [
   searchWeb,
@@ -36,6 +38,7 @@ export const usedATool: AnswerCheck = {
 
 export const research = definePlugin({
   name: "research",
+  plugins: [documents],
   actions: noteActions,
   collections: [notebooks],
   services: [searchService, pageReader],

@@ -7,14 +7,16 @@ import {
   type ToolContext,
   z,
 } from "../../lib.ts";
-import { pageReader } from "./page-reader.ts";
+import { bestPassages, type Document, splitText } from "../documents/index.ts";
+import { FINANCIAL_GLOSSARY } from "./financial-glossary.ts";
+import { hasText, pageReader } from "./page-reader.ts";
 import { PAGE_TOOL_SECONDS } from "./page-tools.ts";
-import { bestPassages } from "./passages.ts";
+import { withPageNumber } from "./page-view.ts";
 import { searchService } from "./search.ts";
 import type { SearchQuery, SearchResult } from "./search-provider.ts";
 
 const PAGES_READ = 3;
-const PASSAGES_A_PAGE = 3;
+const PASSAGES = { count: 3, characters: 2100, glossary: FINANCIAL_GLOSSARY };
 
 // The schema requires `read`, because a model that may leave it out does, and then answers from the snippets.
 const input = inOneForm(
@@ -70,11 +72,18 @@ async function withPassages(result: SearchResult, { query }: SearchQuery, contex
   if (context.take?.("pageReads") === false)
     return { ...result, not_read: "The task may read no more pages." };
   try {
-    const { text } = await context.use(pageReader).read(result.url, context.signal, context.owner);
-    if (!text) return { ...result, not_read: "The page has no text." };
-    return { ...result, snippet: undefined, passages: await bestPassages(text, query, PASSAGES_A_PAGE) };
+    const page = await context.use(pageReader).read(result.url, context.signal, context.owner);
+    if (!hasText(page)) return { ...result, not_read: "The page has no text." };
+    const found = await bestPassages([page.document], query, PASSAGES);
+    const passages = found.length > 0 ? found.map(withPageNumber) : [openingOf(page.document)];
+    return { ...result, snippet: undefined, passages };
   } catch (error) {
     if (error instanceof BullpenError) return { ...result, not_read: error.message };
     throw error;
   }
+}
+
+/** Copied, because a slice would keep the whole page in memory. */
+function openingOf({ pages }: Document): string {
+  return structuredClone(splitText(pages.find(Boolean) ?? "", PASSAGES.characters)[0] ?? "");
 }

@@ -1,0 +1,69 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import type { Document, WordIndex } from "./document.ts";
+import { excerptOf } from "./excerpt.ts";
+import type { Glossary } from "./glossary.ts";
+import { questionOf } from "./question.ts";
+import { rank } from "./ranking.ts";
+import { indexOf, wordReader } from "./words.ts";
+
+/** Indexing this many short texts holds the main thread for a few milliseconds. */
+const TEXTS_BETWEEN_PAUSES = 100;
+
+export interface Passage {
+  /** Its document's position among those that were given. */
+  document: number;
+  /** Counted from 1, if the document is `paged`. */
+  page: number | undefined;
+  /** A line of "…" stands where lines were left out. */
+  text: string;
+}
+
+interface PassageOptions {
+  count?: number;
+  /** For all the passages together. A better one gets a larger share. */
+  characters?: number;
+  glossary?: Glossary | undefined;
+}
+
+/** The passages of one or several documents that best answer a query, best first. None, if no word matches. */
+export async function bestPassages(
+  documents: readonly Document[],
+  query: string,
+  { count = 5, characters = 9000, glossary }: PassageOptions = {},
+): Promise<Passage[]> {
+  const { order, found } = await rank(
+    documents.map(({ index }) => index),
+    questionOf(query, glossary),
+  );
+  const places = documents.flatMap(({ sections, pages, paged }, document) =>
+    sections.map((section) => ({ document, section, pages, paged })),
+  );
+  const best = order.slice(0, count).flatMap((position) => places[position] ?? []);
+  let room = characters;
+  return best.map(({ document, section, pages, paged }, place) => {
+    const share = Math.floor(room * Math.min(1, 1.6 / (best.length - place + 0.6)));
+    const text = excerptOf(pages[section.page] ?? "", section, found, share);
+    room -= text.length;
+    return { document, page: paged ? section.page + 1 : undefined, text };
+  });
+}
+
+/**
+ * The items that match a query, best first and then in the order given. It suits short texts that are in
+ * no file. A first line that is short and starts with a capital counts as a heading.
+ */
+export async function rankTexts<Item>(
+  items: readonly Item[],
+  textOf: (item: Item) => string,
+  query: string,
+  glossary?: Glossary,
+): Promise<Item[]> {
+  const wordsOf = wordReader();
+  const indexes: WordIndex[] = [];
+  for (let start = 0; start < items.length; start += TEXTS_BETWEEN_PAUSES) {
+    indexes.push(indexOf(items.slice(start, start + TEXTS_BETWEEN_PAUSES).map(textOf), wordsOf));
+    await letOthersRun();
+  }
+  const { order } = await rank(indexes, questionOf(query, glossary));
+  return order.map((position) => items[position] as Item);
+}

@@ -1,0 +1,146 @@
+// Scores sections against a question: BM25 over words and phrases, and how surely each is a part that was asked for.
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import type { WordIndex } from "./document.ts";
+import type { Clue, Question } from "./question.ts";
+import { LINE_MARKS } from "./words.ts";
+
+/** BM25's constants: how soon repeats stop counting, and how much a section's length counts against it. */
+const [SATURATION, LENGTH_PENALTY] = [1.2, 0.6];
+/** A phrase counts as this many where it starts a heading or a table's row. */
+const LEADING_COUNT = 3;
+/** A part's title stands within this many characters of the index from its section's start. */
+const TITLE_REACH = 350;
+const MIN_PREFIX_CHARACTERS = 3;
+const SEARCHED_BETWEEN_PAUSES = 8 * 1024 * 1024;
+
+export interface Ranking {
+  /** The sections that match, best first, each by its position among all the indexes' sections. */
+  order: number[];
+  /** The strings that were found in the index, with what each is worth. */
+  found: { strings: string[]; worth: number }[];
+}
+
+export async function rank(indexes: readonly WordIndex[], { clues, parts }: Question): Promise<Ranking> {
+  const sections = new Sections(indexes);
+  const scores = sections.zeros();
+  const found: Ranking["found"] = [];
+  for (const clue of clues) {
+    const { strings, counts } = await countsOf(sections, clue);
+    const holders = counts.reduce((sum, count) => sum + Math.sign(count), 0);
+    if (holders === 0) continue;
+    const worth = clue.weight * Math.log(1 + (counts.length - holders + 0.5) / (holders + 0.5));
+    found.push({ strings, worth });
+    counts.forEach((count, section) => {
+      const length = 1 - LENGTH_PENALTY + LENGTH_PENALTY * (sections.relativeLengths[section] ?? 1);
+      add(scores, section, (worth * count) / (count + SATURATION * length));
+    });
+  }
+  const best = largest(scores) || 1;
+  const bonuses = sections.zeros();
+  for (const part of parts) {
+    (await likenessTo(sections, part)).forEach((likeness, section) => {
+      bonuses[section] = Math.max(bonuses[section] ?? 0, part.weight * likeness);
+    });
+  }
+  const total = (section: number) => (scores[section] ?? 0) / best + (bonuses[section] ?? 0);
+  const order = [...scores.keys()].filter((section) => total(section) > 0);
+  return { order: order.sort((left, right) => total(right) - total(left)), found };
+}
+
+async function countsOf(sections: Sections, { phrases, isWord }: Clue) {
+  const counts = sections.zeros();
+  const count = (strings: string[]) =>
+    sections.find(strings, ({ section, leads }) => add(counts, section, leads ? LEADING_COUNT : 1));
+  let strings = phrases.map((phrase) => ` ${phrase} `);
+  await count(strings);
+  if (isWord && largest(counts) === 0) {
+    strings = phrases
+      .filter((word) => word.length >= MIN_PREFIX_CHARACTERS && !/^\d/.test(word))
+      .map((word) => ` ${word}`);
+    await count(strings);
+  }
+  return { strings, counts };
+}
+
+/** From 0 to 1 for each section. A table of contents has the title and a summary has some lines, but the part has both. */
+async function likenessTo(
+  sections: Sections,
+  { titles, lines }: Question["parts"][number],
+): Promise<Float64Array> {
+  const [titled, lineCounts] = [sections.zeros(), sections.zeros()];
+  await sections.find(
+    titles.map((title) => ` ${title} `),
+    ({ section, offset, mark }) => {
+      if (offset < TITLE_REACH && mark() !== LINE_MARKS.prose) titled[section] = 1;
+    },
+  );
+  for (const line of lines) {
+    let counted = -1;
+    await sections.find([` ${line} `], ({ section, leads }) => {
+      if (!leads || section === counted) return;
+      add(lineCounts, section, 1);
+      counted = section;
+    });
+  }
+  // A document that lacks the part still has a best section, so that is measured against a few lines at least.
+  const most = Math.max(largest(lineCounts), Math.min(lines.length, 5));
+  return lineCounts.map((count, section) => {
+    const share = most ? count / most : 1;
+    return titled[section] ? Math.min(1, share * 1.5) : lines.length ? 0.6 * share ** 2 : 0;
+  });
+}
+
+interface Hit {
+  section: number;
+  /** From the section's start. */
+  offset: number;
+  /** It starts a heading or a table's row. */
+  leads: boolean;
+  /** Gives the mark of its line. */
+  mark(): string | undefined;
+}
+
+/** The sections of several indexes, numbered in one row. */
+class Sections {
+  /** Each section's length, where the average is 1. */
+  readonly relativeLengths: number[];
+  readonly #indexes: readonly WordIndex[];
+  #searched = 0;
+
+  constructor(indexes: readonly WordIndex[]) {
+    this.#indexes = indexes;
+    const lengths = indexes.flatMap(({ ends }) => ends.map((end, section) => end - (ends[section - 1] ?? 0)));
+    const average = lengths.reduce((sum, length) => sum + length, 0) / lengths.length || 1;
+    this.relativeLengths = lengths.map((length) => length / average);
+  }
+
+  zeros(): Float64Array {
+    return new Float64Array(this.relativeLengths.length);
+  }
+
+  async find(strings: readonly string[], onHit: (hit: Hit) => void): Promise<void> {
+    for (const string of strings) {
+      let before = 0;
+      for (const { words, ends } of this.#indexes) {
+        let section = 0;
+        for (let at = words.indexOf(string); at >= 0; at = words.indexOf(string, at + 1)) {
+          while ((ends[section] ?? at + 1) <= at) section++;
+          const leads = words[at - 1] === LINE_MARKS.row || words[at - 1] === LINE_MARKS.heading;
+          const mark = () => words[words.lastIndexOf("\n", at) + 1];
+          onHit({ section: before + section, offset: at - (ends[section - 1] ?? 0), leads, mark });
+        }
+        before += ends.length;
+        this.#searched += words.length;
+      }
+      if (this.#searched < SEARCHED_BETWEEN_PAUSES) continue;
+      this.#searched = 0;
+      await letOthersRun();
+    }
+  }
+}
+
+function add(totals: Float64Array, position: number, amount: number): void {
+  totals[position] = (totals[position] ?? 0) + amount;
+}
+
+const largest = (values: Float64Array) => values.reduce((most, value) => Math.max(most, value), 0);
