@@ -19,7 +19,7 @@ const ENTRIES = [
   "toolkit",
   ...readdirSync(join(source, "plugins")).map((name) => `plugins/${name}/index`),
   "cli/main",
-  "plugins/research/article-worker",
+  "plugins/documents/worker",
   "plugins/research/browser-relay",
 ];
 

@@ -10,6 +10,10 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 export interface GuardedRequest {
   method?: "GET" | "POST";
   headers?: Record<string, string>;
+  /** Asked before the request and before each redirect. What it gives goes only to that address. */
+  headersFor?(url: URL, signal: AbortSignal): Promise<Record<string, string>>;
+  /** Awaited as the body comes, with its first chunk and its size so far. It can pause the download, or throw. */
+  afterChunk?(progress: ReplyHead & { start: Uint8Array; bytes: number }, signal: AbortSignal): Promise<void>;
   body?: string;
   /** For the whole exchange, with its redirects and its body. */
   timeoutMs: number;
@@ -23,11 +27,14 @@ export interface GuardedRequest {
   signal?: AbortSignal | undefined;
 }
 
-export interface GuardedReply {
+interface ReplyHead {
   /** The address that answered, after redirects. */
   url: string;
   status: number;
   headers: Response["headers"];
+}
+
+export interface GuardedReply extends ReplyHead {
   body: Buffer;
   /** The body went on past `maxBytes`. */
   truncated: boolean;
@@ -61,15 +68,19 @@ export class GuardedWeb {
     await this.#agent?.destroy();
   }
 
-  async #follow(start: URL, request: GuardedRequest): Promise<GuardedReply> {
-    const { maxBytes, maxRedirects, timeoutMs: _, ...init } = request;
+  async #follow(start: URL, request: GuardedRequest & { signal: AbortSignal }): Promise<GuardedReply> {
+    const { maxBytes, maxRedirects, headersFor, afterChunk, timeoutMs: _, ...init } = request;
     const undici = await import("undici");
     this.#agent ??= guardedAgent(undici, this.guard);
     for (let url = start, redirects = 0; redirects <= (maxRedirects ?? 0); redirects++) {
-      const response = await undici.fetch(url, { ...init, redirect: "manual", dispatcher: this.#agent });
+      const sent = { ...init, headers: { ...init.headers, ...(await headersFor?.(url, init.signal)) } };
+      const response = await undici.fetch(url, { ...sent, redirect: "manual", dispatcher: this.#agent });
       const { status, headers } = response;
       const location = maxRedirects && REDIRECTS.has(status) && headers.get("location");
-      if (!location) return { url: url.href, status, headers, ...(await readUpTo(response, maxBytes)) };
+      const head = { url: url.href, status, headers };
+      const onChunk = (start: Uint8Array, bytes: number) =>
+        afterChunk?.({ ...head, start, bytes }, init.signal);
+      if (!location) return { ...head, ...(await readUpTo(response, maxBytes, onChunk)) };
       await response.body?.cancel();
       url = webUrl(location, url);
     }
@@ -110,13 +121,18 @@ function guardedAgent(undici: typeof import("undici"), guard: AddressGuard): Age
   });
 }
 
-async function readUpTo(response: Response, maxBytes: number): Promise<{ body: Buffer; truncated: boolean }> {
+async function readUpTo(
+  response: Response,
+  maxBytes: number,
+  onChunk: (start: Uint8Array, bytes: number) => unknown,
+): Promise<{ body: Buffer; truncated: boolean }> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
     chunks.push(chunk);
     bytes += chunk.length;
     if (bytes > maxBytes) break;
+    await onChunk(chunks[0] ?? chunk, bytes);
   }
   return { body: Buffer.concat(chunks, Math.min(bytes, maxBytes)), truncated: bytes > maxBytes };
 }
