@@ -127,7 +127,9 @@ export class Changes {
   }
 
   #withKeptInput(sent: Task["input"], earlier: Task["input"]): Task["input"] {
-    const kept = earlier ? this.#setup.hooks.flatMap((one) => one.keepInput?.(sent ?? {}, earlier) ?? []) : [];
+    const kept = earlier
+      ? this.#setup.hooks.flatMap((one) => one.keepInput?.(sent ?? {}, earlier) ?? [])
+      : [];
     return kept.length ? Object.assign({}, sent, ...kept) : sent;
   }
 

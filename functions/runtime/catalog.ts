@@ -1,5 +1,5 @@
 import type { Action } from "../actions/action.ts";
-import { type Agency, actionsOf, hooksOf, type Plugin } from "../actions/plugin.ts";
+import { type Agency, actionsOf, hooksOf, type Plugin, withDependencies } from "../actions/plugin.ts";
 import { mistake, refuseDuplicates } from "../core/definitions.ts";
 import type { EngineSetup } from "../engine/setup.ts";
 import { modelSecretNames } from "../models/service.ts";
@@ -7,7 +7,9 @@ import type { Service } from "../platform.ts";
 import { approvals } from "../plugins/approvals/index.ts";
 import { backup } from "../plugins/backup/index.ts";
 import { claims } from "../plugins/claims/index.ts";
+import { files } from "../plugins/files/index.ts";
 import { keys } from "../plugins/keys/index.ts";
+import { knowledge } from "../plugins/knowledge/index.ts";
 import { notify } from "../plugins/notify/index.ts";
 import { oauth } from "../plugins/oauth/index.ts";
 import { schedules } from "../plugins/schedules/index.ts";
@@ -22,6 +24,8 @@ const STANDARD_PLUGINS: readonly Plugin[] = [
   tasks,
   claims,
   approvals,
+  knowledge,
+  files,
   schedules,
   notify,
   keys,
@@ -42,13 +46,16 @@ export interface Catalog {
 }
 
 export function catalogOf(defined: Agency): Catalog {
-  const plugins = distinct([...STANDARD_PLUGINS, ...defined.plugins]);
+  const plugins = distinct([...withDependencies(STANDARD_PLUGINS), ...defined.plugins]);
   const added = new Map(
     defined.chart.agents.map((agent) => [agent, plugins.flatMap(({ tools }) => tools?.(agent) ?? [])]),
   );
   const agency: Agency = { ...defined, plugins, addedTools: (agent) => added.get(agent) ?? [] };
   const actions = distinct(plugins.flatMap((plugin) => actionsOf(plugin, agency)));
-  const services = distinct(plugins.flatMap((plugin) => plugin.services ?? []));
+  const services = distinct([
+    ...plugins.flatMap((plugin) => plugin.services ?? []),
+    ...[...added.values()].flat().flatMap((tool) => ("service" in tool && tool.service) || []),
+  ]);
   const collections = distinct([...plugins, ...services].flatMap((part) => part.collections ?? []));
   const secrets = distinct([
     ...[...services, ...plugins].flatMap((part) => part.secrets ?? []),

@@ -8,5 +8,6 @@ export type { Glossary } from "./glossary.ts";
 export { bestPassages, type Passage, rankTexts } from "./passages.ts";
 export { type DocumentReader, documentReader } from "./reader.ts";
 export { splitText } from "./sections.ts";
+export { showDocument, withPageNumber } from "./view.ts";
 
 export const documents = definePlugin({ name: "documents", services: [documentReader] });

@@ -7,11 +7,10 @@ import {
   type ToolContext,
   z,
 } from "../../lib.ts";
-import { bestPassages, type Document, splitText } from "../documents/index.ts";
+import { bestPassages, type Document, splitText, withPageNumber } from "../documents/index.ts";
 import { FINANCIAL_GLOSSARY } from "./financial-glossary.ts";
 import { hasText, pageReader } from "./page-reader.ts";
 import { PAGE_TOOL_SECONDS } from "./page-tools.ts";
-import { withPageNumber } from "./page-view.ts";
 import { searchService } from "./search.ts";
 import type { SearchQuery, SearchResult } from "./search-provider.ts";
 
