@@ -45,6 +45,7 @@ export function priceFolder(folder: string, now: () => number): PriceSource {
     bars: async (symbol, from) => upToToday(since(from, (await files.read(symbol)).bars)).filter(isSoundBar),
     actions: (symbols, from) =>
       eachSymbol(symbols, async (symbol) => upToToday(since(from, (await files.read(symbol)).actions))),
+    symbols: () => [...files.list().keys()],
     search: async (text) =>
       [...files.list().keys()]
         .filter((symbol) => symbol === toSymbol(text))

@@ -1,6 +1,7 @@
 // What every source of prices gives. Prices are US dollars as traded, never adjusted for later splits.
 import { BullpenError, z } from "../../lib.ts";
 import type { Calendar } from "./calendar.ts";
+import type { MoverList, Movers } from "./movers.ts";
 
 export const marketKind = z.enum(["live", "simulated", "files"]);
 export type MarketKind = z.infer<typeof marketKind>;
@@ -68,6 +69,10 @@ export interface PriceSource {
   intraday?(symbol: string, date: string): Promise<IntradayBar[] | undefined>;
   actions(symbols: readonly string[], from: string): Promise<BySymbol<CorporateAction[]>>;
   search(text: string): Promise<Instrument[]>;
+  /** The candidates for one of the day's lists, from a source that covers the whole market. */
+  movers?(list: MoverList): Promise<Movers>;
+  /** All that a smaller source has, from which those lists are worked out. */
+  symbols?(): string[];
 }
 
 /** Turns an expected failure into a value. Any other error is a bug, and is thrown on. */

@@ -31,7 +31,10 @@ export async function viewQuote(market: Market, quote: Quote): Promise<z.infer<t
 }
 
 /** The previous close in today's shares. A quote is useful without it, so a failure gives undefined. */
-async function previousClose(market: Market, { symbol, asOf, price }: Quote): Promise<number | undefined> {
+export async function previousClose(
+  market: Market,
+  { symbol, asOf, price }: Quote,
+): Promise<number | undefined> {
   const calendar = market.calendar(symbol);
   const openedAt = calendar.lastOpen(asOf);
   const [from, day] = [dateOf(calendar.lastOpen(openedAt - 1)), dateOf(openedAt)];

@@ -48,6 +48,7 @@ export function simulator(now: () => number): PriceSource {
       return Array.from({ length: today() - first + 1 }, (_, index) => barOn(symbol, first + index));
     },
     actions: async (symbols) => new Map(symbols.map((symbol) => [symbol, []])),
+    symbols: () => [...LISTINGS.keys()],
     search: async (text) =>
       [...LISTINGS]
         .map(([symbol, [name]]) => ({ symbol, name }))

@@ -14,14 +14,14 @@ export interface CallLimit {
 }
 
 /** Books the next time at which the limit allows a call, and waits until then. */
-export async function waitForTurn(platform: Platform, limit: CallLimit): Promise<void> {
+export async function waitForTurn(platform: Platform, limit: CallLimit, signal?: AbortSignal): Promise<void> {
   const { turn, isBooked } = await bookTurn(platform, limit);
   const waitMs = turn - platform.clock.now();
   if (!isBooked) {
     const seconds = Math.max(1, Math.ceil(waitMs / 1000));
     throw new ProviderError(`${limit.description}; try again in ${seconds} s.`, 429, seconds);
   }
-  if (waitMs > 0) await sleep(platform.clock, waitMs);
+  if (waitMs > 0) await sleep(platform.clock, waitMs, signal);
 }
 
 /** Counts a call against the limit, unless the next free turn is too far off. */

@@ -18,6 +18,9 @@ interface Provider {
   /** How many calls may be under way at once. */
   concurrency: number;
   headers?: Record<string, string>;
+  timeoutMs?: number;
+  /** Reads a reply in place of parsing it as JSON. */
+  readBody?(response: Response): Promise<unknown>;
   /** What to tell the user when the provider refuses or cannot be reached. */
   advice?(status: number | undefined): string;
   /** Runs before each call that really goes out, and may delay or refuse it. */
@@ -65,7 +68,7 @@ export class ProviderClient {
     query: Record<string, string>,
     schema: Schema,
   ): Promise<z.output<Schema> | undefined> {
-    const target = `${path}?${new URLSearchParams(query)}`;
+    const target = [path, String(new URLSearchParams(query))].filter(Boolean).join("?");
     const call =
       this.#inFlight.get(target) ?? this.#call(target).finally(() => this.#inFlight.delete(target));
     this.#inFlight.set(target, call);
@@ -85,7 +88,7 @@ export class ProviderClient {
   async #call(target: string, triesLeft = MAX_QUICK_TRIES - 1): Promise<unknown> {
     this.#refuseWhilePaused();
     await this.#provider.beforeCall?.();
-    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const signal = AbortSignal.timeout(this.#provider.timeoutMs ?? REQUEST_TIMEOUT_MS);
     const outcome = await this.#queue.add(async () => {
       this.#refuseWhilePaused();
       const { response, body } = await this.#fetch(target, signal);
@@ -102,12 +105,12 @@ export class ProviderClient {
   }
 
   async #fetch(target: string, signal: AbortSignal): Promise<{ response: Response; body: unknown }> {
-    const { baseUrl, headers } = this.#provider;
+    const { baseUrl, headers, readBody = (response) => response.json() } = this.#provider;
     // A redirect is refused, because it would carry the key to another address.
     const response = await this.#platform
       .fetch(baseUrl + target, { headers: { ...HEADERS, ...headers }, redirect: "error", signal })
       .catch(() => undefined);
-    const body: unknown = await response?.json().catch(() => null);
+    const body: unknown = response && (await readBody(response).catch(() => null));
     if (signal.aborted) {
       const seconds = PAUSE_SECONDS.afterTimeout;
       throw this.#pauseFor(seconds, this.failure("did not answer in time", undefined, seconds));

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { clip, HOUR_MS, httpUrl, type Platform, readSettings, z } from "../../../lib.ts";
+import { clip, HOUR_MS, httpUrl, MINUTE_MS, type Platform, readSettings, z } from "../../../lib.ts";
+import { MOVER_LISTS, type MoverList, type Movers } from "../movers.ts";
 import { answerFor, type BySymbol, eachSymbol, type PriceSource, type Quote } from "../prices.ts";
 import { COIN_NAMES, isCoin, toSymbol } from "../symbols.ts";
 import { Archive } from "./archive.ts";
@@ -30,6 +31,13 @@ export function liveMarket(platform: Platform): PriceSource {
     : new Yahoo(platform, urls.YAHOO_BASE_URL);
   const stocks = cached(platform, stockFeed);
   const coins = cached(platform, new Coinbase(platform, urls.COINBASE_BASE_URL));
+  const movers = new LRUCache<MoverList, Movers>({
+    max: MOVER_LISTS.length,
+    ttl: MINUTE_MS,
+    perf: platform.clock,
+    ttlResolution: 0,
+    fetchMethod: (list) => stockFeed.movers(list),
+  });
   return {
     kind: "live",
     description: key
@@ -49,6 +57,7 @@ export function liveMarket(platform: Platform): PriceSource {
       const ofStocks = await stocks.archive.actions(symbols.filter(isStock), from);
       return new Map([...ofStocks, ...(await coins.feed.actions(symbols.filter(isCoin), from))]);
     },
+    movers: (list) => movers.forceFetch(list),
     async search(text) {
       const symbol = toSymbol(text) ?? "";
       const name = COIN_NAMES.get(symbol);

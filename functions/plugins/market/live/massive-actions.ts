@@ -45,6 +45,13 @@ export async function fetchActions(
   });
 }
 
+/** The symbols that split on a date. */
+export async function splitOn(api: MassiveApi, date: string): Promise<Set<string>> {
+  const query = { "execution_date.gte": date, "execution_date.lte": date, limit: "5000" };
+  const rows = await api.list("/stocks/v1/splits", query, splitRow, { freshMs: () => LIST_FRESH_MS });
+  return new Set(rows.map(({ ticker = "" }) => fromTicker(ticker)));
+}
+
 function readSplits(rows: readonly z.output<typeof splitRow>[]): Iterable<Split> {
   const byDate = new Map<string, Split>();
   for (const { execution_date: date, split_to: newShares = 0, split_from: oldShares = 0 } of rows) {

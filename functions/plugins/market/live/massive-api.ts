@@ -25,7 +25,7 @@ export const aggregate = z.object({
 });
 export type Aggregate = z.output<typeof aggregate>;
 
-const close = z.object({ c: figure }).optional();
+const close = z.object({ c: figure, v: figure }).optional();
 const snapshot = z.object({
   ticker: z.string(),
   /** Both times are in nanoseconds. */
@@ -88,7 +88,7 @@ export class MassiveApi {
     return this.#planCheck;
   }
 
-  /** Returns undefined on the free plan, which has no snapshots. */
+  /** An empty list asks for the whole market. Returns undefined on the free plan, which has no snapshots. */
   async snapshots(tickers: readonly string[]): Promise<Snapshot[] | undefined> {
     if (await this.isFreePlan()) return undefined;
     const snapshots = await this.#fetchSnapshots(tickers);

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { DAY_MS, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
 import { addDays, dateOf, newYork } from "../calendar.ts";
+import type { Mover, Movers } from "../movers.ts";
 import {
   type Bar,
   type BySymbol,
@@ -12,7 +13,7 @@ import {
 } from "../prices.ts";
 import { foreignListing, unknownSymbol } from "../symbols.ts";
 import { type Feed, type LastPrice, sessionBars } from "./feed.ts";
-import { fetchActions } from "./massive-actions.ts";
+import { fetchActions, splitOn } from "./massive-actions.ts";
 import {
   type Aggregate,
   aggregate,
@@ -27,6 +28,9 @@ import {
 const MARKET_WIDE_DAYS = 4;
 /** A day that has been published never changes. */
 const DAY_FRESH_MS = { published: 7 * DAY_MS, unpublished: 15 * MINUTE_MS };
+
+/** Without a floor, the day's largest moves are all in stocks that hardly trade. */
+const LEAST_MOVER = { price: 1, dollarsTraded: 10_000_000 };
 
 const listing = z.object({ ticker: z.string(), name: z.string() });
 const searchReply = z.object({ results: z.array(listing).default([]) });
@@ -109,6 +113,53 @@ export class Massive implements Feed {
       (name.toLowerCase().startsWith(text.toLowerCase()) ? 0 : 1000) + name.length;
     const matches = (reply?.results ?? []).map(({ ticker, name }) => ({ symbol: fromTicker(ticker), name }));
     return matches.sort((a, b) => rank(a) - rank(b)).slice(0, 8);
+  }
+
+  /** A stock that split that day is left out, since its two prices are not of the same share. */
+  async movers(): Promise<Movers> {
+    const today = await this.#sessionMoves();
+    const moves = today.length ? today : await this.#endOfDayMoves();
+    const traded = moves.filter(
+      ({ price, volume }) => price >= LEAST_MOVER.price && price * volume >= LEAST_MOVER.dollarsTraded,
+    );
+    const date = dateOf(traded.reduce((last, { asOf }) => Math.max(last, asOf), 0));
+    const split = traded.length ? await splitOn(this.#api, date) : undefined;
+    return {
+      candidates: traded.filter(({ symbol }) => !split?.has(symbol)),
+      covers: "US stocks and funds priced from $1, with at least $10 million traded that day.",
+    };
+  }
+
+  /** It is empty on the free plan, and from the night's roll-over until the open. */
+  async #sessionMoves(): Promise<Mover[]> {
+    const now = this.#platform.clock.now();
+    const snapshots = (await this.#api.snapshots([])) ?? [];
+    return snapshots.flatMap(({ ticker, day, prevDay, updated }) => {
+      if (!day?.c || !prevDay?.c) return [];
+      const symbol = fromTicker(ticker);
+      const updatedAt = Math.floor(updated / 1e6) || now;
+      const asOf = Math.min(updatedAt, newYork.closesAt(dateOf(newYork.lastOpen(updatedAt))));
+      return {
+        symbol,
+        name: symbol,
+        price: day.c,
+        previousClose: prevDay.c,
+        volume: day.v,
+        asOf,
+        source: MASSIVE,
+      };
+    });
+  }
+
+  async #endOfDayMoves(): Promise<Mover[]> {
+    const latest = await this.#latestDay();
+    const [{ date } = { date: "" }] = latest.values();
+    const before = await this.#day(dateOf(newYork.lastOpen(newYork.opensAt(date) - 1)));
+    const when = { asOf: newYork.closesAt(date), source: `${MASSIVE}, end of day` };
+    return [...latest].flatMap(([symbol, { close: price, volume }]) => {
+      const previousClose = before.get(symbol)?.close;
+      return previousClose ? { symbol, name: symbol, price, previousClose, volume, ...when } : [];
+    });
   }
 
   #aggregates(symbol: string, range: string, options = {}): Promise<Aggregate[]> {

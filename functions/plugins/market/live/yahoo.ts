@@ -1,5 +1,6 @@
 import { BullpenError, DAY_MS, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
 import { addDays, aroundTheClock, dateOf, newYork, since } from "../calendar.ts";
+import type { MoverList, Movers } from "../movers.ts";
 import {
   type Bar,
   eachSymbol,
@@ -19,7 +20,8 @@ import {
 import { foreignListing, isTradable, unknownSymbol } from "../symbols.ts";
 import { ProviderClient, ProviderError, undefinedOn } from "./client.ts";
 import { type Feed, type LastPrice, sessionBars } from "./feed.ts";
-import { YahooBatch } from "./yahoo-batch.ts";
+import { YahooLibrary } from "./yahoo-library.ts";
+import { readScreen, SCREENS } from "./yahoo-movers.ts";
 
 const NAME = "Yahoo Finance";
 /** Every chart reaches back this far, so that a quote, recent bars and recent actions share one call. */
@@ -78,11 +80,11 @@ export class Yahoo implements Feed {
   readonly actionsComeWithBars = true;
   readonly #platform: Platform;
   readonly #client: ProviderClient;
-  readonly #batch: YahooBatch;
+  readonly #library: YahooLibrary;
 
   constructor(platform: Platform, baseUrl?: string) {
     this.#platform = platform;
-    this.#batch = new YahooBatch(platform, baseUrl);
+    this.#library = new YahooLibrary(platform, baseUrl);
     this.#client = new ProviderClient(platform, {
       name: NAME,
       baseUrl: baseUrl ?? "https://query2.finance.yahoo.com",
@@ -93,7 +95,7 @@ export class Yahoo implements Feed {
 
   /** One symbol, or a batch that failed, is read from charts, which have the price too and need no cookies. */
   async prices(symbols: readonly string[]) {
-    const rows = batchReply.safeParse(symbols.length > 1 && (await this.#batch.quotes(symbols))).data;
+    const rows = batchReply.safeParse(symbols.length > 1 && (await this.#library.quotes(symbols))).data;
     return eachSymbol(symbols, async (symbol) => {
       const row = rows
         ? rows.find((one) => one.symbol === symbol)
@@ -144,6 +146,12 @@ export class Yahoo implements Feed {
         ? { symbol, name: longname ?? shortname ?? symbol }
         : [],
     );
+  }
+
+  async movers(list: MoverList): Promise<Movers> {
+    const movers = readScreen(await this.#library.screen(SCREENS[list]), NAME);
+    if (!movers) throw this.#client.failure("did not give the day's movers");
+    return movers;
   }
 
   async #history(symbol: string, from: string): Promise<History> {
