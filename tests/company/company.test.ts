@@ -24,6 +24,7 @@ test("GetCompany gives statements, a valuation and filings, and plain answers fo
   const { sec, get } = await deskWith({ BULLPEN_MARKET: priceFiles({ ZEPH: [flat(TODAY, 66)] }) });
   const profile = { sic: "6221" };
   sec.addCompany({ tickers: ["BARS"], name: "Bars Gold Trust", profile, filings: [] });
+  sec.addCompany({ tickers: ["QUILL"], name: "Another Corp", filings: [] });
   const company = await get("$zeph");
   expect([company.annual.length, company.quarterly.length]).toEqual([6, 12]);
   expect(company.annual[0]).toMatchObject({
@@ -59,6 +60,7 @@ test("GetCompany gives statements, a valuation and filings, and plain answers fo
     BARS: "is a fund",
     ZEPX: 'lists no company as "ZEPX"',
     Zephyr: "Near matches: ZEPH (Zephyr Turbines Inc.)",
+    Quill: "Near matches: QUIL (Quill Paper Co)",
     "../x": "lists no company",
     "Inc.": "lists no company",
   }))

@@ -23,19 +23,26 @@ export function refuseNonCompany(text: string): void {
 /** Finds a ticker, or a company's whole name. A near match is only suggested, since it may be another company. */
 export function findListing(listings: Listings, text: string): Listing {
   const symbol = toSymbol(text);
-  const row = listings.find(([ticker]) => ticker === symbol) ?? rowNamed(listings, text);
+  const byTicker = listings.find(([ticker]) => ticker === symbol);
+  // "Ford" is a name, although FORD is another company's ticker.
+  const mayBeName = !byTicker || /^[A-Z][a-z]{3}/.test(text);
+  const named = mayBeName ? startingWith(listings, text) : [];
+  const row = byTicker && (!named.length || named.includes(byTicker)) ? byTicker : onlyOneNamed(named, text);
   const [ticker, cik, name] = row;
   const [mainSymbol] = listings.find(([, other]) => other === cik) ?? row;
   return { symbol: ticker, cik, name, mainSymbol };
 }
 
-function rowNamed(listings: Listings, text: string): Listings[number] {
+function startingWith(listings: Listings, text: string): Listings {
   const wanted = plainName(text);
-  const starting = listings.filter(([, , name]) => wanted && `${plainName(name)} `.startsWith(`${wanted} `));
+  return listings.filter(([, , name]) => wanted && `${plainName(name)} `.startsWith(`${wanted} `));
+}
+
+function onlyOneNamed(starting: Listings, text: string): Listings[number] {
   const companies = starting.filter(
     ([, cik], index) => starting.findIndex((row) => row[1] === cik) === index,
   );
-  const [exact, another] = companies.filter(([, , name]) => plainName(name) === wanted);
+  const [exact, another] = companies.filter(([, , name]) => plainName(name) === plainName(text));
   if (exact && !another) return exact;
   const near = companies.slice(0, 3).map(([ticker, , name]) => `${ticker} (${name})`);
   const advice = near.length
