@@ -1,5 +1,6 @@
 // Published as "bullpen-agency/toolkit": the optional plug-ins and their tools. To load only one of them,
 // import it from "bullpen-agency/plugins/NAME".
-export { market, marketService, marketTools } from "./plugins/market/index.ts";
+export { company, companyTools } from "./plugins/company/index.ts";
+export { market, marketService, marketTools, screenTools } from "./plugins/market/index.ts";
 export { research, researchBrief, researchTools, usedATool } from "./plugins/research/index.ts";
 export { accountBrief, accountTools, tradeClaims, trading } from "./plugins/trading/index.ts";

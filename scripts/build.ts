@@ -20,6 +20,7 @@ const ENTRIES = [
   ...readdirSync(join(source, "plugins")).map((name) => `plugins/${name}/index`),
   "cli/main",
   "plugins/documents/worker",
+  "plugins/company/reader-thread",
   "plugins/research/browser-relay",
 ];
 

@@ -52,7 +52,12 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
       signal,
       fromTask: { task, receipts, room, once },
     };
-    return (await invoke(backend(), action, { ...body, ...(named && { [field]: named }) }, invocation)).json;
+    return invoke(backend(), action, { ...body, ...(named && { [field]: named }) }, invocation);
+  }
+
+  async function read(body: Body, context: ToolContext) {
+    const { reply, json } = await call(body, context, noEffect);
+    return report(json, { receipts: action.asTool?.receipts?.(reply) });
   }
 
   const tool = { name, description, input: checked, parameters: parametersOf({ input: shown }), untrusted };
@@ -60,9 +65,10 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
   return action.writes
     ? defineTool({
         ...tool,
-        prepare: (body, context) => effectOf((once) => call(body, context, once), context.key),
+        prepare: (body, context) =>
+          effectOf(async (once) => (await call(body, context, once)).json, context.key),
       })
-    : defineTool({ ...tool, run: (body, context) => call(body, context, noEffect) });
+    : defineTool({ ...tool, run: read });
 }
 
 function without({ shape }: z.ZodObject, names: readonly string[]): z.ZodType<Body> {

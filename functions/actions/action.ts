@@ -83,6 +83,8 @@ export interface Action<
     checksAuthority?: boolean;
     /** The reply may hold outside text. */
     untrusted?: boolean;
+    /** What a reading action's reply adds to the task's receipts, such as its sources. */
+    receipts?(reply: Record<string, unknown>): Receipt[];
   };
   /** Over HTTP it answers with server-sent events: what it emits, and last its reply, as the event with this name. */
   readonly streamsAs?: string;
@@ -116,6 +118,7 @@ const actionOptions = optionsOf<Action>({
     input: aSchema.optional(),
     checksAuthority: aFlag,
     untrusted: aFlag,
+    receipts: aFunction.optional(),
   }).optional(),
   streamsAs: z.string().optional(),
   ignoresUnknownFields: aFlag,

@@ -1,5 +1,6 @@
 import { defineAgency, defineAgent } from "../../lib.ts";
-import { market, marketTools } from "../../plugins/market/index.ts";
+import { company, companyTools } from "../../plugins/company/index.ts";
+import { market, marketTools, screenTools } from "../../plugins/market/index.ts";
 import { research, researchBrief, researchTools, usedATool } from "../../plugins/research/index.ts";
 import { accountBrief, accountTools, tradeClaims, trading } from "../../plugins/trading/index.ts";
 
@@ -17,7 +18,7 @@ const researcher = defineAgent({
   name: "Researcher",
   description: "Researches news, companies and prices on the web, and answers with sources.",
   instructions: prompt("researcher"),
-  tools: [...researchTools, ...marketTools],
+  tools: [...researchTools, ...marketTools, ...companyTools, ...screenTools],
   brief: researchBrief,
   checks: [usedATool],
 });
@@ -42,5 +43,5 @@ export default defineAgency({
   ],
   sharedInstructions: prompt("shared"),
   hostInstructions: prompt("host"),
-  plugins: [trading, market, research],
+  plugins: [trading, market, research, company],
 });
