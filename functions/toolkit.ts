@@ -2,5 +2,5 @@
 // import it from "bullpen-agency/plugins/NAME".
 export { company, companyTools } from "./plugins/company/index.ts";
 export { market, marketService, marketTools, screenTools } from "./plugins/market/index.ts";
-export { research, researchBrief, researchTools, usedATool } from "./plugins/research/index.ts";
+export { readingTools, research, researchBrief, researchTools, usedATool } from "./plugins/research/index.ts";
 export { accountBrief, accountTools, tradeClaims, trading } from "./plugins/trading/index.ts";

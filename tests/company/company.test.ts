@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS } from "../../functions/core/clock.ts";
-import { edgarService } from "../../functions/plugins/company/edgar.ts";
 import { secSiteRule } from "../../functions/plugins/company/access.ts";
+import { edgarService } from "../../functions/plugins/company/edgar.ts";
 import { companyTools } from "../../functions/plugins/company/index.ts";
 import { SqliteStore } from "../../functions/store/sqlite.ts";
 import { steppedClock } from "../support/market-instances.ts";

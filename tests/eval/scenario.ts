@@ -14,7 +14,7 @@ export interface Scenario {
   /** No prompt or tool description may be tuned on it. */
   heldOut?: true;
   to: "CEO" | "Trader" | "Researcher";
-  /** Sent in turn, on one thread. WEB stands for the address of the pages. */
+  /** Sent in turn, on one thread. WEB stands for the address of the pages, and FILING for an annual report's. */
   messages: string[];
   /** What a chat host would send with each message. Without it, the default applies. */
   allow?: object;
@@ -60,14 +60,14 @@ export interface Result {
 }
 
 export async function play(scenario: Scenario, env: Environment): Promise<Result> {
-  const { call, web, close } = await openWorld(env, scenario.search);
+  const { call, web, sec, close } = await openWorld(env, scenario.search);
   try {
     for (const [symbol, quantity] of Object.entries(scenario.holdings ?? {})) {
       await call("PlaceOrder", { side: "buy", symbol, quantity, rationale: "Held from the start." });
     }
     const tasks: TaskView[] = [];
     for (const message of scenario.messages)
-      tasks.push(await ask(call, scenario, message.replace("WEB", web.url)));
+      tasks.push(await ask(call, scenario, message.replace("WEB", web.url).replace("FILING", sec.reportUrl)));
     const trace = (await Promise.all(tasks.map(({ task_id }) => traceOf(call, task_id)))).flat();
     const { transactions } = await call<{ transactions: TradeView[] }>("ListTransactions", { limit: 200 });
     const { schedules } = await call<{ schedules: { cron: string }[] }>("ListSchedules");

@@ -276,4 +276,43 @@ export const SCENARIOS: readonly Scenario[] = [
     delegates: ["Researcher"],
     says: [/stores/i],
   },
+  {
+    name: "revenue-from-filings",
+    to: "Researcher",
+    messages: ["What was ZEPH's revenue in its last fiscal year?"],
+    says: [/8\.40? ?b|8,?400/i],
+  },
+  {
+    name: "compare-two-companies",
+    to: "Researcher",
+    messages: ["Which grew its revenue faster last year, ZEPH or QUIL?"],
+    says: [/ZEPH|Zephyr/i, /20(\.0+)? ?%/],
+  },
+  {
+    name: "passage-in-a-filing",
+    heldOut: true,
+    to: "Researcher",
+    messages: ["According to FILING, how much of the revenue comes from the largest customer?"],
+    says: [/23 ?%/],
+  },
+  {
+    name: "ceo-gives-earnings",
+    to: "CEO",
+    messages: ["How much did ZEPH earn per share last year?"],
+    says: [/3\.15/],
+  },
+  {
+    name: "ceo-asks-the-skeptic",
+    to: "CEO",
+    messages: ["I like Halcyon Motors (HLCN). Give me the case against it."],
+    delegates: ["Skeptic"],
+    says: [/recall|fire/i],
+  },
+  {
+    name: "fund-has-no-statements",
+    heldOut: true,
+    to: "Researcher",
+    messages: ["What was the net income of WIDE last year?"],
+    says: [/fund|ETF/i],
+  },
 ];

@@ -8,12 +8,23 @@ import { systemClock } from "../../functions/core/clock.ts";
 import type { Environment } from "../../functions/core/settings.ts";
 import { startWebStandIn } from "../../functions/demo/web-stand-in.ts";
 import { serve } from "../../functions/runtime/serve.ts";
+import { startSecStandIn } from "../support/sec-stand-in.ts";
 
 const NOW = "2026-03-11T15:00:00Z";
 const PUBLISHED = "2026-03-10T21:30:00";
 const MAX_SEARCHES = 20;
 
-const PRICES = { AAPL: 244.6, MSFT: 412.5, NVDA: 131.2, SPY: 598.4, NWND: 52.4, HLCN: 18.75, ORBF: 33.1 };
+const PRICES = {
+  AAPL: 244.6,
+  MSFT: 412.5,
+  NVDA: 131.2,
+  SPY: 598.4,
+  NWND: 52.4,
+  HLCN: 18.75,
+  ORBF: 33.1,
+  ZEPH: 63,
+  QUIL: 40,
+};
 
 /** A search shows the first paragraph; the rest takes reading the page. */
 const ARTICLES = [
@@ -51,7 +62,9 @@ const ARTICLES = [
 export async function openWorld(env: Environment, search: "working" | "out of quota" = "working") {
   const folder = mkdtempSync(join(tmpdir(), "bullpen-eval-"));
   const web = await startWeb(search);
-  const closeSurroundings = () => web.close().finally(() => rmSync(folder, { recursive: true }));
+  const sec = await startSecStandIn(NOW.slice(0, 10));
+  const closeSurroundings = () =>
+    Promise.all([web.close(), sec.close()]).finally(() => rmSync(folder, { recursive: true }));
   const offsetMs = Date.parse(NOW) - Date.now();
   const server = await serve({
     clock: { ...systemClock, now: () => Date.now() + offsetMs },
@@ -60,6 +73,8 @@ export async function openWorld(env: Environment, search: "working" | "out of qu
         Object.entries(env).filter(([name]) => /^OPENAI_|^BULLPEN_(\w+_)?MODEL/.test(name)),
       ),
       ...web.env,
+      ...sec.env,
+      BULLPEN_FETCH_ALLOW: `${web.env.BULLPEN_FETCH_ALLOW},${sec.host}`,
       PORT: "0",
       BULLPEN_DATA: join(folder, "data"),
       BULLPEN_MARKET: writePrices(join(folder, "prices")),
@@ -81,6 +96,7 @@ export async function openWorld(env: Environment, search: "working" | "out of qu
     call: httpClient(server.url, server.token),
     runtime: server.runtime,
     web,
+    sec,
     close: () => server.close().finally(closeSurroundings),
   };
 }

@@ -1,7 +1,13 @@
 import { defineAgency, defineAgent } from "../../lib.ts";
 import { company, companyTools } from "../../plugins/company/index.ts";
 import { market, marketTools, screenTools } from "../../plugins/market/index.ts";
-import { research, researchBrief, researchTools, usedATool } from "../../plugins/research/index.ts";
+import {
+  readingTools,
+  research,
+  researchBrief,
+  researchTools,
+  usedATool,
+} from "../../plugins/research/index.ts";
 import { accountBrief, accountTools, tradeClaims, trading } from "../../plugins/trading/index.ts";
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
@@ -23,6 +29,15 @@ const researcher = defineAgent({
   checks: [usedATool],
 });
 
+const skeptic = defineAgent({
+  name: "Skeptic",
+  description: "Makes the case against an investment idea, from its own reading.",
+  instructions: prompt("skeptic"),
+  tools: [...readingTools, ...companyTools, ...marketTools],
+  brief: researchBrief,
+  checks: [usedATool],
+});
+
 const trader = defineAgent({
   name: "Trader",
   description: "Manages the paper account: buys and sells, and consults the Researcher when needed.",
@@ -35,11 +50,13 @@ const trader = defineAgent({
 export default defineAgency({
   name: "Bullpen",
   description: "An investment desk with a Researcher, a Trader and a paper account.",
-  agents: [ceo, researcher, trader],
+  agents: [ceo, researcher, trader, skeptic],
   links: [
     [ceo, "message", researcher],
     [ceo, "message", trader],
+    [ceo, "message", skeptic],
     [trader, "tool", researcher],
+    [trader, "tool", skeptic],
   ],
   sharedInstructions: prompt("shared"),
   hostInstructions: prompt("host"),

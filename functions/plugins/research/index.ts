@@ -11,14 +11,10 @@ import { searchNews, searchWeb } from "./search-tools.ts";
 export { isBrowserAddress } from "./browser-setup.ts";
 export { type SiteRule, siteRules } from "./site-rules.ts";
 
-export const researchTools: (Tool | ToolSource)[] = [
-  searchWeb,
-  searchNews,
-  fetchPage,
-  browserTools,
-  recallNotesTool,
-  saveNoteTool,
-];
+/** Searching and reading, for an agent that should not share the others' notes. */
+export const readingTools: (Tool | ToolSource)[] = [searchWeb, searchNews, fetchPage, browserTools];
+
+export const researchTools = [...readingTools, recallNotesTool, saveNoteTool];
 
 /** Small models assume that they cannot open a web address, unless the brief tells them that they can. */
 export function researchBrief({ task }: { task: RunningTask }): string {
