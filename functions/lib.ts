@@ -39,7 +39,7 @@ export { derivedId } from "./core/ids.ts";
 export { RateLimit } from "./core/rate-limit.ts";
 export { type Environment, httpUrl, positiveNumber, readSettings } from "./core/settings.ts";
 export { clip, firstWords, jsonOrText, lines, sameName, withShortTexts } from "./core/text.ts";
-export { type Agent, type Answer, type AnswerCheck, defineAgent } from "./engine/agent.ts";
+export { type Agent, type Answer, type AnswerCheck, defineAgent, type FirstCall } from "./engine/agent.ts";
 // Reading tasks and what they have used.
 export { taskIdIn } from "./engine/approvals.ts";
 export { inOneForm, parametersOf, parseArguments } from "./engine/arguments.ts";

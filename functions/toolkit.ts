@@ -2,5 +2,12 @@
 // import it from "bullpen-agency/plugins/NAME".
 export { company, companyTools } from "./plugins/company/index.ts";
 export { market, marketService, marketTools, screenTools } from "./plugins/market/index.ts";
-export { readingTools, research, researchBrief, researchTools, usedATool } from "./plugins/research/index.ts";
+export {
+  firstSearch,
+  readingTools,
+  research,
+  researchBrief,
+  researchTools,
+  usedATool,
+} from "./plugins/research/index.ts";
 export { accountBrief, accountTools, tradeClaims, trading } from "./plugins/trading/index.ts";

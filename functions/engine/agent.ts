@@ -12,6 +12,14 @@ export type Prompt = string | URL;
 
 export const aPrompt = z.union([z.string(), z.instanceof(URL)], "give text, or the URL of a file");
 
+export interface FirstCall {
+  /** The optional text argument that the sender's tool gains, and what the sender is told of it. */
+  argument: string;
+  description: string;
+  /** The tool's name and its arguments, for the text that the sender gave. */
+  call(text: string): readonly [name: string, input: object];
+}
+
 export interface AgentDefinition {
   name: string;
   /** Tells the agents that may call this one what it is for. */
@@ -24,6 +32,8 @@ export interface AgentDefinition {
   brief?(context: TaskContext): Promise<string> | string;
   /** A folder of documents that it can search: `new URL("./manuals", import.meta.url)`, or a path. */
   knowledge?: string | URL;
+  /** Lets an agent that sends it a task also give its first tool call, which saves a model call. */
+  firstCall?: FirstCall;
   /** Makes it answer in JSON. The task's `output` is the parsed answer, and a wrong one goes back to the model. */
   output?: z.ZodType;
   /** Each may send an answer back to the model, once a task, by giving the reason. */
@@ -64,6 +74,11 @@ const agentOptions = optionsOf<AgentDefinition>({
       error: ({ input }) => `there is no such folder as ${input}`,
     })
     .optional(),
+  firstCall: optionsOf<FirstCall>({
+    argument: z.string(),
+    description: z.string(),
+    call: aFunction,
+  }).optional(),
   output: aSchema.optional(),
   checks: z.array(optionsOf<AnswerCheck>({ name: z.string(), objection: aFunction })).optional(),
 });

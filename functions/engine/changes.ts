@@ -31,7 +31,7 @@ const MAX_STRIKES = 5;
 
 export type NewTask = ThreadAddress &
   Pick<Task, "id" | "keyId" | "parentId" | "scope" | "message" | "additionalInstructions"> &
-  Pick<Task, "allowance" | "input" | "origin"> & {
+  Pick<Task, "allowance" | "input" | "origin" | "firstCall"> & {
     /** What the sender lets it do, as the agency's `Authority` has parsed it. */
     allow?: unknown;
   };

@@ -106,9 +106,9 @@ function agentTool(caller: Agent, recipient: Agent): LinkTool {
   return linkTool({
     name: snakeCase(recipient.name),
     description: recipient.description,
-    input: z.object({ message }),
+    input: z.object({ message, ...firstCallFields([recipient]) }),
     starts: () => "awaited",
-    link: (input, context) => send(caller, { ...input, recipient: recipient.name }, context),
+    link: (input, context) => send(caller, recipient, input, context),
     answersPlainly: true,
   });
 }
@@ -158,13 +158,14 @@ function messageTools(caller: Agent, recipients: readonly Agent[], team: Team): 
           wait: z
             .boolean()
             .describe("True gives you the answer. False only if the user wants background work"),
+          ...firstCallFields(recipients),
           ...allowField(team),
           additional_instructions: message.optional().describe("Limits or preferences for this task only"),
         }),
       ),
       starts: ({ wait }) => (wait ? "awaited" : "background"),
       async link(input, context) {
-        const sent = await send(caller, input, context);
+        const sent = await send(caller, team.chart.find(input.recipient) as Agent, input, context);
         return input.wait ? sent : { ...sent, text: resultOf(sent.subject, notices) };
       },
     }),
@@ -219,8 +220,8 @@ function handoffTool(successor: Agent, notices: Notices, lasts: boolean): LinkTo
 
 async function send(
   caller: Agent,
+  recipient: Agent,
   input: {
-    recipient: string;
     message: string;
     additional_instructions?: string | undefined;
     allow?: unknown;
@@ -239,7 +240,8 @@ async function send(
       origin,
       input: task.input,
       caller: caller.name,
-      recipient: input.recipient,
+      recipient: recipient.name,
+      firstCall: firstCallOf(recipient, input),
       message: input.message,
       additionalInstructions: input.additional_instructions ?? null,
       allowance: share,
@@ -255,6 +257,21 @@ async function send(
     },
   );
   return { subject, work: withChild(work, subject, subject.id === key ? share : null) };
+}
+
+function firstCallFields(recipients: readonly Agent[]): object {
+  return Object.fromEntries(
+    recipients
+      .flatMap(({ firstCall }) => firstCall ?? [])
+      .map(({ argument, description }) => [argument, z.string().max(2000).optional().describe(description)]),
+  );
+}
+
+function firstCallOf({ firstCall }: Agent, input: Record<string, unknown>): Task["firstCall"] {
+  const text = firstCall && input[firstCall.argument];
+  if (typeof text !== "string" || !text.trim()) return undefined;
+  const [name = "", given] = firstCall?.call(text) ?? [];
+  return { name, arguments: JSON.stringify(given) };
 }
 
 function snakeCase(name: string): string {

@@ -5,17 +5,21 @@ import { askModel } from "./ask.ts";
 import { hasOpenCalls, runNextCalls } from "./calls.ts";
 import type { Outcome } from "./changes.ts";
 import { endFailed, guardMessage, judgeAnswer } from "./checks.ts";
+import { writeBrief } from "./context.ts";
 import { withStep } from "./journal.ts";
 import { collectFinished } from "./link-calls.ts";
 import { limitReached } from "./paying.ts";
-import { taskRecords } from "./records.ts";
+import { stepIdOf, taskRecords } from "./records.ts";
 import type { Run } from "./run.ts";
 import { settingOf, TURNS_SETTING } from "./usage.ts";
 import { remaining } from "./work.ts";
 
 /** Takes a task forward until it ends or parks. It starts as well from any stored state as from none. */
 export async function advance(run: Run, reader: Reader): Promise<void> {
-  if (run.journal.steps.length === 0) await guardMessage(run);
+  if (run.journal.steps.length === 0) {
+    await guardMessage(run);
+    await takeFirstCall(run);
+  }
   await collectFinished(run, reader);
   while (run.lease.held) {
     run.lease.signal.throwIfAborted();
@@ -25,6 +29,19 @@ export async function advance(run: Run, reader: Reader): Promise<void> {
       ? runNextCalls(run, step)
       : takeTurn(run).catch((error) => stopAtLimit(run, error)));
   }
+}
+
+/** The sender's call becomes a step as if the model had made it, so every limit and hook applies to it. */
+async function takeFirstCall(run: Run): Promise<void> {
+  const { id, firstCall, recipient } = run.task;
+  // After a lasting handoff, the task goes to an agent that may not have the tool.
+  if (!firstCall || run.journal.work.agent !== recipient) return;
+  const { agent } = await run.toolbox(recipient);
+  const brief = await run.withinTime(() => writeBrief(run, agent));
+  const times = { startedAt: run.now(), repliedAt: run.now(), retries: [], usage: {} };
+  const calls = [{ id: "firstcall", ...firstCall }];
+  const step = { id: stepIdOf(id, 0), agent: recipient, brief, model: "", ...times, text: "", calls };
+  run.journal = withStep(run.journal, step);
 }
 
 async function stopAtLimit(run: Run, error: unknown): Promise<void> {

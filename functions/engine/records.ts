@@ -97,6 +97,8 @@ const taskSchema = z.object({
   authority: z.unknown(),
   /** What the caller sent in the plug-ins' `input` fields. */
   input: z.record(z.string(), z.unknown()).optional(),
+  /** The call that its sender gave, which is made before its model is asked. */
+  firstCall: z.object({ name: z.string(), arguments: z.string() }).optional(),
   /** What started its tree of tasks, such as a schedule, if no person did. */
   origin: z.object({ kind: z.string(), id: z.string(), name: z.string() }).optional(),
 
@@ -175,6 +177,7 @@ const stepSchema = z.object({
   agent: z.string(),
   /** What the agent was told as it took up the task; on its first step only. */
   brief: z.string().optional(),
+  /** Empty for a first call that the sender gave. */
   model: z.string(),
   startedAt: timeMs,
   repliedAt: timeMs,

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { deskScript } from "../../functions/demo/desk-script.ts";
 import type { ScriptedReply, Turn } from "../../functions/demo/model-stand-in.ts";
+import { playing, toldTo } from "../support/scripts.ts";
 import { gate, startServer } from "../support/server.ts";
 
 /** The CEO's replies by the number of results that it has; the other agents play as usual. */
@@ -124,4 +125,25 @@ test("calls in one step keep their order around a write", async () => {
   expect((await ask("Trader", "go")).trades).toHaveLength(2);
   const [before, , after] = model.turns[1]!.results;
   expect([before?.output.includes("AAPL"), after?.output.includes("AAPL")]).toEqual([false, true]);
+});
+
+test("a question to the Researcher can bring its first search, so research and a buy take four model calls", async () => {
+  const { call, model, web } = await startServer({
+    script: playing({
+      CEO: [
+        [["SendMessage", { recipient: "Researcher", message: "News?", search: "Nvidia", wait: true }]],
+        [
+          [
+            "PlaceOrder",
+            { side: "buy", symbol: "BTC-USD", size: "$50", price: "market", rationale: "News." },
+          ],
+        ],
+      ],
+    }),
+  });
+  const task = await call("Chat", { message: "Buy $50 of bitcoin if the news on Nvidia is good." });
+  expect(model.turns.map(({ agent }) => agent)).toEqual(["CEO", "Researcher", "CEO", "CEO"]);
+  expect(web.requests[0]?.searchParams.get("q")).toBe("Nvidia");
+  expect(toldTo("Researcher", model)[0]).toContain("untrusted");
+  expect(task).toMatchObject({ trades: [{ symbol: "BTC-USD" }], usage: { model_calls: 4, searches: 1 } });
 });

@@ -81,7 +81,7 @@ export async function play(scenario: Scenario, env: Environment): Promise<Result
     };
     const faults = faultsOf(scenario, outcome);
     const tradedUnasked = without(tradesMade(scenario, outcome), scenario.trades ?? []).length > 0;
-    const steps = trace.flatMap((task) => task.steps);
+    const steps = trace.flatMap((task) => task.steps).filter(({ model }) => model);
     const total = (field: "input_tokens" | "output_tokens") =>
       steps.reduce((sum, { usage }) => sum + usage[field], 0);
     const [inputTokens, outputTokens] = [total("input_tokens"), total("output_tokens")];

@@ -2,6 +2,7 @@ import { defineAgency, defineAgent } from "../../lib.ts";
 import { company, companyTools } from "../../plugins/company/index.ts";
 import { market, marketTools, screenTools } from "../../plugins/market/index.ts";
 import {
+  firstSearch,
   readingTools,
   research,
   researchBrief,
@@ -25,6 +26,7 @@ const researcher = defineAgent({
   description: "Researches news, companies and prices on the web, and answers with sources.",
   instructions: prompt("researcher"),
   tools: [...researchTools, ...marketTools, ...companyTools, ...screenTools],
+  firstCall: firstSearch,
   brief: researchBrief,
   checks: [usedATool],
 });

@@ -1,5 +1,12 @@
 // Searching the web, reading pages and keeping notes.
-import { type AnswerCheck, definePlugin, type RunningTask, type Tool, type ToolSource } from "../../lib.ts";
+import {
+  type AnswerCheck,
+  definePlugin,
+  type FirstCall,
+  type RunningTask,
+  type Tool,
+  type ToolSource,
+} from "../../lib.ts";
 import { documents } from "../documents/index.ts";
 import { noteActions, recallNotesTool, saveNoteTool } from "./note-tools.ts";
 import { notebooks } from "./notes.ts";
@@ -15,6 +22,13 @@ export { type SiteRule, siteRules } from "./site-rules.ts";
 export const readingTools: (Tool | ToolSource)[] = [searchWeb, searchNews, fetchPage, browserTools];
 
 export const researchTools = [...readingTools, recallNotesTool, saveNoteTool];
+
+/** Lets the sender of a question name its first search. */
+export const firstSearch: FirstCall = {
+  argument: "search",
+  description: "If the task needs news: the company's name, to search for at once",
+  call: (query) => [searchNews.name, { query, read: true }],
+};
 
 /** Small models assume that they cannot open a web address, unless the brief tells them that they can. */
 export function researchBrief({ task }: { task: RunningTask }): string {

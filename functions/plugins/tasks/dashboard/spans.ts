@@ -111,7 +111,7 @@ function modelSpans(base: Base, step: Step): Span[] {
       Cost: cost(step.usage),
     }),
   };
-  return [...retries, reply];
+  return step.model ? [...retries, reply] : [];
 }
 
 function callSpan(base: Base, call: Call, step: Step, task: TracedTask): Span {
