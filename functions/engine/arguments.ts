@@ -36,7 +36,7 @@ export function plainSchema({ $schema: _, ...schema }: JsonSchema): JsonSchema {
   });
 }
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
+export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Validates a call's arguments. A refusal says what was wrong with this call, and shows a right one. */

@@ -1,9 +1,36 @@
-import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
 
 const MAX_LIST_PAGES = 20;
 
-export type McpTool = Tool;
+const optionalText = z.string().optional().catch(undefined);
+const hint = z.boolean().optional().catch(undefined);
+const table = z.record(z.string(), z.unknown());
+
+/** Only a name is required, so that one malformed tool does not cost an agent the others. */
+const listedTool = z.looseObject({
+  name: z.string().min(1),
+  title: optionalText,
+  description: optionalText,
+  inputSchema: table.optional().catch(undefined),
+  annotations: z
+    .looseObject({ readOnlyHint: hint, idempotentHint: hint, destructiveHint: hint, openWorldHint: hint })
+    .optional()
+    .catch(undefined),
+  execution: z.looseObject({ taskSupport: optionalText }).optional().catch(undefined),
+});
+
+export type McpTool = z.infer<typeof listedTool> & {
+  inputSchema: z.infer<typeof table>;
+  /** Why it cannot be called. */
+  fault?: string | undefined;
+};
+
+const listedResource = z.object({
+  uri: optionalText,
+  uriTemplate: optionalText,
+  name: optionalText,
+  description: optionalText,
+});
 
 /** What a server offers. A resource's address may be a template, such as `notes://{name}`. */
 export interface McpCatalogue {
@@ -11,31 +38,50 @@ export interface McpCatalogue {
   resources: { uri: string; description: string }[];
 }
 
-export async function readCatalogue(client: Client, options: { timeout: number }): Promise<McpCatalogue> {
-  const offers = client.getServerCapabilities();
-  const [tools, fixed, templates] = await Promise.all([
-    offers?.tools ? allPages((page) => client.listTools(page, options)) : [],
-    // Many servers with resources answer only one of the two lists.
-    offers?.resources ? allPages((page) => client.listResources(page, options)).catch(() => []) : [],
-    offers?.resources ? allPages((page) => client.listResourceTemplates(page, options)).catch(() => []) : [],
+type List = (method: string, params: { cursor?: string }) => Promise<Record<string, unknown>>;
+
+export async function readCatalogue(
+  list: List,
+  offers: { tools?: object; resources?: object } = {},
+): Promise<McpCatalogue> {
+  // Many servers with resources answer only one of the two lists.
+  const resourcesIn = (method: string, field: string) =>
+    offers.resources ? allItems(list, method, field, listedResource).catch(() => []) : [];
+  const [tools, ...resources] = await Promise.all([
+    offers.tools ? allItems(list, "tools/list", "tools", listedTool) : [],
+    resourcesIn("resources/templates/list", "resourceTemplates"),
+    resourcesIn("resources/list", "resources"),
   ]);
-  const resources = [
-    ...templates.flatMap((page) => page.resourceTemplates.map((one) => ({ ...one, uri: one.uriTemplate }))),
-    ...fixed.flatMap((page) => page.resources),
-  ];
   return {
-    tools: tools.flatMap((page) => page.tools),
-    resources: resources.map(({ uri, name, description }) => ({ uri, description: description ?? name })),
+    tools: [...new Map(tools.map((tool) => [tool.name, withFault(tool)])).values()],
+    resources: resources
+      .flat()
+      .flatMap(({ uriTemplate, uri = uriTemplate, name = "", description = name }) =>
+        uri ? { uri, description } : [],
+      ),
   };
 }
 
-async function allPages<Page extends { nextCursor?: string }>(
-  list: (params: { cursor?: string }) => Promise<Page>,
-): Promise<Page[]> {
-  const pages = [await list({})];
-  for (let cursor = pages[0]?.nextCursor; cursor && pages.length < MAX_LIST_PAGES; ) {
-    pages.push(await list({ cursor }));
-    cursor = pages.at(-1)?.nextCursor;
+function withFault(tool: z.infer<typeof listedTool>): McpTool {
+  const { inputSchema, execution } = tool;
+  if (!inputSchema || ![inputSchema.type ?? "object"].flat().includes("object"))
+    return { ...tool, inputSchema: inputSchema ?? {}, fault: "its input schema is not an object" };
+  const fault = execution?.taskSupport === "required" ? "it runs only as an MCP task" : undefined;
+  return { ...tool, inputSchema, fault };
+}
+
+async function allItems<Item>(
+  list: List,
+  method: string,
+  field: string,
+  item: z.ZodType<Item>,
+): Promise<Item[]> {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages < MAX_LIST_PAGES && (cursor || pages === 0); pages++) {
+    const page = await list(method, cursor ? { cursor } : {});
+    items.push(...[page[field]].flat().flatMap((one) => item.safeParse(one).data ?? []));
+    cursor = optionalText.parse(page.nextCursor);
   }
-  return pages;
+  return items;
 }

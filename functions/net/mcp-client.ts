@@ -1,9 +1,11 @@
+// The only file that uses @modelcontextprotocol/sdk, so that replacing it touches nothing else.
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
 import { BullpenError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { type McpCatalogue, readCatalogue } from "./mcp-catalogue.ts";
+import { textOfPart, textOfResult, toolResult } from "./mcp-result.ts";
 
 /** A server that has forgotten the session answers with one of these statuses, and does not act on the request. */
 const SESSION_LOST = new Set([400, 404]);
@@ -35,7 +37,13 @@ export class McpClient {
 
   /** Cached until the server says that it changed, or the connection is lost. */
   catalogue(): Promise<McpCatalogue> {
-    this.#catalogue ??= this.#request(true, undefined, readCatalogue).catch((error) => {
+    this.#catalogue ??= this.#request(true, undefined, (client, options) =>
+      readCatalogue(
+        // The SDK's own `listTools` would refuse the whole list for one malformed tool.
+        (method, params) => client.request({ method, params }, z.looseObject({}), options),
+        client.getServerCapabilities(),
+      ),
+    ).catch((error) => {
       this.#catalogue = undefined;
       throw error;
     });
@@ -48,10 +56,10 @@ export class McpClient {
     args: Record<string, unknown>,
     { repeatable, signal }: { repeatable: boolean; signal?: AbortSignal },
   ): Promise<string> {
-    const result = (await this.#request(repeatable, signal, (client, options) =>
-      client.callTool({ name, arguments: args }, undefined, options),
-    )) as CallToolResult;
-    const text = result.content.map(textOf).join("\n") || JSON.stringify(result.structuredContent ?? "Done.");
+    const result = await this.#request(repeatable, signal, (client, options) =>
+      client.request({ method: "tools/call", params: { name, arguments: args } }, toolResult, options),
+    );
+    const text = textOfResult(result);
     if (result.isError) throw new BullpenError("tool_failed", clip(text, 2000));
     return text;
   }
@@ -60,7 +68,7 @@ export class McpClient {
     const { contents } = await this.#request(true, signal, (client, options) =>
       client.readResource({ uri }, options),
     );
-    return contents.map((resource) => textOf({ type: "resource", resource })).join("\n");
+    return contents.map((resource) => textOfPart({ type: "resource", resource })).join("\n");
   }
 
   /** Ends the session, or the server's process. */
@@ -134,13 +142,6 @@ async function openTransport({ address, fetch }: McpClientOptions): Promise<Tran
   return new StdioClientTransport({ ...address, args: [...(address.args ?? [])] });
 }
 
-function textOf(part: CallToolResult["content"][number]): string {
-  if (part.type === "text") return part.text;
-  if (part.type === "resource_link") return `Resource ${part.name}: ${part.uri}`;
-  if (part.type === "resource" && "text" in part.resource) return part.resource.text;
-  return `[${part.type === "resource" ? "binary" : part.type} content left out]`;
-}
-
 type FailureKind = "refused" | "sessionLost" | "dropped" | "timedOut";
 
 function codeOf(error: unknown): unknown {
@@ -158,6 +159,7 @@ function failureKind(error: unknown, client: Client): FailureKind {
 
 /** An error's own text may hold a path or an address with a key in it, so the reason comes from its code alone. */
 function reasonOf(error: unknown): string {
+  if (error instanceof z.core.$ZodError) return "its reply is not valid MCP";
   const code = codeOf(error);
   if (code === TIMED_OUT) return "it did not answer in time";
   if (code === "ENOENT") return "its command was not found";
