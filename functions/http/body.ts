@@ -15,6 +15,9 @@ const receiveText = express.text({ limit: MAX_BODY_BYTES, type: () => true });
 // Memory belongs to the process, so all its doors share this. A body that waits for its turn stays in its socket.
 const receiving = new FairQueue({ inAll: 32, perOwner: 4 });
 
+/** An Express setting. In an app without it, requests belong to another program, whose fields on them stay as they are. */
+export const OWNS_REQUESTS = "bullpen owns requests";
+
 type Incoming = Request & { rawBody?: Buffer | undefined };
 
 interface Reading {
@@ -34,7 +37,7 @@ export async function readJson(
   { sender = "", needed = (body) => body }: Reading = {},
 ): Promise<unknown> {
   // Cloud Functions has parsed the body already, by its content type.
-  request.body = undefined;
+  if (request.app.enabled(OWNS_REQUESTS)) request.body = undefined;
   if (!needsTurn(request)) return needed(parse(await readText(request, response)));
 
   const ended = new AbortController();
@@ -63,18 +66,34 @@ function needsTurn(request: Request): boolean {
 
 /** The request keeps no copy of it. */
 async function readText(request: Incoming, response: Response): Promise<string> {
-  const { rawBody } = request;
-  request.rawBody = undefined;
-  // Cloud Functions has read it, with no limit of ours.
+  const { body, rawBody: kept } = request;
+  const isOwn = request.app.enabled(OWNS_REQUESTS);
+  if (isOwn) request.rawBody = undefined;
+  // Cloud Functions or the app's own parser has read it, with no limit of ours.
+  const rawBody = isOwn ? kept : request.readableEnded && bytesOfParsed(request);
   if (rawBody && rawBody.length > MAX_BODY_BYTES) throw tooLarge();
   if (rawBody) return new TextDecoder().decode(rawBody);
   const error = await new Promise<(Error & { status: number }) | undefined>((resolve) =>
     receiveText(request, response, resolve),
   );
   if (error) throw error.status === 413 ? tooLarge() : malformed(error);
-  const text: string = request.body ?? "";
-  request.body = undefined;
+  const text = typeof request.body === "string" ? request.body : "";
+  request.body = body;
   return text;
+}
+
+/** What another app's parser made of the body. An empty object in its place would run the action with no input. */
+function bytesOfParsed(request: Request): Buffer {
+  const { body } = request;
+  if (typeof body === "string" || Buffer.isBuffer(body)) return Buffer.from(body);
+  if (request.is("json") === null || request.get("content-length") === "0") return Buffer.alloc(0);
+  if (body === undefined || !request.is(["json", "+json"]))
+    throw new BullpenError("invalid_request", "Send the body as JSON, with Content-Type: application/json.");
+  try {
+    return Buffer.from(JSON.stringify(body));
+  } catch (error) {
+    throw malformed(error as Error);
+  }
 }
 
 function parse(text: string): unknown {

@@ -9,25 +9,31 @@ import {
   endSession,
   findSession,
   Gate,
+  isAppUser,
   issueSignIn,
   SIGN_IN_LIFE_MS,
   spendLink,
 } from "../plugins/keys/index.ts";
 import type { Session } from "../ui/session-view.ts";
-import { type AppOptions, actionRoutes } from "./action-routes.ts";
+import { actionRoutes } from "./action-routes.ts";
+import { appSignIn, type DoorOptions } from "./app-sign-in.ts";
 import { readJson } from "./body.ts";
 
 const proof = z.union([z.object({ link: z.string() }), z.object({ key: z.string() })], "give key or link");
 
 /** Signing in and out, and every action of an owner's for a browser that has signed in. */
-export function sessionRoutes(backend: Backend, { token, origin, stopping }: AppOptions): Router {
+export function sessionRoutes(backend: Backend, options: DoorOptions): Router {
+  const { token, origin, stopping, embedding } = options;
   const { platform } = backend;
   const gate = new Gate(platform.store, token);
-  const cookie = cookieName(origin);
+  const cookie = cookieName(options);
+  const fromApp = appSignIn(backend, options);
   const secretOf = (request: Request) =>
     new RegExp(`(?:^|; *)${cookie}=([\\w-]+)`).exec(request.get("cookie") ?? "")?.[1];
 
   async function authenticate(request: Request): Promise<Caller> {
+    const appUser = await fromApp(request);
+    if (appUser) return appUser;
     const secret = secretOf(request);
     const session = secret && (await findSession(platform, secret));
     if (!session) throw new BullpenError("unauthorized", "Sign in again.");
@@ -47,6 +53,10 @@ export function sessionRoutes(backend: Backend, { token, origin, stopping }: App
       });
       response.json({
         session: caller ? viewSession(backend, origin, countRequest(platform, caller)) : null,
+        embedding: embedding && {
+          hasAppSignIn: Boolean(embedding.owner),
+          isAppUser: isAppUser(caller?.owner ?? ""),
+        },
       });
     })
     .post("/sign-in", async (request, response) => {
@@ -58,12 +68,12 @@ export function sessionRoutes(backend: Backend, { token, origin, stopping }: App
       const caller = countRequest(platform, await gate.fromPass(pass));
       await endCurrent(request);
       const { secret } = await issueSignIn(platform, "session", { owner: caller.owner, pass });
-      response.cookie(cookie, secret, { ...cookieOptions(request), maxAge: SIGN_IN_LIFE_MS.session });
+      response.cookie(cookie, secret, { ...cookieOptions(request, origin), maxAge: SIGN_IN_LIFE_MS.session });
       response.json(viewSession(backend, origin, caller));
     })
     .post("/sign-out", async (request, response) => {
       await endCurrent(request);
-      response.clearCookie(cookie, cookieOptions(request)).json({});
+      response.clearCookie(cookie, cookieOptions(request, origin)).json({});
     })
     .use("/api", actionRoutes(backend, authenticate, stopping));
 }
@@ -75,7 +85,7 @@ export function sessionRoutes(backend: Backend, { token, origin, stopping }: App
 function ownPageOnly(origin: string): RequestHandler {
   return (request, response, next) => {
     const from = URL.parse(request.get("origin") ?? "");
-    if (!from || (from.origin !== origin.toLowerCase() && from.host !== request.get("host"))) {
+    if (!from || (from.origin !== new URL(origin).origin && from.host !== request.get("host"))) {
       throw new BullpenError(
         "unauthorized",
         "Only the dashboard's own page may call this. A script uses POST /Name with a key.",
@@ -86,15 +96,18 @@ function ownPageOnly(origin: string): RequestHandler {
   };
 }
 
-/** Cookies know no ports, so servers on one machine each need a name. Firebase Hosting passes only `__session`. */
-function cookieName(origin: string): string {
+/**
+ * Cookies know no ports, so servers on one machine each need a name. Firebase Hosting passes only `__session`,
+ * but an app that Bullpen is embedded in may use that name itself.
+ */
+function cookieName({ origin, embedding }: DoorOptions): string {
   const { port } = new URL(origin);
-  return port ? `bullpen_${port}` : "__session";
+  return port || embedding ? `bullpen_${port || "session"}` : "__session";
 }
 
-function cookieOptions(request: Request): CookieOptions {
+function cookieOptions(request: Request, origin: string): CookieOptions {
   const secure = request.get("origin")?.startsWith("https:");
-  return { httpOnly: true, sameSite: "strict", path: "/dashboard", secure };
+  return { httpOnly: true, sameSite: "strict", path: new URL(`${origin}/dashboard`).pathname, secure };
 }
 
 function viewSession({ agency }: Backend, origin: string, { owner }: Caller): Session {

@@ -2,7 +2,7 @@ import { type Request, type Response, Router } from "express";
 import type { Backend } from "../actions/invoke.ts";
 import { onFirstUse } from "../core/first-use.ts";
 import type { Asset } from "../dashboard/bundle.ts";
-import type { AppOptions } from "./action-routes.ts";
+import type { DoorOptions } from "./app-sign-in.ts";
 import { sessionRoutes } from "./dashboard-session.ts";
 
 /** The page runs its own script and talks to its own origin. No string can become markup or code in it. */
@@ -20,13 +20,16 @@ const CONTENT_POLICY = [
 ].join("; ");
 
 /** The page at `/`, and under `/dashboard` its files, its sign-in and the actions behind that. */
-export function dashboardRoutes(backend: Backend, options: AppOptions): Router {
+export function dashboardRoutes(backend: Backend, options: DoorOptions): Router {
   const assets = onFirstUse(async () =>
     (await import("../dashboard/bundle.ts")).bundleDashboard(backend.agency),
   );
   return Router()
     .get(["/", "/dashboard/:name"], async (request, response, next) => {
       const name = String(request.params.name ?? "index.html");
+      // The page's addresses are relative, so under a path its own must end with a slash.
+      const lastPart = request.originalUrl.split("?")[0]?.split("/").at(-1);
+      if (request.path === "/" && lastPart) return response.redirect(`./${lastPart}/`);
       const asset = (await assets()).get(name);
       return asset ? sendAsset(name, asset, request, response) : next();
     })

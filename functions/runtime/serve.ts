@@ -2,10 +2,12 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { BullpenError } from "../core/errors.ts";
+import { readSettings } from "../core/settings.ts";
 import { createApp } from "../http/app.ts";
+import { corsOrigins } from "../http/cors.ts";
 import { localToken } from "./data-folder.ts";
 import { type LocalOptions, type LocalRuntime, startLocalRuntime } from "./local.ts";
-import { runtimeSettings } from "./settings.ts";
+import { publicOrigin, runtimeSettings } from "./settings.ts";
 
 /** How long a stopping server lets the replies that are under way finish. */
 const DRAIN_MS = 3000;
@@ -19,10 +21,28 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-/** The whole product in one process. */
-export async function serve(options: LocalOptions): Promise<RunningServer> {
-  const settings = runtimeSettings(options.env);
+export interface ServerOptions extends LocalOptions {
+  /** The other sites whose pages may call the server, in place of `BULLPEN_CORS_ORIGINS`. */
+  corsOrigins?: readonly string[];
+}
+
+/** Checks the settings before anything starts, and adds the operator's key and the options to them. */
+export function serverSettings(options: ServerOptions) {
+  const given = {
+    ...options.env,
+    ...(options.corsOrigins && { BULLPEN_CORS_ORIGINS: String(options.corsOrigins) }),
+  };
+  corsOrigins(given);
+  const settings = runtimeSettings(given);
   const token = settings.BULLPEN_TOKEN ?? localToken(settings.BULLPEN_DATA);
+  return { settings, token, env: { ...given, BULLPEN_TOKEN: token } };
+}
+
+/** The whole product in one process. */
+export async function serve(options: ServerOptions): Promise<RunningServer> {
+  // Only an embedded router's address has a path.
+  readSettings(options.env, { BULLPEN_URL: publicOrigin.optional() });
+  const { settings, token, env } = serverSettings(options);
   // The timeout is longer than a client's, so that it is the client that closes an idle connection.
   const server = createServer({ keepAliveTimeout: 65_000 }, notReady);
   // Listening comes first, because the origin depends on the port, and a second server must not start work.
@@ -30,7 +50,7 @@ export async function serve(options: LocalOptions): Promise<RunningServer> {
   const origin = settings.BULLPEN_URL ?? url;
   const runtime = await startLocalRuntime({
     ...options,
-    env: { ...options.env, BULLPEN_URL: origin, BULLPEN_TOKEN: token },
+    env: { ...env, BULLPEN_URL: origin },
   }).catch(async (error) => {
     await drain(server);
     throw error;

@@ -11,8 +11,9 @@ export class ApiError extends Error {
 /** Tells the whole page of `changed` data, a `signed-out` session, a `job-failed` and a new `theme`. */
 export const events = new EventTarget();
 
+/** Addresses are relative to the page, which another app may serve under a path. */
 export async function post<Result>(path: string, body: object = {}, signal?: AbortSignal): Promise<Result> {
-  const reply = await fetch(`/dashboard/${path}`, {
+  const reply = await fetch(`dashboard/${path}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),

@@ -30,4 +30,4 @@ export function Icon({ name }: { name: IconName }) {
   );
 }
 
-export const Logo = () => <img class="logo" src="/dashboard/icon.svg" alt="" />;
+export const Logo = () => <img class="logo" src="dashboard/icon.svg" alt="" />;

@@ -150,7 +150,7 @@ test("the page has a strict policy and under 100 KB of gzipped script, which a b
   expect(policy).toMatch(/^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/);
   expect(policy).not.toMatch(/unsafe|https?:|\*/);
   const scripts = [...(await page.text()).matchAll(/<script[^>]* src="([^"]+)"/g)].map(
-    ([, path]) => url + path,
+    ([, path]) => new URL(path!, url),
   );
   expect(scripts).toHaveLength(1);
 

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { Choice, Notice, Page, Snippet, useSession } from "../../ui/index.ts";
+import { EmbeddingContext } from "./embedding.ts";
 
 interface Server {
   origin: string;
@@ -115,13 +116,17 @@ const HOSTS = {
 } satisfies Record<string, Host>;
 type HostName = keyof typeof HOSTS;
 
+/** The others need OAuth or Bullpen's own command line, which an embedded server does not have. */
+const HOSTS_WITH_KEYS: HostName[] = ["Custom GPT", "Other MCP hosts", "Scripts"];
+
 export function ConnectPage() {
   const { origin, agency } = useSession();
-  const [name, setName] = useState<HostName>("ChatGPT");
+  const names = useContext(EmbeddingContext) ? HOSTS_WITH_KEYS : (Object.keys(HOSTS) as HostName[]);
+  const [name, setName] = useState(names[0] as HostName);
   const host: Host = HOSTS[name];
   return (
     <Page title="Connect" about="Work with the same team from the chat or the tool that you already use.">
-      <Choice label="Host" options={Object.keys(HOSTS) as HostName[]} value={name} onChange={setName} />
+      <Choice label="Host" options={names} value={name} onChange={setName} />
       {host.remote && !origin.startsWith("https:") && (
         <Notice tone="warn">
           This host can reach only a public HTTPS address, and this server’s is {origin}. Deploy it with{" "}

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { useContext, useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import {
   Empty,
   Icon,
@@ -15,12 +15,13 @@ import {
   useRoute,
   useSession,
 } from "../../ui/index.ts";
+import { EmbeddingContext } from "./embedding.ts";
 import { switchTheme } from "./theme.ts";
 
 const USUAL_POSITION = 60;
 
 /** A fresh page holds nothing of the last owner's, not even an unsent message. */
-const signOut = () => post("sign-out").then(() => location.replace("/"));
+const signOut = () => post("sign-out").then(() => location.replace("./"));
 
 export function Shell() {
   const { agency, owner } = useSession();
@@ -76,10 +77,7 @@ export function Shell() {
             <Icon name="theme" />
             Switch theme
           </button>
-          <JobButton kind="quiet" job={signOut}>
-            <Icon name="leave" />
-            Sign out
-          </JobButton>
+          <SignOut />
         </footer>
       </nav>
       <main ref={main} tabIndex={-1} key={`${route.page} ${route.subject}`}>
@@ -87,6 +85,17 @@ export function Shell() {
       </main>
       <JobFailure />
     </div>
+  );
+}
+
+/** An app's user signs out in the app. */
+function SignOut() {
+  if (useContext(EmbeddingContext)?.isAppUser) return null;
+  return (
+    <JobButton kind="quiet" job={signOut}>
+      <Icon name="leave" />
+      Sign out
+    </JobButton>
   );
 }
 

@@ -3,13 +3,14 @@ import { Field, Form, Logo, post, type Session } from "../../ui/index.ts";
 
 interface SignInProps {
   link: string | undefined;
+  hasAppSignIn: boolean | undefined;
   current: Session | null;
   onEnter(session: Session): void;
   onDropLink(): void;
 }
 
 /** A link is spent by a press of the button and never by loading the page, which a chat's preview does too. */
-export function SignIn({ link, current, onEnter, onDropLink }: SignInProps) {
+export function SignIn({ link, hasAppSignIn, current, onEnter, onDropLink }: SignInProps) {
   const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
     document.title = "Sign in · Bullpen";
@@ -39,10 +40,16 @@ export function SignIn({ link, current, onEnter, onDropLink }: SignInProps) {
                   <input name="key" type="password" autocomplete="current-password" required />
                 </Field>
               </Form>
-              <p class="muted fine">
-                On your own machine the key is in <code>.bullpen/token</code>. Or open the link that the
-                server printed when it started, or ask your chat for a dashboard link.
-              </p>
+              {hasAppSignIn ? (
+                <p class="muted fine">
+                  If you have no key, sign in to the app that sent you here, and then load this page again.
+                </p>
+              ) : (
+                <p class="muted fine">
+                  On your own machine the key is in <code>.bullpen/token</code>. Or open the link that the
+                  server printed when it started, or ask your chat for a dashboard link.
+                </p>
+              )}
             </>
           )}
         </div>

@@ -13,6 +13,7 @@ import {
   taskRecords,
   z,
 } from "../../lib.ts";
+import { anyOwnerName, MAX_APP_OWNER_LENGTH } from "./app-users.ts";
 import { budgetService } from "./budgets.ts";
 import { type Key, keyIdOf, keyRecords, keysNamed, newKeyText, ownerName } from "./keys.ts";
 import { limitsService, unpricedModels } from "./limits.ts";
@@ -123,12 +124,14 @@ export const revokeKey = defineAction({
     "Revoke one key by its id, or all that have a name. Their tasks, sign-ins, schedules and notifications stop too. The owner's data stays.",
   audience: "operator",
   writes: true,
-  input: z.object({ key: z.string().max(200).describe("A key_id, a name, or the key itself.") }),
+  input: z.object({
+    key: z.string().max(MAX_APP_OWNER_LENGTH).describe("A key_id, a name, or the key itself."),
+  }),
   output: z.object({ revoked: z.array(keyView) }),
   async handler({ key: given }, context) {
     const { store, clock } = context;
     const one = (await store.get(keyRecords, given)) ?? (await store.get(keyRecords, keyIdOf(given)));
-    const name = ownerName.safeParse(given).data;
+    const name = anyOwnerName.safeParse(given).data;
     const found = one ? [one] : name ? await keysNamed(store, name) : [];
     if (found.length === 0) throw new BullpenError("not_found", "key: no key has that id or name.");
     const revoked = found.map((key) => ({ ...key, revokedAt: key.revokedAt ?? clock.now() }));

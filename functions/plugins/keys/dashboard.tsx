@@ -116,7 +116,7 @@ function YourData() {
   return (
     <Card
       title="Your data"
-      about={<a href="/privacy">What this server keeps, and for how long</a>}
+      about={<a href="privacy">What this server keeps, and for how long</a>}
       actions={button}
     />
   );

@@ -16,7 +16,8 @@ import {
   taskRecords,
   z,
 } from "../../lib.ts";
-import { guestRange, type Key, keyRecords, keysNamed, ownerName } from "./keys.ts";
+import { anyOwnerName, MAX_APP_OWNER_LENGTH } from "./app-users.ts";
+import { guestRange, type Key, keyRecords, keysNamed } from "./keys.ts";
 import { noteErasure, noteRevocations } from "./revocations.ts";
 
 const BATCH = 100;
@@ -33,7 +34,9 @@ export const deleteMyData = defineAction({
   audience: "owner",
   writes: true,
   consequential: true,
-  input: z.object({ confirm: z.string().max(100).describe("The name on your key, as GetUsage gives it.") }),
+  input: z.object({
+    confirm: z.string().max(MAX_APP_OWNER_LENGTH).describe("The name on your key, as GetUsage gives it."),
+  }),
   output: deleted,
   async handler({ confirm }, context) {
     const { owner } = context.caller;
@@ -55,7 +58,7 @@ export const deleteOwner = defineAction({
   audience: "operator",
   writes: true,
   consequential: true,
-  input: z.object({ name: ownerName }),
+  input: z.object({ name: anyOwnerName }),
   output: deleted,
   async handler({ name }, context) {
     // The keys go first, so that nothing new arrives meanwhile.

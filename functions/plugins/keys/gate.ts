@@ -16,6 +16,11 @@ export class Gate {
     this.#operatorPass = derivedId("pass", operatorToken);
   }
 
+  /** Whether the text is meant as one of Bullpen's keys, valid or not. */
+  isKey(text: string): boolean {
+    return looksLikeKey(text) || timingSafeEqual(digest(text), this.#tokenDigest);
+  }
+
   /** A shared key's caller is a guest. `countRequest` later gives each guest conversation its own owner. */
   async fromKey(text: string): Promise<Caller> {
     if (timingSafeEqual(digest(text), this.#tokenDigest)) return OPERATOR_CALLER;

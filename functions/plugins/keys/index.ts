@@ -12,6 +12,7 @@ import { slots } from "./slots.ts";
 import { spending } from "./spending.ts";
 
 export { createKey, listKeys, revokeKey } from "./actions.ts";
+export { appCaller, appOwner, isAppUser, type UserId } from "./app-users.ts";
 export { deleteOwner } from "./erase.ts";
 export { Gate } from "./gate.ts";
 export { keyRecords, keysNamed, ownerName } from "./keys.ts";

@@ -12,6 +12,7 @@ import {
   readSettings,
   z,
 } from "../../lib.ts";
+import { isAppUser } from "./app-users.ts";
 import { Gate } from "./gate.ts";
 
 export const SIGN_IN_LIFE_MS = { link: 15 * MINUTE_MS, session: 30 * DAY_MS };
@@ -99,7 +100,9 @@ export const getDashboardLink = defineAction({
     }
     const settings = readSettings(context.env, { BULLPEN_URL: httpUrl, BULLPEN_TOKEN: z.string() });
     // A task's words are stored and may be sent on in a notification, so they never hold a way to sign in.
-    if (context.task) return { url: settings.BULLPEN_URL, expires_at: null, next: "Give the user this url." };
+    // An app's user has the app's sign-in, which a session of ours would outlive.
+    if (context.task || isAppUser(owner))
+      return { url: settings.BULLPEN_URL, expires_at: null, next: "Give the user this url." };
     const pass = new Gate(context.store, settings.BULLPEN_TOKEN).passFor(keyId);
     const { secret, expiresAt } = await issueSignIn(context, "link", { owner, pass });
     return {
