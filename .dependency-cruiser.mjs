@@ -9,7 +9,7 @@ const LAYERS = [
   ["mcp/", "dashboard/"],
   ["plugins/"],
   ["lib.ts", "ui/"],
-  ["actions/"],
+  ["actions/", "tool-sources/"],
   ["engine/"],
   ["models/"],
   ["platform.ts"],

@@ -49,7 +49,6 @@ export type { CommitContext, Hooks, ToolCall } from "./engine/hooks.ts";
 export { loadSteps } from "./engine/journal.ts";
 export { agentName, MAX_MESSAGE_LENGTH } from "./engine/links.ts";
 export { liveWords, type TaskEvent } from "./engine/live.ts";
-export { type McpServerConfig, mcpServer } from "./engine/mcp-tools.ts";
 export {
   type Call,
   isFinished,
@@ -119,3 +118,6 @@ export {
   type Store,
   type Transaction,
 } from "./store/store.ts";
+// Tools from other people's servers.
+export { type McpServerConfig, mcpServer } from "./tool-sources/mcp-server.ts";
+export { type OpenApiConfig, openApiTools } from "./tool-sources/openapi/index.ts";

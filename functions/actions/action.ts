@@ -13,7 +13,7 @@ import type { RunningTask } from "../engine/task-context.ts";
 import type { Receipt } from "../engine/tool.ts";
 import type { Platform } from "../platform.ts";
 import type { AnyCollection } from "../store/collection.ts";
-import type { Effect } from "../store/store.ts";
+import type { Effect, Transaction } from "../store/store.ts";
 
 /** The owner of everything that is done with `BULLPEN_TOKEN`. */
 export const OPERATOR = "operator";
@@ -56,6 +56,26 @@ export interface ActionContext extends Platform {
     prepare: (key: string) => Promise<Effect<Result>> | Effect<Result>,
     receipts?: (result: Result) => Receipt[],
   ): Promise<Result>;
+  /**
+   * Starts a task for the caller, in place of `once` and with its guarantee. `write` runs in the same transaction,
+   * so either both are stored or neither is. It may run again, and its result must be JSON.
+   */
+  startTask<Result = undefined>(
+    order: TaskOrder,
+    write?: (tx: Transaction, taskId: string) => Promise<Result> | Result,
+  ): Promise<{ taskId: string; result: Result }>;
+}
+
+export interface TaskOrder {
+  message: string;
+  /** By default the first agent. */
+  recipient?: string;
+  /** By default the request's. An agent takes a conversation's tasks one after another, and remembers them. */
+  conversation?: string;
+  scope?: string;
+  allow?: unknown;
+  /** The plug-ins' `input` fields. */
+  input?: Record<string, unknown>;
 }
 
 /** One operation. Its REST route, its OpenAPI entry and its MCP tool all derive from this. */

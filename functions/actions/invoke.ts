@@ -3,6 +3,7 @@ import { BullpenError, describeIssues, parseOrRefuse } from "../core/errors.ts";
 import type { Action, ActionContext, Caller } from "./action.ts";
 import { Request } from "./once.ts";
 import type { RunningAgency } from "./plugin.ts";
+import { withStartTask } from "./start-task.ts";
 
 const DEFAULT_CONVERSATION = "default";
 /** ChatGPT drops a longer reply. */
@@ -51,7 +52,7 @@ export function requestSchema(action: Action): z.ZodObject {
 
 /** The one path of every request, whichever door it came through. Gives the reply and its JSON. */
 export async function invoke(
-  { platform, engine, collections }: Backend,
+  { platform, agency, engine, collections }: Backend,
   action: Action,
   body: unknown,
   { caller, conversation: fromHost, signal, emit, fromTask }: Invocation,
@@ -67,7 +68,7 @@ export async function invoke(
     { owner: caller.owner, conversation, action: action.name, input },
     !named,
   );
-  const context: ActionContext = {
+  const context = {
     ...platform,
     caller,
     conversation,
@@ -81,7 +82,9 @@ export async function invoke(
     ...fromTask,
   };
 
-  const reply = request.marked(checkedOutput(action, await action.handler(input, context)));
+  const reply = request.marked(
+    checkedOutput(action, await action.handler(input, withStartTask(context, agency, action))),
+  );
   const json = JSON.stringify(reply);
   if (action.audience === "chat" && json.length > MAX_CHAT_REPLY_LENGTH) {
     throw new BullpenError("reply_too_long", "The reply is too long for a chat. Ask for less at once.");

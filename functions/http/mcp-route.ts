@@ -2,10 +2,10 @@ import type { Request, RequestHandler, Response } from "express";
 import type { Backend, Invocation } from "../actions/invoke.ts";
 import { BullpenError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
-import { type Gate, limitsService } from "../plugins/keys/index.ts";
-import { mcpChallenge } from "../plugins/oauth/index.ts";
-import { type AppOptions, bearerOf, CONVERSATION_HEADER, whileConnected } from "./action-routes.ts";
+import { limitsService } from "../plugins/keys/index.ts";
+import { type AppOptions, CONVERSATION_HEADER, whileConnected } from "./action-routes.ts";
 import { knownFields, readJson } from "./body.ts";
+import { corsOrigins } from "./cors.ts";
 
 /** Besides our own pages: tools on the user's machine, and the chat hosts. */
 const TRUSTED_HOSTS = ["localhost", "127.0.0.1", "[::1]", "chatgpt.com", "claude.ai"];
@@ -35,19 +35,24 @@ function isDeeperThan(depth: number, value: unknown): boolean {
 }
 
 /** Stateless streamable HTTP: each request gets a server of its own, so any instance can answer it. */
-export function mcpRoute(backend: Backend, gate: Gate, { origin, stopping }: AppOptions): RequestHandler {
-  const challenge = mcpChallenge(origin);
+export function mcpRoute(
+  backend: Backend,
+  authenticate: (request: Request) => Promise<Invocation["caller"]>,
+  challenge: string,
+  { origin, stopping }: AppOptions,
+): RequestHandler {
+  const listed = corsOrigins(backend.platform.env);
   const trustedHosts = new Set([new URL(origin).hostname, ...TRUSTED_HOSTS]);
   const handler = onFirstUse(() => loadHandler(backend));
 
   return async (request, response) => {
     const page = request.get("origin");
-    if (page && !trustedHosts.has(URL.parse(page)?.hostname ?? "")) {
+    if (page && !listed.includes(page) && !trustedHosts.has(URL.parse(page)?.hostname ?? "")) {
       const error = new BullpenError("forbidden", "A web page of that origin may not call this server.");
       return void response.status(403).json({ error });
     }
     const header = request.get("authorization");
-    const caller = await bearerOf(backend, gate, header).catch((error) => {
+    const caller = await authenticate(request).catch((error) => {
       response.set("WWW-Authenticate", header ? `${challenge}, error="invalid_token"` : challenge);
       throw error;
     });

@@ -121,10 +121,10 @@ function guardedAgent(undici: typeof import("undici"), guard: AddressGuard): Age
   });
 }
 
-async function readUpTo(
-  response: Response,
+export async function readUpTo(
+  response: { body: AsyncIterable<Uint8Array> | null },
   maxBytes: number,
-  onChunk: (start: Uint8Array, bytes: number) => unknown,
+  onChunk?: (start: Uint8Array, bytes: number) => unknown,
 ): Promise<{ body: Buffer; truncated: boolean }> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
@@ -132,7 +132,7 @@ async function readUpTo(
     chunks.push(chunk);
     bytes += chunk.length;
     if (bytes > maxBytes) break;
-    await onChunk(chunks[0] ?? chunk, bytes);
+    await onChunk?.(chunks[0] ?? chunk, bytes);
   }
   return { body: Buffer.concat(chunks, Math.min(bytes, maxBytes)), truncated: bytes > maxBytes };
 }

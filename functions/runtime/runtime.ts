@@ -96,12 +96,16 @@ function ticksOf(backend: Backend & Catalog): Runtime["ticks"] {
   );
 }
 
+export function actionNamed({ actions }: Backend, name: string) {
+  const action = actions.find((known) => known.name === name);
+  if (!action) throw new BullpenError("not_found", `This agency has no action named ${name}.`);
+  return action;
+}
+
 /** Calls actions as the operator from inside the process, by the same path as a request. */
 export function operatorClient(backend: Backend) {
   return async <Reply>(name: string, body: object = {}, emit?: Invocation["emit"]): Promise<Reply> => {
-    const action = backend.actions.find((known) => known.name === name);
-    if (!action) throw new BullpenError("not_found", `This agency has no action named ${name}.`);
-    const { reply } = await invoke(backend, action, body, {
+    const { reply } = await invoke(backend, actionNamed(backend, name), body, {
       caller: OPERATOR_CALLER,
       signal: new AbortController().signal,
       emit,

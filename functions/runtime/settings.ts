@@ -11,7 +11,7 @@ export const publicOrigin = httpUrl.refine(
 const SETTINGS = {
   PORT: z.coerce.number().int().min(0).max(65_535).default(8787),
   BULLPEN_HOST: z.string().default("127.0.0.1"),
-  BULLPEN_URL: publicOrigin.optional(),
+  BULLPEN_URL: httpUrl.optional(),
   BULLPEN_TOKEN: z.string().optional(),
   BULLPEN_STORE: z.enum(["sqlite", "firestore"]).default("sqlite"),
   BULLPEN_DATA: z.string().default(".bullpen"),
