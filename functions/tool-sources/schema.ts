@@ -82,7 +82,8 @@ export function mendSchema(given: unknown, follow: Follow): Schema {
 function outline(schema: Keywords, note?: string): Schema {
   const { type, description, enum: choices, readOnly } = modernized(schema) as Schema;
   const words = [description, note].filter(Boolean).join(" ") || undefined;
-  return withItems(defined({ type, description: words, enum: choices, readOnly }));
+  const outer = withItems(defined({ type, description: words, enum: choices, readOnly }));
+  return schema.nullable === true ? orNull(outer) : outer;
 }
 
 export const defined = (schema: Keywords) =>

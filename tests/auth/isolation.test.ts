@@ -16,6 +16,7 @@ type Input = Record<string, unknown>;
 /** What to send in each field of text: whatever of Alice's it can name, and otherwise something valid. */
 const textsFor = ({ hers, receiver }: World): Record<string, string[]> => ({
   task_id: hers.taskIds,
+  approval_id: hers.taskIds,
   order_id: [hers.orderId],
   schedule_id: [hers.scheduleId],
   note_id: [hers.noteId],
@@ -32,7 +33,7 @@ const textsFor = ({ hers, receiver }: World): Record<string, string[]> => ({
   ...each(["since", "until", "once_at"], "2027-02-01T00:00:00Z"),
   ...each(["ntfy_url", "webhook_url"], `${receiver.url}/bob`),
   ...each(
-    ["message", "additional_instructions", "rationale", "strategy", "name", "note", "ntfy_token"],
+    ["message", "additional_instructions", "rationale", "reason", "strategy", "name", "note", "ntfy_token"],
     "Hello",
   ),
   ...each(

@@ -192,6 +192,12 @@ describe("arguments", () => {
       /filename="f".*\r\n\r\nhi\r\n/s,
     ],
     ["text", body(text, "text/plain"), { body: "hi" }, /^hi$/],
+    [
+      "a field that is only required",
+      body({ properties: { a: text }, required: ["b"] }),
+      { b: 1 },
+      /^\{"b":1\}$/,
+    ],
     ["a list", body({ type: "array" }), { body: [1] }, /^\[1\]$/],
     ["open fields", body({ properties: { a: text }, additionalProperties: true }), { b: 1 }, /^\{"b":1\}$/],
     ["nothing", { ...body({ properties: { a: text }, required: ["a"] }), required: false }, {}, /^$/],

@@ -42,6 +42,8 @@ test("a type that holds itself is shown once, and a web of types stays small", (
     type: "object",
     description: "It has the same form as the one around it.",
   });
+  const link = { type: "object", nullable: true, properties: { next: { $ref: "link" } } };
+  expect(mend({ $ref: "link" }, { link }).properties?.next?.type).toEqual(["object", "null"]);
   const names = Array.from({ length: 30 }, (_, index) => `t${index}`);
   const type = () => ({
     type: "object",

@@ -144,7 +144,12 @@ export function signatureOf(
   const given = bodyOf(operation, follow);
   const takesFields = given && /json|\*\/\*|urlencoded|form-data/.test(given.mediaType);
   const fields = takesFields ? asArguments(given.schema) : undefined;
-  const named = Object.entries(fields?.schema.properties ?? {});
+  // A document may require a field that it does not describe.
+  const undescribed = fields?.schema.required?.filter((name) => !fields.schema.properties[name]) ?? [];
+  const named = Object.entries<Schema>({
+    ...fields?.schema.properties,
+    ...Object.fromEntries(undescribed.map((name) => [name, {}])),
+  });
   let body: Body | undefined;
   if (given && fields && named.length) {
     const isRequired = (name: string) => given.required && fields.schema.required?.includes(name);
