@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
 import { systemClock } from "../../functions/core/clock.ts";
 import type { Script } from "../../functions/demo/model-stand-in.ts";
+import { OPERATOR } from "../../functions/lib.ts";
 import { recallNotesTool, saveNoteTool } from "../../functions/plugins/research/note-tools.ts";
-import { eraseNotes, NOTE_LIMITS, readNotes } from "../../functions/plugins/research/notes.ts";
+import { eraseNotes, NOTE_LIMITS, notebooks, readNotes } from "../../functions/plugins/research/notes.ts";
 import { testPlatform } from "../support/platform.ts";
 import { startServer } from "../support/server.ts";
 import { callTool } from "../support/tools.ts";
+import { storeNotes } from "./stored-notes.ts";
 
 function notebook() {
   const platform = testPlatform({ clock: { ...systemClock, now: () => Date.parse("2026-03-04T12:00:00Z") } });
@@ -42,17 +44,45 @@ test("one owner's notes are not another's to read or erase", async () => {
   expect((await recall(null)).total).toBe(2);
 });
 
-test("a full notebook of the largest notes fits the store, and drops its oldest note", async () => {
+test("a full notebook of the largest notes fits the store, and the next note starts another", async () => {
   const { save, recall, store } = notebook();
-  const { notes, subjectCharacters, textCharacters } = NOTE_LIMITS;
+  const { perNotebook, subjectCharacters, textCharacters } = NOTE_LIMITS;
   const widest = (number: number, length: number) => String(number).padEnd(length, "\u0001");
   const saveNumber = (number: number) =>
     save(widest(number, subjectCharacters), widest(number, textCharacters));
-  for (let number = 0; number < notes; number++) expect(await saveNumber(number)).toBe("Saved.");
-  expect(await saveNumber(notes)).toContain("was dropped");
-  expect((await readNotes(store, "alice")).at(-1)?.text).toBe(widest(1, textCharacters));
-  expect(await recall(null)).toMatchObject({ notes: { length: 10 }, total: notes });
+  for (let number = 0; number <= perNotebook; number++) expect(await saveNumber(number)).toBe("Saved.");
+  expect((await readNotes(store, "alice")).at(-1)?.text).toBe(widest(0, textCharacters));
+  await saveNumber(0);
+  const { notes, total } = await recall(null);
+  expect([total, ...notes.slice(0, 3).map(({ text }: any) => Number.parseInt(text, 10))]).toEqual([
+    151, 0, 150, 149,
+  ]);
   await expect(save("Long", "x".repeat(textCharacters + 1))).rejects.toThrow(/text: .*1000/);
+});
+
+test("at the limit a new note is refused, and the oldest is still found", async () => {
+  const { save, recall, store } = notebook();
+  await storeNotes(store, "alice", NOTE_LIMITS.notes);
+  await expect(save("Acme", "One more.")).rejects.toThrow("Not saved: the user has 10000 notes");
+  expect(await save("Company 5", "Finding 5.")).toBe("Saved.");
+  expect(await recall("findings 0")).toMatchObject({ total: 10_000, notes: { 0: { text: "Finding 0." } } });
+  expect(await store.transact(eraseNotes("alice", () => true).commit)).toEqual({ deleted: 10_000 });
+  expect((await store.scan(notebooks, { limit: 1 })).records).toEqual([]);
+});
+
+test("ListNotes gives every note, or pages and searches them", async () => {
+  const { call, post, runtime } = await startServer();
+  await storeNotes(runtime.platform.store, OPERATOR, 2000);
+  expect(await call("ListNotes")).toEqual({ notes: expect.objectContaining({ length: 2000 }) });
+  const texts = ({ notes }: any) => notes.map(({ text }: any) => text);
+  const first = await call("ListNotes", { limit: 2 });
+  expect(texts(first)).toEqual(["Finding 1999.", "Finding 1998."]);
+  await call("DeleteNotes", { note_id: first.notes[0].note_id });
+  expect(texts(await call("ListNotes", { limit: 1, cursor: first.next_cursor }))).toEqual(["Finding 1997."]);
+  expect(await call("ListNotes", { query: "17", limit: 5 })).toEqual({
+    notes: [expect.objectContaining({ text: "Finding 17." })],
+  });
+  expect((await post("ListNotes", { cursor: "nonsense" })).status).toBe(400);
 });
 
 test("the Researcher recalls a note in another conversation, until the owner erases it", async () => {

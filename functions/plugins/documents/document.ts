@@ -30,6 +30,8 @@ export interface Section {
   page: number;
   start: number;
   end: number;
+  /** Where its first row's table starts, if that is in an earlier section. */
+  tableStart: number | undefined;
 }
 
 /** The sections' words in the form in which they are compared. See `indexOf`. */

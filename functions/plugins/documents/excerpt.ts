@@ -2,7 +2,7 @@
 import type { Section } from "./document.ts";
 import { isFigure, isRow } from "./grid.ts";
 import type { Ranking } from "./ranking.ts";
-import { linesOf, splitText } from "./sections.ts";
+import { linesOf } from "./sections.ts";
 import { isHeading, wordReader } from "./words.ts";
 
 const GAP = "…\n";
@@ -11,37 +11,42 @@ const SPREAD = 0.7;
 /** At most this many lines head a table: its title, its unit and its columns' names. */
 const HEAD_LINES = 7;
 
-/** The section, or its best lines in their own order. A table's row never comes without the table's head. */
+/** The section, or its best lines in their own order. A table's row comes with the table's head, if both fit. */
 export function excerptOf(
   page: string,
   section: Section,
   found: Ranking["found"],
   maxLength: number,
 ): string {
-  const own = [...linesOf(page.slice(section.start, section.end))];
-  const lines = [...headBefore(page, section.start), ...own];
-  const whole = lines.join("");
-  if (whole.length <= maxLength) return tidy(whole);
+  const text = headBefore(page, section) + page.slice(section.start, section.end);
+  if (text.length <= maxLength) return tidy(text);
 
+  const lines = [...linesOf(text, Math.max(2, maxLength - GAP.length))];
   const worth = worthOf(lines, found);
   const heads = headsOf(lines);
   const order = [...lines.keys()].sort((left, right) => (worth[right] ?? 0) - (worth[left] ?? 0));
   const kept = new Set<number>();
-  const textOf = (chosen: Set<number>) =>
-    [...chosen]
-      .sort((left, right) => left - right)
-      .map((at, nth) => (nth === 0 || chosen.has(at - 1) ? lines[at] : `${GAP}${lines[at]}`))
-      .join("");
-  for (const at of order) {
-    const wanted = [...(heads[at] ?? []), at];
-    if (textOf(kept.union(new Set(wanted))).length > maxLength) break;
-    for (const line of wanted) kept.add(line);
+  const shown = (at: number) => (at === 0 || kept.has(at - 1) ? "" : GAP) + lines[at];
+  let room = maxLength;
+  for (const best of order) {
+    const added = [...(heads[best] ?? []), best].filter((at) => !kept.has(at));
+    if (added.reduce((sum, at) => sum + shown(at).length, 0) > room) break;
+    for (const at of added) {
+      room -= shown(at).length - (kept.has(at + 1) ? GAP.length : 0);
+      kept.add(at);
+    }
   }
-  return tidy(kept.size > 0 ? textOf(kept) : (splitText(lines[order[0] ?? 0] ?? "", maxLength)[0] ?? ""));
+  if (kept.size === 0) kept.add(order[0] ?? 0);
+  return tidy(
+    [...kept]
+      .sort((left, right) => left - right)
+      .map(shown)
+      .join(""),
+  );
 }
 
 /** The copy lets go of the page, which a slice would keep in memory. A row's empty first cell stays. */
-const tidy = (text: string) => structuredClone(text.replace(/^\n+/, "").trimEnd());
+const tidy = (text: string) => structuredClone(text.replace(/^(…?\n)+/, "").trimEnd());
 
 function worthOf(lines: string[], found: Ranking["found"]): number[] {
   const wordsOf = wordReader();
@@ -83,12 +88,8 @@ function headsOf(lines: string[]): number[][] {
 }
 
 /** The first rows of a long table, for a section that starts in the middle of it. */
-function headBefore(page: string, start: number): string[] {
-  const lineBefore = (end: number) => page.slice(page.lastIndexOf("\n", end - 2) + 1, end);
-  if (page[start - 1] !== "\n" || !isRow(page.slice(start, start + 1000).split("\n")[0] ?? "")) return [];
-  let first = start;
-  while (first > 0 && isRow(lineBefore(first))) first -= lineBefore(first).length;
-  const rows = [...linesOf(page.slice(first, start)).take(3)];
-  const firstFigures = rows.findIndex(hasFigures);
-  return rows.slice(0, Math.max(firstFigures, 1));
+function headBefore(page: string, { start, tableStart }: Section): string {
+  if (tableStart === undefined) return "";
+  const rows = [...linesOf(page.slice(tableStart, start)).take(HEAD_LINES)];
+  return rows.slice(0, Math.max(rows.findIndex(hasFigures), 1)).join("");
 }

@@ -13,6 +13,7 @@ const MAX_HEADING_CHARACTERS = 100;
 const OPENING_SIGN = /^(\(|\(?[A-Z]{0,2}\p{Sc}\(?)$/u;
 const CLOSING_SIGN = /^(\)|\)? ?%\)?)$/;
 const BULLET = /^[•●▪◦■·]$/;
+const FOOTNOTE_MARK = /^(\^\d|\(\w\)|\*+)$/;
 
 export const isRow = (line: string): boolean => line.includes(SEPARATOR);
 
@@ -29,7 +30,7 @@ export const rowLine = (cells: readonly string[]): string =>
 export function gridLines(cells: readonly Cell[][]): string[] {
   const rows = cells.filter((row) => row.length > 0).map(withSignsJoined);
   const columns = columnsOf(rows);
-  return rows.map((row) => {
+  const grid = rows.map((row) => {
     const texts = columns.map(() => "");
     for (const cell of row) {
       const [first, last] = reachOf(cell, columns);
@@ -37,8 +38,10 @@ export function gridLines(cells: readonly Cell[][]): string[] {
       const isRepeated = !isTitle && !isFigure(cell.text) && cell.text.length <= MAX_HEADING_CHARACTERS;
       texts.fill(cell.text, first, (isRepeated ? last : first) + 1);
     }
-    return rowLine(texts);
+    return texts;
   });
+  const isUsed = columns.map((_, column) => grid.some((texts) => texts[column]));
+  return grid.map((texts) => rowLine(texts.filter((_, column) => isUsed[column])));
 }
 
 /** Reports set a `$`, `)` or `%` in a cell of its own, so that the digits line up. It belongs to its figure. */
@@ -50,12 +53,16 @@ export function withSignsJoined(row: readonly Cell[]): Cell[] {
       joined.splice(-1, 1, { ...cell, text: last.text + cell.text });
     } else if (last && CLOSING_SIGN.test(cell.text) && isFigure(last.text)) {
       joined.splice(-1, 1, { ...last, text: last.text + cell.text });
-    } else if (last && joined.length === 1 && row.length === 2 && BULLET.test(last.text)) {
+    } else if (last && row.length === 2 && marks(last.text, cell.text)) {
       joined.splice(-1, 1, { ...cell, start: last.start, text: `${last.text} ${cell.text}` });
     } else joined.push(cell);
   }
   return joined;
 }
+
+/** A bullet or a footnote's mark beside its text makes no table. */
+const marks = (mark: string, text: string) =>
+  BULLET.test(mark) || (FOOTNOTE_MARK.test(mark) && !isFigure(text));
 
 /** The first and the last of the vertical lines that make up a column. */
 type Column = { first: number; last: number };

@@ -35,12 +35,12 @@ class Flow {
 
   write(text: string): void {
     if (!text) return;
-    this.#parts.push(this.#gap, text);
+    this.#parts.push(this.#parts.length > 0 ? this.#gap : "", text);
     this.#gap = "";
   }
 
   text(): string {
-    return this.#parts.join("").trim();
+    return this.#parts.join("").trimEnd();
   }
 }
 
@@ -105,6 +105,7 @@ class PageText {
     const inner = new HtmlTable();
     this.#table = inner;
     return () => {
+      if (table && inner.isGrid()) table.holdsGrid = true;
       flow.write(inner.text());
       flow.separate(edge);
       this.#table = table;

@@ -48,15 +48,11 @@ export async function bestPassages(
   });
 }
 
-/**
- * The items that match a query, best first and then in the order given. It suits short texts that are in
- * no file. A first line that is short and starts with a capital counts as a heading.
- */
+/** The items that match a query, best first and then in the order given. It suits short texts that are in no file. */
 export async function rankTexts<Item>(
   items: readonly Item[],
   textOf: (item: Item) => string,
   query: string,
-  glossary?: Glossary,
 ): Promise<Item[]> {
   const wordsOf = wordReader();
   const indexes: WordIndex[] = [];
@@ -64,6 +60,6 @@ export async function rankTexts<Item>(
     indexes.push(indexOf(items.slice(start, start + TEXTS_BETWEEN_PAUSES).map(textOf), wordsOf));
     await letOthersRun();
   }
-  const { order } = await rank(indexes, questionOf(query, glossary));
+  const { order } = await rank(indexes, questionOf(query));
   return order.map((position) => items[position] as Item);
 }

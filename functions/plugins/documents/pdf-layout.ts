@@ -29,10 +29,14 @@ const EM = {
   space: 0.12,
   betweenFigures: 0.35,
   betweenCells: 0.9,
+  betweenTables: 1.6,
   paragraph: 1.9,
+  figureWidth: 3.5,
 };
 /** Text is in columns if this many lines of prose stand beside as many others. */
 const COLUMN_LINES = 5;
+/** A table ends at this many lines in a row that have only one cell. */
+const MAX_LABEL_LINES = 5;
 
 export function pageText(items: readonly Item[]): string {
   // Text that is turned, such as a table set sideways, is read apart from the rest.
@@ -165,12 +169,20 @@ function blockText(lines: Line[]): string {
   return text.join("\n");
 }
 
-/** A table runs from a line of several cells to the last such, over labels that stay left of its last column. */
+/**
+ * A table runs from a line of several cells to the last such, over labels that stay left of its last column.
+ * After its figures, a gap and a new heading over them start another table.
+ */
 function tableAt(lines: Line[], first: number): Line[] {
-  let [end, lastColumn] = [first, Number.NEGATIVE_INFINITY];
-  for (let position = first; position < lines.length && position - end < 4; position++) {
-    const { cells } = lines[position] as Line;
+  let [end, lastColumn, firstFigure] = [first, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+  let hasGap = false;
+  for (let position = first; position < lines.length && position - end < MAX_LABEL_LINES; position++) {
+    const { cells, y, size } = lines[position] as Line;
     const cell = cells.at(-1) as Cell;
+    const figure = cells.slice(1).find(({ text }) => isFigure(text));
+    hasGap ||= y - (lines[position - 1]?.y ?? y) > EM.betweenTables * size;
+    if (!figure && cell.end > firstFigure && hasGap) break;
+    if (figure) [firstFigure, hasGap] = [Math.min(firstFigure, figure.start), false];
     if (cells.length > 1) [end, lastColumn] = [position + 1, cell.start];
     else if (end === first || (cell.end > lastColumn && isProse(cell))) break;
   }
@@ -181,7 +193,7 @@ function tableLines(table: Line[]): string[] {
   // Figures are set to the right and their headings often in the middle, so a short figure is given more reach.
   const rows = table.map(({ cells, size }) =>
     cells.map((cell, column) => {
-      const start = Math.max(cell.end - 3.5 * size, cells[column - 1]?.end ?? cell.start);
+      const start = Math.max(cell.end - EM.figureWidth * size, cells[column - 1]?.end ?? cell.start);
       return isFigure(cell.text) && start < cell.start ? { ...cell, start } : cell;
     }),
   );

@@ -14,17 +14,21 @@ export function sectionsOf({ pages, paged }: Content): Section[] {
   const { least, most } = paged ? PAGE : SECTION;
   const sections: Section[] = [];
   for (const [page, text] of pages.entries()) {
-    let [start, end, last] = [0, 0, ""];
+    let section: Section = { page, start: 0, end: 0, tableStart: undefined };
+    let tableStart: number | undefined;
+    let last = "";
     for (const line of linesOf(text)) {
-      const isFull = end - start + line.length > most;
-      if (isFull || (end - start >= least && endsSection(last, line))) {
-        sections.push({ page, start, end });
-        start = end;
+      if (!isRow(line)) tableStart = undefined;
+      const length = section.end - section.start;
+      if (length + line.length > most || (length >= least && endsSection(last, line))) {
+        sections.push(section);
+        section = { page, start: section.end, end: section.end, tableStart };
       }
-      end += line.length;
+      if (isRow(line)) tableStart ??= section.end;
+      section.end += line.length;
       if (line.trim()) last = line;
     }
-    if (end > start) sections.push({ page, start, end });
+    if (section.end > section.start) sections.push(section);
   }
   return sections;
 }
@@ -36,9 +40,9 @@ function endsSection(last: string, next: string): boolean {
 }
 
 /** The lines with their line breaks, and a long one in pieces, so that together they are the text. */
-export function* linesOf(text: string): Generator<string> {
+export function* linesOf(text: string, maxLength = SECTION.most): Generator<string> {
   for (const [line] of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
-    yield* splitText(line, isRow(line) ? SECTION.most : LINE_CHARACTERS);
+    yield* splitText(line, isRow(line) ? maxLength : Math.min(maxLength, LINE_CHARACTERS));
   }
 }
 

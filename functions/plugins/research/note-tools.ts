@@ -1,4 +1,4 @@
-import { BullpenError, defineAction, defineTool, isoTime, z } from "../../lib.ts";
+import { BullpenError, defineAction, defineTool, isoTime, mapEffect, paging, z } from "../../lib.ts";
 import { eraseNotes, matchNotes, NOTE_LIMITS, type Note, readNotes, saveNote } from "./notes.ts";
 
 const RECALLED_NOTES = 10;
@@ -13,18 +13,8 @@ export const saveNoteTool = defineTool({
     subject: z.string().trim().min(1).max(NOTE_LIMITS.subjectCharacters).describe("The company or topic"),
     text: z.string().trim().min(1).max(NOTE_LIMITS.textCharacters).describe("The finding and its link"),
   }),
-  prepare(content, { owner, clock }) {
-    const { lock, commit } = saveNote(owner, { ...content, savedAt: clock.now() });
-    return {
-      lock,
-      async commit(tx) {
-        const [dropped] = (await commit(tx)).removed;
-        return dropped
-          ? `Saved. The oldest note, of ${dateOf(dropped)}, was dropped to make room.`
-          : "Saved.";
-      },
-    };
-  },
+  prepare: (content, { owner, clock }) =>
+    mapEffect(saveNote(owner, { ...content, savedAt: clock.now() }), () => "Saved."),
 });
 
 export const recallNotesTool = defineTool({
@@ -39,7 +29,7 @@ export const recallNotesTool = defineTool({
   hearsay: true,
   async run({ query }, { store, owner }) {
     const all = await readNotes(store, owner);
-    const found = query?.trim() ? matchNotes(all, query) : all;
+    const found = await matchNotes(all, query);
     const notes = found
       .slice(0, RECALLED_NOTES)
       .map((note) => ({ saved: dateOf(note), subject: note.subject, text: note.text }));
@@ -49,19 +39,28 @@ export const recallNotesTool = defineTool({
 
 const listNotes = defineAction({
   name: "ListNotes",
-  description: "Every note that the Researcher has saved for you, newest first.",
+  description:
+    "The notes that the Researcher has saved for you: newest first, or a query's best matches first.",
   audience: "owner",
   writes: false,
-  input: z.object({}),
+  input: z.object({
+    query: z.string().max(500).optional().describe("Words to search for."),
+    limit: z.int().min(1).max(NOTE_LIMITS.notes).optional().describe("Without it, every note."),
+    cursor: paging.cursor,
+  }),
   output: z.object({
     notes: z.array(
       z.object({ note_id: z.string(), subject: z.string(), text: z.string(), saved_at: z.string() }),
     ),
+    next_cursor: z.string().optional().describe("Given when more notes follow."),
   }),
-  async handler(_, { store, caller }) {
-    const notes = await readNotes(store, caller.owner);
+  async handler({ query, limit = NOTE_LIMITS.notes, cursor }, { store, caller }) {
+    const notes = await matchNotes(await readNotes(store, caller.owner), query);
+    const start = cursor ? positionOf(cursor, notes) : 0;
+    const next = notes[start + limit];
     return {
-      notes: notes.map(({ id, subject, text, savedAt }) => ({
+      ...(next && { next_cursor: `${start + limit}-${keyOf(next)}` }),
+      notes: notes.slice(start, start + limit).map(({ id, subject, text, savedAt }) => ({
         note_id: id,
         subject,
         text,
@@ -70,6 +69,16 @@ const listNotes = defineAction({
     };
   },
 });
+
+const keyOf = ({ id, savedAt }: Note) => `${id}-${savedAt}`;
+
+/** A cursor names the next note, since others may be saved or deleted meanwhile. If that one is gone, its position serves. */
+function positionOf(cursor: string, notes: Note[]): number {
+  const [, position, key] = /^(\d+)-(.+)$/.exec(cursor) ?? [];
+  if (!key) throw new BullpenError("invalid_request", "cursor: give the next_cursor of the page before.");
+  const found = notes.findIndex((note) => keyOf(note) === key);
+  return found >= 0 ? found : Number(position);
+}
 
 const deleteNotes = defineAction({
   name: "DeleteNotes",
@@ -82,9 +91,9 @@ const deleteNotes = defineAction({
     if (all === (note_id !== undefined)) {
       throw new BullpenError("invalid_request", "note_id: give either this or all: true.");
     }
-    const { removed } = await once(() => eraseNotes(caller.owner, ({ id }) => all || id === note_id));
-    if (!all && removed.length === 0) throw new BullpenError("not_found", "note_id: there is no such note.");
-    return { deleted: removed.length };
+    const { deleted } = await once(() => eraseNotes(caller.owner, ({ id }) => all || id === note_id));
+    if (!all && deleted === 0) throw new BullpenError("not_found", "note_id: there is no such note.");
+    return { deleted };
   },
 });
 

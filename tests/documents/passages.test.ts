@@ -1,0 +1,73 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { bestPassages, rankTexts } from "../../functions/plugins/documents/index.ts";
+import { pageOf, parsed, pdfOf, SENTENCE } from "./samples.ts";
+
+const FILLER = `${SENTENCE}\n\n`.repeat(30);
+
+test("passages come best first from several documents, with their pages", async () => {
+  const manual = await parsed(
+    "pdf",
+    pdfOf([pageOf("Plug in the printer."), pageOf("Resetting a password takes a minute.")]),
+  );
+  const policy = await parsed("text", `${FILLER}Passwords expire each year.\n\n${FILLER}`);
+  expect(await bestPassages([policy, manual], "How do I reset my password?")).toEqual([
+    { document: 1, page: 2, text: "Resetting a password takes a minute." },
+    { document: 0, page: undefined, text: expect.stringContaining("Passwords expire each year.") },
+  ]);
+  expect(await bestPassages([policy, manual], "zebra")).toEqual([]);
+  expect(await bestPassages([], "password")).toEqual([]);
+});
+
+test("a row deep in a long table comes with the table's headings", async () => {
+  const rows = Array.from(
+    { length: 2000 },
+    (_, at) => `Part ${at},${at === 1500 ? "Sprocket" : "Bolt"},${at}.50`,
+  );
+  const table = await parsed("csv", ["Part,Kind,Price", ...rows].join("\n"));
+  const [passage] = await bestPassages([table], "sprockets", { characters: 150 });
+  expect(passage?.text).toMatch(/^Part \| Kind \| Price\n…\n.*Part 1500 \| Sprocket \| 1500.50/s);
+});
+
+test("words match without their case, accents, endings or thousands marks, and by their start", async () => {
+  const texts = [
+    "Nestlé's margins",
+    "Sales of 12,500 units",
+    "The IT budget",
+    "It rained",
+    "Semiconductors",
+    "Выручка выросла",
+  ];
+  const found = (query: string) => rankTexts(texts, (text) => text, query);
+  const queries = ["NESTLE margin", "12500", "what is the IT budget", "it rained", "semicon", "выручка"];
+  expect(await Promise.all(queries.map(async (query) => (await found(query))[0]))).toEqual(texts);
+  expect(await found("?!")).toEqual([]);
+});
+
+test("any text is covered by its sections, and its passages keep to their room", async () => {
+  const piece = fc.constantFrom(
+    "Tax ",
+    "rose. ",
+    "\n",
+    "\n\n",
+    " | ",
+    "12",
+    "📈",
+    "Head:\n",
+    "x".repeat(700),
+  );
+  const property = fc.asyncProperty(
+    fc.array(piece, { maxLength: 150, size: "max" }),
+    fc.integer({ min: 50, max: 3000 }),
+    async (pieces, characters) => {
+      const document = await parsed("text", pieces.join(""));
+      expect(document.sections.map(({ start, end }) => document.text.slice(start, end)).join("")).toBe(
+        document.text,
+      );
+      const passages = (await bestPassages([document], "tax", { characters })).map(({ text }) => text);
+      expect(passages.join("").length).toBeLessThanOrEqual(characters);
+      expect(passages.every((text) => text.isWellFormed() && text.includes("Tax"))).toBe(true);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 60 });
+});
