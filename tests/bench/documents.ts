@@ -1,10 +1,11 @@
 // Measures fetch_page on real reports: node tests/bench/documents.ts [tuning | held-out]
 // It needs the recordings' `financebench` folder, and serves the PDFs on loopback.
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join, resolve } from "node:path";
+import { Worker } from "node:worker_threads";
 import { pino } from "pino";
-import { extractText } from "unpdf";
 import { systemClock } from "../../functions/core/clock.ts";
 import { randomId } from "../../functions/core/ids.ts";
 import { listenOnLoopback } from "../../functions/net/loopback.ts";
@@ -20,7 +21,7 @@ interface Question {
 }
 
 /** The speed is that of the reports nearest to this length. */
-const TIMED = { pages: 200, reports: 3, rounds: 3 };
+const TIMED = { pages: 200, reports: 2, rounds: 3 };
 
 const data = resolve(process.env.BULLPEN_TEST_DATA ?? join(import.meta.dirname, "../../../shared/data"));
 const fileOf = (name: string) => readFileSync(join(data, "financebench", name));
@@ -48,8 +49,8 @@ function startReader() {
     fetch,
     log: pino({ enabled: false }),
   });
-  const ask = async (file: string, query: string, taskId = "task") =>
-    (await callTool(platform, fetchPage, { url: `http://${host}/${file}`, query }, { taskId })).text;
+  const ask = async (file: string, query: string, context = {}) =>
+    (await callTool(platform, fetchPage, { url: `http://${host}/${file}`, query }, context)).text;
   return { ask, close: () => platform.close() };
 }
 
@@ -84,20 +85,37 @@ async function timed(job: () => Promise<unknown>) {
   return { ms: performance.now() - start, cpuMs: (user + system) / 1000 };
 }
 
-/** Each round has a new thread, which must load the library. The library's own time is taken once it is loaded. */
+/** The library alone, in a thread of its own, so that it too starts cold. */
+function startLibrary() {
+  const code = `const { parentPort } = require("node:worker_threads");
+    parentPort.on("message", async (bytes) => {
+      const { extractText } = await import(${JSON.stringify(import.meta.resolve("unpdf"))});
+      parentPort.postMessage((await extractText(bytes)).totalPages);
+    });`;
+  let worker: Worker | undefined;
+  const extract = (file: string) => {
+    worker ??= new Worker(code, { eval: true });
+    worker.postMessage(fileOf(file));
+    return once(worker, "message");
+  };
+  return { extract, close: () => worker?.terminate() };
+}
+
+/** "Cold" includes starting a thread and loading the library. Another owner's question is a first one too. */
 async function measureSpeed(file: string, pages: number) {
   const rounds: Record<string, Awaited<ReturnType<typeof timed>>>[] = [];
   for (let round = 0; round < TIMED.rounds; round++) {
-    const reader = startReader();
+    const [reader, library] = [startReader(), startLibrary()];
+    const ask = (query: string, context = {}) => timed(() => reader.ask(file, query, context));
     rounds.push({
-      library: await timed(() => extractText(new Uint8Array(fileOf(file)))),
-      first: await timed(() => reader.ask(file, "What was the free cash flow?")),
-      second: await timed(() => reader.ask(file, "How did the gross margin change, and why?")),
-      "second, in another task": await timed(() =>
-        reader.ask(file, "Who are the main customers?", "another"),
-      ),
+      "library, cold": await timed(() => library.extract(file)),
+      "first question, cold": await ask("What was the free cash flow?"),
+      "library, warm": await timed(() => library.extract(file)),
+      "first question, warm": await ask("What was the free cash flow?", { owner: "another" }),
+      "second question": await ask("How did the gross margin change, and why?"),
+      "second, in another task": await ask("Who are the main customers?", { taskId: "another" }),
     });
-    await reader.close();
+    await Promise.all([reader.close(), library.close()]);
   }
   const median = (values: number[]) => Math.round(values.sort((a, b) => a - b)[values.length >> 1] ?? 0);
   console.log(`${file}, ${pages} pages, median of ${TIMED.rounds}`);

@@ -130,6 +130,12 @@ test("an inline XBRL filing is read whole, without its hidden facts", async () =
   expect(text).toBe("Item 1\nSales were $12 million\n\n | 2025\nTax | 9^1");
 });
 
+test("a filing whose cells are never closed keeps its grid", async () => {
+  const rows = "<TR><TD><FONT>Tax<TD><P>1<TR><TD><B>Fees<TD><FONT>2";
+  const { text } = await extract(`<DOCUMENT>\n<TYPE>10-K\n<TEXT>\n<TABLE>${rows}</TABLE>The end`);
+  expect(text).toBe("Tax | 1\nFees | 2\n\nThe end");
+});
+
 describeRecorded("saved filings", () => {
   test.each([
     ["aapl-10-k-2024-11-01", "Total net sales | 391,035 | 383,285 | 394,328"],

@@ -29,6 +29,28 @@ test("a row deep in a long table comes with the table's headings", async () => {
   expect(passage?.text).toMatch(/^Part \| Kind \| Price\n…\n.*Part 1500 \| Sprocket \| 1500.50/s);
 });
 
+test("a title above a table of words does not take the place of its headings", async () => {
+  const rows = Array.from({ length: 2000 }, (_, at) => `Bolt,${at === 1500 ? "Cellar" : "Attic"}`);
+  const table = await parsed("csv", ["Stock list,", "Part,Place", ...rows].join("\n"));
+  const [passage] = await bestPassages([table], "cellar", { characters: 300 });
+  expect(passage?.text).toMatch(/^Stock list \| \nPart \| Place\n.*Cellar/s);
+});
+
+test("a glossary finds a part by its heading and not in the contents, and an abbreviation is no common word", async () => {
+  const pages = [
+    pageOf(["Returns", "3"]),
+    pageOf("Staff are friendly."),
+    pageOf("Returns", "Bring the receipt."),
+  ];
+  const manual = await parsed("pdf", pdfOf(pages));
+  const parts = { returns: { asked: [], titles: ["returns"], lines: [] } };
+  const glossary = { parts, terms: [{ asked: ["AR"], written: [], parts: ["returns"] }], asides: [] };
+  const pagesFor = async (query: string) =>
+    (await bestPassages([manual], query, { glossary })).map(({ page }) => page);
+  expect(await pagesFor("What is an AR?")).toEqual([3]);
+  expect(await pagesFor("Are staff kind?")).toEqual([2]);
+});
+
 test("words match without their case, accents, endings or thousands marks, and by their start", async () => {
   const texts = [
     "Nestlé's margins",

@@ -19,7 +19,7 @@ test("a file's format comes from its bytes, its type or its name", () => {
   expect(formatOf("<p>", "text/html; charset=utf-8", "report.pdf")).toBe("html");
   expect(formatOf("<!DOCTYPE html>", "application/octet-stream")).toBe("html");
   expect(formatOf("A PDF starts with %PDF-", undefined, "notes.md")).toBe("text");
-  expect(() => formatOf("PK\x03\x04\0", undefined, "sheet.csv")).toThrow("Only PDF, HTML, CSV and text");
+  expect(() => formatOf("PK\x03\x04\0\0", undefined, "sheet.csv")).toThrow("Only PDF, HTML, CSV and text");
   expect(() => checkReadable(Buffer.from("%PDF-"), {}, MAX_DOCUMENT_BYTES + 1)).toThrow("the limit is 30 MB");
 });
 

@@ -91,5 +91,8 @@ function headsOf(lines: string[]): number[][] {
 function headBefore(page: string, { start, tableStart }: Section): string {
   if (tableStart === undefined) return "";
   const rows = [...linesOf(page.slice(tableStart, start)).take(HEAD_LINES)];
-  return rows.slice(0, Math.max(rows.findIndex(hasFigures), 1)).join("");
+  const firstFigures = rows.findIndex(hasFigures);
+  // Without figures to end it, the head ends with the first full row, since a title may stand above that.
+  const firstFull = rows.findIndex((row) => row.split(" | ").every((cell) => cell.trim()));
+  return rows.slice(0, firstFigures > 0 ? firstFigures : Math.max(firstFull, 0) + 1).join("");
 }

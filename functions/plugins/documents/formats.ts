@@ -28,8 +28,8 @@ const BY_ENDING: [RegExp, Format][] = [
 ];
 const PDF_START = /^(\xef\xbb\xbf)?\s*%PDF-/;
 const HTML_START = /^(\xef\xbb\xbf)?\s*<(!doctype html|html)/i;
-/** Text has no zero bytes, except in UTF-16, which starts with a byte order mark. */
-const isBinary = (start: string) => start.includes("\0") && !/^(\xff\xfe|\xfe\xff)/.test(start);
+/** Text has at most a stray zero byte, except in UTF-16, which starts with a byte order mark. */
+const isBinary = (start: string) => start.split("\0").length > 2 && !/^(\xff\xfe|\xfe\xff)/.test(start);
 
 export const unreadable = (message: string, cause?: unknown) =>
   new BullpenError("page_unreadable", message, { cause });

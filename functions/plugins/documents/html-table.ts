@@ -13,6 +13,8 @@ export class HtmlTable {
   #column = 0;
   /** It holds another grid, so it only lays out the page. */
   holdsGrid = false;
+  /** Adds the cell that is being read, if there is one. */
+  endCell = () => {};
 
   addRow(): void {
     this.#hanging = this.#hanging

@@ -89,14 +89,20 @@ class PageText {
 
   /** Starts an element, and gives the function that ends it. */
   #begin(name: string, attributes: Record<string, string>): () => void {
-    const [flow, table] = [this.#flow, this.#table];
-    if (table && (name === "td" || name === "th")) {
+    const table = this.#table;
+    const isCell = name === "td" || name === "th";
+    // The parser misses a cell's implied end if something inside the cell was left open too.
+    if (isCell || name === "tr") table?.endCell();
+    const flow = this.#flow;
+    if (table && isCell) {
       const cell = new Flow();
       this.#flow = cell;
-      return () => {
+      table.endCell = () => {
+        table.endCell = () => {};
         table.addCell(cell.text(), attributes);
         this.#flow = flow;
       };
+      return () => table.endCell();
     }
     const edge = PARAGRAPHS.has(name) ? "\n\n" : LINES.has(name) ? "\n" : "";
     flow.separate(edge);

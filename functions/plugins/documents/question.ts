@@ -4,7 +4,7 @@ import { wordReader } from "./words.ts";
 
 /** Ranking runs on the main thread and searches once for each phrase, so a query's words are bounded. */
 const MAX_WORDS = 120;
-const WEIGHTS = { word: 1, aside: 0.1, pair: 0.6, term: 2, namedPart: 1, impliedPart: 0.6 };
+const WEIGHTS = { word: 1, aside: 0.1, pair: 0.6, term: 2, namedPart: 1.3, impliedPart: 0.75 };
 
 const COMMON_WORDS = `a about after all also am among an any are as at be because been before being between both but
   by can could did do does doing during each for from had has have he her here his how i if in into is it its like many

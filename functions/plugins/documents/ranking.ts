@@ -8,8 +8,11 @@ import { LINE_MARKS } from "./words.ts";
 const [SATURATION, LENGTH_PENALTY] = [1.2, 0.6];
 /** A phrase counts as this many where it starts a heading or a table's row. */
 const LEADING_COUNT = 3;
-/** A part's title stands within this many characters of the index from its section's start. */
+/** With its title, this share of the most lines makes a section the part. Without, it gets at most that likeness. */
+const [TITLED_SHARE, UNTITLED_LIKENESS] = [2 / 3, 0.8];
+/** The title of a part that has lines stands within this many characters of the index from its section's start. */
 const TITLE_REACH = 350;
+const SECTIONS_A_PART = 2;
 const MIN_PREFIX_CHARACTERS = 3;
 const SEARCHED_BETWEEN_PAUSES = 8 * 1024 * 1024;
 
@@ -36,13 +39,21 @@ export async function rank(indexes: readonly WordIndex[], { clues, parts }: Ques
     });
   }
   const best = largest(scores) || 1;
-  const bonuses = sections.zeros();
+  const matches = scores.map((score) => score / best);
+  const totals = matches.slice();
   for (const part of parts) {
-    (await likenessTo(sections, part)).forEach((likeness, section) => {
-      bonuses[section] = Math.max(bonuses[section] ?? 0, part.weight * likeness);
-    });
+    const likeness = await likenessTo(sections, part);
+    const strength = (section: number) => (matches[section] ?? 0) / 2 + (likeness[section] ?? 0);
+    const alike = [...likeness.keys()].filter((section) => likeness[section]);
+    // Only the likeliest are lifted, so that the others leave room for a section that has the query's own words.
+    for (const section of alike
+      .sort((left, right) => strength(right) - strength(left))
+      .slice(0, SECTIONS_A_PART * indexes.length)) {
+      const lifted = (matches[section] ?? 0) + part.weight * (likeness[section] ?? 0);
+      totals[section] = Math.max(totals[section] ?? 0, lifted);
+    }
   }
-  const total = (section: number) => (scores[section] ?? 0) / best + (bonuses[section] ?? 0);
+  const total = (section: number) => totals[section] ?? 0;
   const order = [...scores.keys()].filter((section) => total(section) > 0);
   return { order: order.sort((left, right) => total(right) - total(left)), found };
 }
@@ -62,18 +73,17 @@ async function countsOf(sections: Sections, { phrases, isWord }: Clue) {
   return { strings, counts };
 }
 
-/** From 0 to 1 for each section. A table of contents has the title and a summary has some lines, but the part has both. */
+/** From 0 to 1 for each section. A note may have the title and a summary some lines, but the part has both. */
 async function likenessTo(
   sections: Sections,
   { titles, lines }: Question["parts"][number],
 ): Promise<Float64Array> {
   const [titled, lineCounts] = [sections.zeros(), sections.zeros()];
-  await sections.find(
-    titles.map((title) => ` ${title} `),
-    ({ section, offset, mark }) => {
-      if (offset < TITLE_REACH && mark() !== LINE_MARKS.prose) titled[section] = 1;
-    },
-  );
+  for (const title of titles) {
+    await sections.find([` ${title} `], ({ section, offset, line }) => {
+      if ((offset < TITLE_REACH || lines.length === 0) && isTitleLine(line(), title)) titled[section] = 1;
+    });
+  }
   for (const line of lines) {
     let counted = -1;
     await sections.find([` ${line} `], ({ section, leads }) => {
@@ -86,8 +96,18 @@ async function likenessTo(
   const most = Math.max(largest(lineCounts), Math.min(lines.length, 5));
   return lineCounts.map((count, section) => {
     const share = most ? count / most : 1;
-    return titled[section] ? Math.min(1, share * 1.5) : lines.length ? 0.6 * share ** 2 : 0;
+    return titled[section]
+      ? Math.min(1, share / TITLED_SHARE)
+      : lines.length
+        ? UNTITLED_LIKENESS * share ** 2
+        : 0;
   });
+}
+
+/** A sentence may mention a title, and a table of contents gives it with a page number. */
+function isTitleLine(line: string, title: string): boolean {
+  const isSentence = line.startsWith(LINE_MARKS.prose) && line.length > title.length + "item 10 . ".length;
+  return !isSentence && !/ \d{1,3} $/.test(line);
 }
 
 interface Hit {
@@ -96,8 +116,8 @@ interface Hit {
   offset: number;
   /** It starts a heading or a table's row. */
   leads: boolean;
-  /** Gives the mark of its line. */
-  mark(): string | undefined;
+  /** Gives its line of the index. */
+  line(): string;
 }
 
 /** The sections of several indexes, numbered in one row. */
@@ -126,8 +146,8 @@ class Sections {
         for (let at = words.indexOf(string); at >= 0; at = words.indexOf(string, at + 1)) {
           while ((ends[section] ?? at + 1) <= at) section++;
           const leads = words[at - 1] === LINE_MARKS.row || words[at - 1] === LINE_MARKS.heading;
-          const mark = () => words[words.lastIndexOf("\n", at) + 1];
-          onHit({ section: before + section, offset: at - (ends[section - 1] ?? 0), leads, mark });
+          const line = () => words.slice(words.lastIndexOf("\n", at) + 1, words.indexOf("\n", at));
+          onHit({ section: before + section, offset: at - (ends[section - 1] ?? 0), leads, line });
         }
         before += ends.length;
         this.#searched += words.length;

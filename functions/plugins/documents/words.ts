@@ -24,11 +24,17 @@ export function wordReader(): (text: string) => string[] {
     if (stem !== undefined) return stem;
     if (stems.size >= MAX_REMEMBERED_STEMS) stems.clear();
     const plain = word.normalize("NFKD").replace(/[\u0300-\u036f,]/g, "");
-    stem = SKIPPED.has(plain) ? "" : /^[a-z]{3,30}$/.test(plain) ? stemmer(plain) : plain;
+    stem = SKIPPED.has(plain) ? "" : withoutEnding(plain);
     stems.set(word, stem);
     return stem;
   };
   return (text) => (text.toLowerCase().match(WORD) ?? []).map(stemOf).filter(Boolean);
+}
+
+/** A stem of two letters could be an abbreviation, as "are" would become AR, so such a word stays whole. */
+function withoutEnding(word: string): string {
+  const stem = /^[a-z]{3,30}$/.test(word) ? stemmer(word) : word;
+  return stem.length > 2 ? stem : word;
 }
 
 /**

@@ -214,7 +214,7 @@ const TOPICS = [
   ),
   term("guidance, outlook, forecast", "guidance, outlook, we expect, expects"),
   term(
-    "drove, driver, driven, cause, reason",
+    "drove, driver, driven, cause",
     "driven by, primarily due, due to, primarily reflecting, attributable to, offset by",
   ),
   term("restructuring, layoffs", "restructuring, severance, workforce reduction"),
@@ -239,5 +239,6 @@ export const FINANCIAL_GLOSSARY: Glossary = {
   asides:
     list(`answer, question, respond, response, calculate, compute, define, round, decimal, places, percent, units, USD, millions,
     billions, thousands, FY, year, amount, figure, metric, ratio, average, information, details, data, shown, stated, provided, based,
-    using, according, primarily, line, items, explain, relevant, useful, company, assume, analyst, give, one, two, report`),
+    using, according, primarily, line, items, explain, relevant, useful, company, assume, analyst, give, one, two, report,
+    major, main, key, primary, important, material, significant, healthy, reasonable, improving, consistent, historically, profile`),
 };
