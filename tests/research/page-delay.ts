@@ -30,6 +30,7 @@ const server = spawn(bullpenCommand.command, [...bullpenCommand.args, "serve"], 
     PORT: "0",
     BULLPEN_TOKEN: "page-delay-benchmark",
     BULLPEN_MARKET: "simulated",
+    METADATA_SERVER_DETECTION: "none",
   },
   stdio: ["ignore", "pipe", "ignore"],
 });
@@ -73,7 +74,7 @@ const rows: Record<string, object> = { idle: await delaysDuring(pause(1000)) };
 for (const [name, unit] of Object.entries(UNITS)) {
   const page = Buffer.from(unit.repeat(Math.ceil(5_000_000 / unit.length)));
   const task = ask(web.addPage(`/${name}`, (_, response) => response.end(page)));
-  rows[name] = { ...(await delaysDuring(task)), read: (await task).response.includes("its end was cut") };
+  rows[name] = { ...(await delaysDuring(task)), read: (await task).response.includes("Page 1 of") };
 }
 console.table(rows);
 
