@@ -4,10 +4,13 @@ import { TaskViews } from "../tasks/index.ts";
 import { notifyActions } from "./actions.ts";
 import { deliverDue } from "./delivery.ts";
 import { outboxService } from "./outbox.ts";
+import { inviteSilence } from "./quiet.ts";
 import { announceEnd } from "./task-notice.ts";
 
 export { type Announcement, outboxService } from "./outbox.ts";
+export { saysNothing } from "./quiet.ts";
 export type { Notice } from "./records.ts";
+export { whyUnheard } from "./subscription.ts";
 
 export const notify = definePlugin({
   name: "notify",
@@ -16,7 +19,7 @@ export const notify = definePlugin({
   events: { "task.ended": "A task fails, or a scheduled or long one ends" },
   hooks(agency) {
     const views = new TaskViews(agency);
-    return { taskEnds: (task, context) => announceEnd(views, task, context) };
+    return { brief: inviteSilence, taskEnds: (task, context) => announceEnd(views, task, context) };
   },
   tick: ({ platform }) => deliverDue(platform),
   privacy: { shares: "A notification service gets your notifications, if you set one up." },

@@ -1,5 +1,5 @@
-import { type AddressGuard, BullpenError, hostPortOf, OPERATOR, type Reader, webUrl } from "../../lib.ts";
-import { keyRecords, keysNamed } from "../keys/index.ts";
+import { type AddressGuard, BullpenError, hostPortOf, type Reader, webUrl } from "../../lib.ts";
+import { isRevoked, keysNamed } from "../keys/index.ts";
 import { newWebhookSecret, ntfyTopic } from "./channels.ts";
 import { type Channel, channelsOf, type Subscription, subscriptionId, subscriptions } from "./records.ts";
 
@@ -85,9 +85,8 @@ const invalid = (message: string) => new BullpenError("invalid_request", message
  * race with the revocation and no restored backup can bring such an address back.
  */
 export async function addressesOf(reader: Reader, owner: string): Promise<Addresses> {
-  async function isRevoked(keyId: string | null): Promise<boolean> {
-    if (keyId === OPERATOR) return false;
-    if (keyId !== null) return (await reader.get(keyRecords, keyId))?.revokedAt !== null;
+  async function isCutOff(keyId: string | null): Promise<boolean> {
+    if (keyId !== null) return isRevoked(reader, keyId);
     // Format 1 did not record the key, so any of the owner's keys may have set the address.
     return (await keysNamed(reader, owner)).some(({ revokedAt }) => revokedAt !== null);
   }
@@ -95,9 +94,20 @@ export async function addressesOf(reader: Reader, owner: string): Promise<Addres
   const subscription = (await reader.get(subscriptions, subscriptionId(owner))) ?? emptySubscription(owner);
   const revoked: Addresses["revoked"] = [];
   for (const channel of channelsOf(subscription)) {
-    if (!(await isRevoked(subscription[channel]?.keyId ?? null))) continue;
+    if (!(await isCutOff(subscription[channel]?.keyId ?? null))) continue;
     subscription[channel] = null;
     revoked.push(channel);
   }
   return { subscription, revoked };
+}
+
+/** Why the owner would not be told of an event, if that is so, and what to do about it. */
+export async function whyUnheard(reader: Reader, owner: string, event: string): Promise<string | undefined> {
+  const { subscription } = await addressesOf(reader, owner);
+  const advice = "on the dashboard's Schedules page, or with SetNotifications";
+  if (channelsOf(subscription).length === 0)
+    return `No notification address is set, so nothing will be sent. Add one ${advice}.`;
+  return subscription.muted.includes(event)
+    ? `Notifications of ${event} are turned off, so nothing will be sent. Turn them on ${advice}.`
+    : undefined;
 }

@@ -14,6 +14,7 @@ import {
 import { type TaskViews, withShortLists } from "../tasks/index.ts";
 import { MAX_NTFY_LENGTH } from "./channels.ts";
 import { outboxService } from "./outbox.ts";
+import { hasNothingToReport } from "./quiet.ts";
 import type { Notice } from "./records.ts";
 
 const MAX_PROSE_LENGTH = 10_000;
@@ -28,7 +29,7 @@ export async function announceEnd(views: TaskViews, task: Task, { tx, use }: Com
   // Most tasks need no notice, and this finds that out without reading the store.
   if (!isNews && task.work.children.length === 0) return;
   const notice = async () => {
-    if (await isToldByParent(tx, task)) return undefined;
+    if ((await isToldByParent(tx, task)) || (await hasNothingToReport(tx, task))) return undefined;
     const failedParts = (await failedPartsOf(tx, task)).slice(0, MAX_LISTED);
     return isNews || failedParts.length ? taskNotice(views, task, failedParts) : undefined;
   };
@@ -83,6 +84,7 @@ function taskNotice(views: TaskViews, task: Task, failedParts: readonly Task[]):
       task_id: task.id,
       recipient,
       schedule: origin?.kind === "schedule" ? { schedule_id: origin.id, name: origin.name } : null,
+      origin: origin ?? null,
       message: clip(task.message, MAX_PROSE_LENGTH),
       status,
       response,

@@ -1,7 +1,6 @@
 import {
   type ActionContext,
   type Agency,
-  agentName,
   allOf,
   BullpenError,
   type Condition,
@@ -12,12 +11,9 @@ import {
 } from "../../lib.ts";
 import { namedScope, readTaskFields, taskFields } from "../tasks/index.ts";
 import { findSchedule, listSchedules, saveSchedule } from "./edits.ts";
+import { messageField, recipientField } from "./errands.ts";
 import { type Schedule, scheduleRecords } from "./records.ts";
 import { scheduleView, viewSchedule } from "./view.ts";
-
-/** Lets a full list of schedules fit in one chat reply, with room for the characters that JSON escapes. */
-const MAX_MESSAGE_LENGTH = 3000;
-const MAX_MESSAGE_JSON_LENGTH = 3400;
 
 const scheduleId = z.string().max(200);
 
@@ -56,9 +52,6 @@ function ownerOf({ caller }: ActionContext): string {
 function scheduleReceipts({ id, name, status }: Schedule): Receipt[] {
   return [{ kind: "schedule", id, data: { schedule_id: id, name, status } }];
 }
-
-const recipientField = ({ host, chart }: Agency) =>
-  agentName([...new Set([...host.recipients, chart.entry])]).optional();
 
 function conditionFields(agency: Agency, describe: (condition: Condition) => string): object {
   const fields = Object.entries(allOf(agency, "conditions")).map(([name, one]) => [
@@ -107,13 +100,9 @@ function setSchedule(agency: Agency) {
         schedule_id: scheduleId.optional().describe("From ListSchedules. Leave it out for a new schedule."),
         name: z.string().trim().max(60).optional().describe("A few words, for lists and notifications."),
         recipient: recipientField(agency).describe("The agent who gets the message."),
-        message: z
-          .string()
-          .max(MAX_MESSAGE_LENGTH)
-          .regex(/\S/, "write a message")
-          .refine((text) => JSON.stringify(text).length <= MAX_MESSAGE_JSON_LENGTH, "write a shorter message")
-          .optional()
-          .describe("The whole task for one run, without the timing. The agent cannot see the chat."),
+        message: messageField.describe(
+          "The whole task for one run, without the timing. The agent cannot see the chat.",
+        ),
         ...timingFields,
         ...conditionFields(agency, ({ description }) => description),
         paused: z.boolean().optional().describe("True holds it back until it is set to false."),

@@ -1,24 +1,21 @@
 // One commit makes a run's task and moves its schedule on, so each run has exactly one task however
 // many instances look at once, and wherever one of them dies.
 import {
-  type Agency,
   allOf,
-  BullpenError,
   derivedId,
   isFinished,
-  isUnavailable,
   isUnsettled,
   queryBatches,
   type Reader,
   type RunningAgency,
   type Transaction,
   taskRecords,
-  USER,
   withDraft,
 } from "../../lib.ts";
 import { outboxService } from "../notify/index.ts";
-import { conversationOf, type Miss, type Schedule, scheduleRecords } from "./records.ts";
-import { lateMiss, type Moment, refused, STILL_RUNNING, skipped, started, stopped } from "./runs.ts";
+import { type Miss, startErrand } from "./errands.ts";
+import { originOf, type Schedule, scheduleRecords } from "./records.ts";
+import { afterStart, lateMiss, type Moment, STILL_RUNNING, skipped, stopped } from "./runs.ts";
 
 const BATCH = 50;
 
@@ -52,44 +49,34 @@ async function fire(running: RunningAgency, id: string): Promise<void> {
 }
 
 async function run(
-  { agency, engine }: RunningAgency,
+  running: RunningAgency,
   tx: Transaction,
   schedule: Schedule,
   runAt: number,
   moment: Moment,
 ): Promise<Schedule> {
-  const { owner, keyId, recipient, scope, message, allow, input, name } = schedule;
-  const loss = lossOf(schedule, agency, moment);
+  const loss = lostCondition(schedule, moment);
   if (loss) return stopped(schedule, loss, moment);
   const late = lateMiss(schedule, runAt, moment);
   if (late) return skipped(schedule, late, moment);
   if (schedule.lastTaskId && (await isAtWork(tx, schedule.lastTaskId)))
     return skipped(schedule, STILL_RUNNING, moment);
 
-  const caller = recipient === agency.chart.entry.name ? USER : agency.host.caller;
-  const address = { owner, conversation: conversationOf(schedule), caller, recipient };
-  const content = { scope, message, allow, input, additionalInstructions: null };
-  const origin = { kind: "schedule", id: schedule.id, name };
-  const task = { id: derivedId("run", schedule.id, runAt), keyId, origin, ...address, ...content };
-  try {
-    return started(schedule, await engine.submission(task, false).commit(tx), runAt, moment);
-  } catch (error) {
-    // A refusal has written nothing, so it can be recorded. If the store failed, the run stays due.
-    if (!(error instanceof BullpenError) || isUnavailable(error)) throw error;
-    return refused(schedule, error, runAt, moment);
-  }
+  const { id, owner, keyId } = schedule;
+  const start = await startErrand(running, tx, {
+    owner,
+    keyId,
+    errand: schedule,
+    origin: originOf(schedule),
+    taskId: derivedId("run", id, runAt),
+    dueAt: runAt,
+    additionalInstructions: null,
+  });
+  return afterStart(schedule, start, runAt, moment);
 }
 
 /** The agency may have changed since the schedule was set. */
-function lossOf(
-  { recipient, timing }: Schedule,
-  { chart, host }: Agency,
-  { conditions }: Moment,
-): Miss | undefined {
-  if (![chart.entry, ...host.recipients].some(({ name }) => name === recipient)) {
-    const reason = `${recipient} no longer takes messages in this agency. Choose another recipient.`;
-    return { code: "no_recipient", reason };
-  }
+function lostCondition({ timing }: Schedule, { conditions }: Moment): Miss | undefined {
   const lost = timing.conditions.find((name) => !conditions[name]);
   const reason = `This agency no longer has the condition ${lost}. Resume the schedule to run it without.`;
   return lost ? { code: "no_condition", reason } : undefined;

@@ -4,6 +4,18 @@ import { scheduleActions } from "./actions.ts";
 import { fireDueSchedules } from "./firing.ts";
 import { scheduleRecords } from "./records.ts";
 
+export {
+  type Errand,
+  errandSchema,
+  KEY_REVOKED,
+  type Miss,
+  messageField,
+  missSchema,
+  recipientField,
+  type Start,
+  startErrand,
+} from "./errands.ts";
+
 export const schedules = definePlugin({
   name: "schedules",
   actions: scheduleActions,

@@ -1,4 +1,5 @@
 import { defineCollection, z } from "../../lib.ts";
+import { errandSchema, missSchema } from "./errands.ts";
 
 const timingSchema = z.object({
   /** It has one of these two: five cron fields, or a single local time as YYYY-MM-DDTHH:MM. */
@@ -10,24 +11,13 @@ const timingSchema = z.object({
 });
 export type Timing = z.infer<typeof timingSchema>;
 
-const missSchema = z.object({ code: z.string(), reason: z.string() });
-/** Why a run made no task. */
-export type Miss = z.infer<typeof missSchema>;
-
-export const scheduleSchema = z.object({
+export const scheduleSchema = errandSchema.extend({
   id: z.string(),
   owner: z.string(),
   /** The key that last set it, which pays for its tasks. */
   keyId: z.string(),
   createdAt: z.number(),
   name: z.string(),
-  recipient: z.string(),
-  message: z.string(),
-  scope: z.string().nullable(),
-  /** What each run may do. */
-  allow: z.unknown().optional(),
-  /** What each run gets in the plug-ins' `input` fields. */
-  input: z.record(z.string(), z.unknown()).optional(),
   timing: timingSchema,
 
   /** `paused` by its owner, `stopped` because it can no longer run, or `finished` because no time is left. */
@@ -60,4 +50,4 @@ export const scheduleRecords = defineCollection({
   },
 });
 
-export const conversationOf = ({ id }: Schedule) => `schedule-${id}`;
+export const originOf = ({ id, name }: Schedule) => ({ kind: "schedule", id, name });

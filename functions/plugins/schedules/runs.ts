@@ -1,21 +1,16 @@
 // How a schedule moves from one run to the next. These are pure: the caller commits what they return.
 
-import { type BullpenError, clip, MINUTE_MS } from "../../lib.ts";
-import type { Miss, Schedule } from "./records.ts";
+import { MINUTE_MS } from "../../lib.ts";
+import { KEY_REVOKED, type Miss, type Start } from "./errands.ts";
+import type { Schedule } from "./records.ts";
 import { type Conditions, MIN_GAP_MS, runAfter, unmetCondition } from "./timing.ts";
 
 /** Firebase looks once a minute, so a run that starts within this is on time. */
 const ON_TIME_MS = 2 * MINUTE_MS;
-/** How long after its time a run waits for a limit that is about to lift. */
-const PATIENCE_MS = 15 * MINUTE_MS;
-const MAX_REASON_LENGTH = 300;
 
 export const STILL_RUNNING: Miss = { code: "still_running", reason: "The previous run had not ended yet." };
 
-const KEY_REVOKED: Miss = {
-  code: "key_revoked",
-  reason: "The key that set this schedule is no longer valid. Resume the schedule to run it with your own.",
-};
+const RESUME = "Resume the schedule to run it with your own.";
 
 /** The time now, and the conditions by which the next run is found. */
 export interface Moment {
@@ -38,7 +33,7 @@ export function lateMiss({ timing }: Schedule, runAt: number, { now, conditions 
   return unmet && { code: unmet.code, reason: `The run could not start on time, and now ${unmet.words}.` };
 }
 
-export function started(schedule: Schedule, taskId: string, runAt: number, moment: Moment): Schedule {
+function started(schedule: Schedule, taskId: string, runAt: number, moment: Moment): Schedule {
   const notBefore = countedTime(runAt, moment.now) + MIN_GAP_MS;
   return activated(
     { ...schedule, notBefore, lastRun: { at: moment.now, miss: null }, lastTaskId: taskId },
@@ -54,10 +49,15 @@ export function stopped(schedule: Schedule, miss: Miss, { now }: Moment): Schedu
   return { ...schedule, status: "stopped", next: null, lastRun: { at: now, miss } };
 }
 
-/** The engine would not take the task. A revoked key ends the schedule, and a limit costs at most this run. */
-export function refused(schedule: Schedule, refusal: BullpenError, runAt: number, moment: Moment): Schedule {
-  if (refusal.code === "unauthorized") return stopped(schedule, KEY_REVOKED, moment);
-  const tryAt = moment.now + Math.max(MINUTE_MS, Math.ceil((refusal.retryAfterSeconds ?? Infinity) * 1000));
-  if (tryAt <= runAt + PATIENCE_MS) return { ...schedule, next: { runAt, tryAt } };
-  return skipped(schedule, { code: refusal.code, reason: clip(refusal.message, MAX_REASON_LENGTH) }, moment);
+/** A lost key or recipient stops the schedule, and a limit costs at most this run. */
+export function afterStart(schedule: Schedule, start: Start, runAt: number, moment: Moment): Schedule {
+  if (start.outcome === "started") return started(schedule, start.taskId, runAt, moment);
+  if (start.outcome === "postponed") return { ...schedule, next: { runAt, tryAt: start.tryAt } };
+  const { outcome, miss } = start;
+  if (outcome === "missed") return skipped(schedule, miss, moment);
+  return stopped(
+    schedule,
+    miss === KEY_REVOKED ? { ...miss, reason: `${miss.reason} ${RESUME}` } : miss,
+    moment,
+  );
 }

@@ -1,5 +1,6 @@
 import { type Agency, allOf, clip, isoTime, type Reader, TASK_STATUSES, taskRecords, z } from "../../lib.ts";
-import { conversationOf, type Schedule, scheduleSchema } from "./records.ts";
+import { conversationOf } from "./errands.ts";
+import { originOf, type Schedule, scheduleSchema } from "./records.ts";
 import { type Conditions, describeTiming, localTime, MIN_GAP_MS, runAfter } from "./timing.ts";
 
 const RUNS_SHOWN = 3;
@@ -71,7 +72,7 @@ export async function viewSchedule(
     next_runs: nextRuns(schedule, conditions).map((runAt) => momentOf(runAt, schedule)),
     last_run: await viewLastRun(schedule, reader),
     last_task_id: schedule.lastTaskId,
-    conversation_id: conversationOf(schedule),
+    conversation_id: conversationOf(originOf(schedule)),
   };
 }
 
