@@ -117,6 +117,8 @@ test("the Trader's tool takes a condition in words, and can give no task", async
     ...wrong.map(() => true),
     ...right.map(() => false),
   ]);
+  await desk.call("SendMessage", { recipient: "Trader", message: "Again.", wait_seconds: 40 });
+  expect(await desk.list()).toHaveLength(right.length);
   expect(JSON.stringify(receipts)).toMatch(/below \$90.00.*down 5% from \$100.00.*above \$1200.50/);
 });
 
@@ -126,4 +128,13 @@ test("an alert's task cannot set off the next alert", async () => {
   await desk.call("GetResponse", { task_id: (await desk.setAlert(again)).task_id });
   expect(toldTo("CEO", desk.model)[0]).toContain("already at $100.00");
   expect(await desk.list()).toHaveLength(1);
+});
+
+test("one that the Trader sets when it is already true is sent on the next tick", async () => {
+  const script = playing({ Trader: [[["set_alert", { symbol: "AAPL", when: "above 50" }]]] });
+  const { ask, onDay, titles, model } = await alertDesk([100], { script });
+  await ask("Trader", "Watch it.");
+  expect(toldTo("Trader", model)[0]).toContain("fired at once");
+  await onDay(0);
+  expect(titles()).toEqual(["Alert: AAPL at or above $50.00"]);
 });

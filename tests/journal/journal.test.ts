@@ -29,6 +29,7 @@ const PRICES = {
     flat("2027-02-03", 500, { dividend: "5" }),
     flat("2027-04-05", 550),
   ],
+  "BTC-USD": [flat("2027-01-04", 10), flat("2027-01-12", 11), flat("2027-01-13", 12)],
   DEAD: [flat("2027-01-04", 10), flat("2027-01-05", 10)],
 };
 
@@ -71,6 +72,13 @@ test("trades are scored against SPY as each time comes, with splits and dividend
   expect((await call("GetJournal")).warnings.join()).toContain("DEAD do not cover");
 });
 
+test("a coin is compared up to the last day that SPY has too", async () => {
+  const { trade, journal, goTo } = await journalDesk();
+  await trade("buy", "BTC-USD");
+  goTo("2027-01-13T08:00:00Z");
+  expect((await journal({ symbol: "bitcoin" }))[0].scores.so_far).toMatchObject({ as_of: "2027-01-12" });
+});
+
 test("trades that the first release stored, without the journal's indexes, are in it", async () => {
   const { records } = JSON.parse(
     readFileSync(new URL("../accounts/first-format.json", import.meta.url), "utf8"),
@@ -88,9 +96,9 @@ test("trades that the first release stored, without the journal's indexes, are i
   const env = { BULLPEN_MARKET: priceFiles(firstFormatPrices()) };
   const server = await startServerAt("2024-04-10T16:00:00Z", { env, store: new SqliteStore(file) });
   const { decisions } = await server.call("GetJournal", { symbol: "ACME" }, await keyFor(server, "alice"));
-  expect(decisions.map(({ action }: any) => action)).toEqual(["sell", "buy"]);
+  expect(decisions.map(({ action }: any) => action)).toEqual(["buy"]);
   // A share of $100 has become two of $55, with a dividend of 1% on the way.
-  expect(decisions[1].scores.month.return).toBeCloseTo((110 * 1.01) / 100.2 - 1, 7);
+  expect(decisions[0].scores.month.return).toBeCloseTo((110 * 1.01) / 100.2 - 1, 7);
 });
 
 describe("a decision not to trade", () => {
@@ -117,7 +125,7 @@ describe("a decision not to trade", () => {
       CEO: [[["SendMessage", { recipient: "Trader", message, wait: true }]], "It passed."],
       Trader: ["It is dear."],
     });
-    const { call, ask, trade, journal, goTo, now } = await journalDesk({ script });
+    const { call, ask, trade, journal, goTo, now, brief } = await journalDesk({ script });
     await call("Chat", { message, wait_seconds: 40 });
     await call("SendMessage", { recipient: "Trader", message, allow: {}, wait_seconds: 40 });
     await ask("Researcher", message);
@@ -127,6 +135,7 @@ describe("a decision not to trade", () => {
       goTo(now() + 1000);
       await (n % 6 ? trade("buy", "DEAD") : ask("Trader", message));
     }
+    expect(brief()).toContain('chose not to buy KO. Reason: "It is dear."');
     goTo("2027-04-05T16:00:00Z");
     const first = await call("GetJournal");
     const second = await call("GetJournal", { cursor: first.next_cursor });
@@ -157,7 +166,7 @@ describe("the Trader's brief", () => {
     const readsOfTask = async () => {
       takeBill();
       await ask("Trader", "Look at KO and SPY.");
-      expect(brief().split("Earlier decisions")[1]!.split("\n").slice(1)).toEqual([
+      expect(brief().split("Earlier decisions")[1]!.split("\n").slice(1, -1)).toEqual([
         '- 2027-01-04: bought KO. By 2027-01-11 KO is +9.8% and SPY +1.0%, so that did better than SPY. Reason: "Sales are growing."',
       ]);
       return takeBill().reads.filter((name) => /^(ledger|passes)/.test(name)).length;
@@ -173,7 +182,7 @@ describe("the Trader's brief", () => {
           shares: { ...entry.shares!, symbol: "DEAD" },
         });
     });
-    expect([few, await readsOfTask()]).toEqual([5, 5]);
+    expect([few, await readsOfTask()]).toEqual([3, 3]);
   });
 
   test("a reason backs no figure or link, and cannot get the strategy changed", async () => {

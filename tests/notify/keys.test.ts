@@ -84,7 +84,7 @@ describe("a subscription of format 1", () => {
       [["task.ended"], ["task.ended"]],
     ]) {
       await storeFormat1([...before!]);
-      expect((await settings()).events.toSorted()).toEqual(after!.toSorted());
+      expect((await settings()).events.toSorted()).toEqual([...after!, "alert.fired"].toSorted());
     }
     await set({ events: OLD_EVENTS }, own);
     expect((await settings()).events.toSorted()).toEqual(OLD_EVENTS.toSorted());

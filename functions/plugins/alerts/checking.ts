@@ -27,8 +27,9 @@ type Watches = ReadonlyMap<string, Watch>;
 
 export async function checkAlerts(running: RunningAgency): Promise<void> {
   const { store, use, log } = running.platform;
-  await deliverOverdue(running);
   const watches = await allWatches(store, use(marketService).kind);
+  if (watches.size === 0) return;
+  await deliverOverdue(running);
   const due = use(paceService).due([...watches.keys()]);
   // Coins and stocks have different providers, and one that is down must not hold up the other.
   const byProvider = [...Map.groupBy(due, isCoin).values()];
@@ -78,7 +79,7 @@ async function checkBatch(running: RunningAgency, watches: Watches, symbols: rea
   });
 }
 
-/** Splits are looked up before any alert fires, since a split looks like a fall, and at times because one hides a rise. */
+/** A split looks like a fall, so it is ruled out before any alert fires. It can also hide a rise. */
 async function listedActions(
   { use }: Platform,
   watches: Watches,

@@ -17,6 +17,7 @@ import { countAlert, countId } from "./counts.ts";
 import { type Alert, alertRecords, isReached, levelsOf } from "./records.ts";
 import { following, type Splits } from "./splits.ts";
 import { conditionOf, viewAlert } from "./view.ts";
+import { renewWatch } from "./watches.ts";
 
 export const FIRED_EVENT = "alert.fired";
 const BATCH = 50;
@@ -62,6 +63,7 @@ async function advance(
     if (!alert?.fired || (alert.dueAt ?? Infinity) > clock.now()) return undefined;
     const after = await carryOut(running, draft, { ...alert, fired: alert.fired, dueAt: undefined });
     draft.put(alertRecords, after);
+    if (stored?.fired && after.dueAt === undefined) await renewWatch(draft, after, id);
     return after.taskId;
   };
   try {

@@ -58,12 +58,9 @@ export function levelKey(level: number): string {
   return bytes.toString("hex");
 }
 
-const bySymbol = (alert: Alert, part: string | number | undefined) =>
-  alert.fired || part === undefined ? undefined : [alert.market, alert.symbol, part];
-
 const byLevel = (side: "above" | "below") => (alert: Alert) => {
   const level = levelsOf(alert)[side];
-  return bySymbol(alert, level && levelKey(level));
+  return level && !alert.fired ? [alert.market, alert.symbol, levelKey(level)] : undefined;
 };
 
 /** What makes two alerts the same one. A move is the same if it was asked for on the same day's prices. */
@@ -85,7 +82,9 @@ export const alertRecords = defineCollection({
     terms: (alert) => [alert.owner, termsOf(alert), alert.createdAt],
     above: byLevel("above"),
     below: byLevel("below"),
-    start: (alert) => bySymbol(alert, alert.start.asOf),
+    // One that is still due keeps its symbol watched, so a tick that finds no watch has nothing else to look for.
+    start: (alert) =>
+      alert.fired && alert.dueAt === undefined ? undefined : [alert.market, alert.symbol, alert.start.asOf],
     due: (alert) => (alert.dueAt === undefined ? undefined : [alert.dueAt]),
   },
   expiresAt: ({ fired, dueAt }) => (fired && dueAt === undefined ? fired.at + FIRED_LIFE_MS : undefined),

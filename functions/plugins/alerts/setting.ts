@@ -130,15 +130,18 @@ async function save(draft: Transaction, fresh: Alert, reachedBy: Quote | false):
   const [twin] = (await draft.query(alertRecords, "terms", query)).records;
   if (twin?.fired && reachedBy && fresh.createdAt - twin.fired.at < REPEAT_MS) return twin;
 
-  let alert: Alert;
-  if (twin && !twin.fired) alert = { ...twin, keyId: fresh.keyId, errand: fresh.errand };
-  else if (reachedBy) alert = firedBy(fresh, reachedBy, fresh.createdAt);
-  else {
-    const watch = await watchOn(draft, fresh);
-    alert = following(fresh, watch?.splits ?? []);
-    await countAlert(draft, alert, 1);
-    await saveWatch(draft, alert, including(watch, alert));
+  if (twin && !twin.fired) {
+    const updated = { ...twin, keyId: fresh.keyId, errand: fresh.errand };
+    draft.put(alertRecords, updated);
+    return updated;
   }
+
+  const watch = await watchOn(draft, fresh);
+  const alert = reachedBy
+    ? firedBy(fresh, reachedBy, fresh.createdAt)
+    : following(fresh, watch?.splits ?? []);
+  if (!alert.fired) await countAlert(draft, alert, 1);
+  await saveWatch(draft, alert, including(watch, alert));
   draft.put(alertRecords, alert);
   return alert;
 }
@@ -149,8 +152,7 @@ export function deletion(owner: string, id: string): Effect<Alert> {
     if (alert?.owner !== owner)
       throw new BullpenError("not_found", "alert_id: there is no such alert. ListAlerts has the ids.");
     draft.delete(alertRecords, id);
-    if (alert.fired) return alert;
-    await countAlert(draft, alert, -1);
+    if (!alert.fired) await countAlert(draft, alert, -1);
     await renewWatch(draft, alert, id);
     return alert;
   };

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { crc32 } from "node:zlib";
 import { defineCollection, queryAll, type Reader, type Store, type Transaction, z } from "../../lib.ts";
 import { corporateActionSchema, dateOf, type MarketKind, marketKind } from "../market/index.ts";
-import { type Alert, alertRecords, type Listing, levelsOf } from "./records.ts";
+import { type Alert, alertRecords, type Levels, type Listing, levelsOf } from "./records.ts";
 
 /** The watches are spread over this many records, which is the most that a tick reads to get them all. */
 const SHARDS = 16;
@@ -58,7 +58,7 @@ const isSameWatch = (...pair: [Watch | undefined, Watch | undefined]) =>
 
 /** The watch that covers one more alert. */
 export function including(watch: Watch | undefined, alert: Alert): Watch {
-  const { above, below } = levelsOf(alert);
+  const { above, below }: Levels = alert.fired ? {} : levelsOf(alert);
   const date = dateOf(alert.start.asOf);
   return {
     splits: [],
@@ -69,7 +69,7 @@ export function including(watch: Watch | undefined, alert: Alert): Watch {
   };
 }
 
-/** Works a watch out afresh from the first alert in each index. `leaving` is one that this commit deletes. */
+/** Works a watch out afresh from the first alert in each index. `leaving` is one that this commit ends. */
 async function exactWatch(reader: Reader, listing: Listing, stored: Watch | undefined, leaving?: string) {
   const firsts = (["above", "below", "start"] as const).map(async (index) => {
     const query = { prefix: [listing.market, listing.symbol], descending: index === "below" };

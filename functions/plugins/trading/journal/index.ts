@@ -2,18 +2,17 @@
 import { type Agency, definePlugin, type Hooks } from "../../../lib.ts";
 import { passRecords, recordPasses } from "./passes.ts";
 import { getJournal, journalTool } from "./reading.ts";
-import { holdSteeredChange, recall } from "./recall.ts";
+import { holdSteeredChange, journalBrief } from "./recall.ts";
 
+export { journalBrief };
 export const journalTools = [journalTool];
 
 function hooks({ chart, host }: Agency): Hooks {
-  const has = (agent: string, tool: string) =>
-    chart.find(agent)?.tools.some(({ name }) => name === tool) ?? false;
-  const remembers = (agent: string) => has(agent, journalTool.name);
+  const remembers = (agent: string) => chart.find(agent)?.brief === journalBrief;
   // The hosted first agent has PlaceOrder, like a chat host.
-  const canTrade = (agent: string) => has(agent, "buy_shares") || agent === host.caller;
+  const canTrade = (agent: string) =>
+    agent === host.caller || (chart.find(agent)?.tools ?? []).some(({ name }) => name === "buy_shares");
   return {
-    brief: (context) => (remembers(context.agent) ? recall(context) : undefined),
     beforeTool: (call, context) => (remembers(call.agent) ? holdSteeredChange(call, context) : undefined),
     taskEnds: (task, context) => recordPasses(task, context, canTrade),
   };

@@ -6,7 +6,7 @@ import { saysNothing } from "../../notify/index.ts";
 import { accountsService } from "../accounts/service.ts";
 import { namedSymbols } from "../agents/brief.ts";
 import { type Mandate, whyNoOrder } from "../agents/mandate.ts";
-import type { Order } from "../ledger/records.ts";
+import { accountRecords, type Order } from "../ledger/records.ts";
 
 const passSchema = z.object({
   id: z.string(),
@@ -76,6 +76,7 @@ export async function recordPasses(task: Task, context: CommitContext, canTrade:
     } else if (!isRecorded && isConsidered(task) && !(mandate && whyNoOrder(mandate, order))) {
       const accounts = use(accountsService);
       const account = await accounts.load({ owner, name: scope }, tx);
+      if (!account.hasPasses) tx.put(accountRecords, { ...account, hasPasses: true });
       tx.put(passRecords, {
         ...order,
         id,

@@ -59,6 +59,10 @@ export async function scoreDecisions(market: Market, decisions: readonly Decisio
     decisions.filter(({ time }) => dateOf(time) < today),
   );
   const warnings = new Set<string>();
+  const lastDateOf = (symbol: string) => {
+    const history = histories.get(symbol);
+    return (history instanceof BullpenError ? undefined : history?.bars.at(-1)?.date) ?? today;
+  };
   const scoresOf = (decision: Decision): Scores => {
     const scoreOn = (date: string | undefined) => {
       try {
@@ -77,8 +81,8 @@ export async function scoreDecisions(market: Market, decisions: readonly Decisio
       return scoreOn((market.kind === "live" ? closedAt <= market.now() : date <= today) ? date : undefined);
     };
     const { week, month, quarter } = HORIZON_DAYS;
-    const own = histories.get(decision.symbol);
-    const latest = own instanceof BullpenError ? today : own?.bars.at(-1)?.date;
+    // A coin trades on while the benchmark has no price yet.
+    const [latest] = [decision.symbol, BENCHMARK].map(lastDateOf).sort();
     return { week: after(week), month: after(month), quarter: after(quarter), so_far: scoreOn(latest) };
   };
   const scored = decisions.map((decision) => ({ decision, scores: scoresOf(decision) }));
@@ -129,7 +133,7 @@ function startOf({ symbol, time, fill, action }: Decision, history: History): St
 const withoutSpread = (action: Decision["action"], price: number) =>
   price / withSpread(action === "buy" ? "buy" : "sell", 1).toNumber();
 
-/** The ledger does not know SPY's price at a trade, so it starts at the end of the day that the trade was nearer to. */
+/** The ledger does not know SPY's price at a trade, so SPY starts at the open or the close, whichever is nearer. */
 function benchmarkStart({ symbol, fill, action }: Decision, own: Start, benchmark: History): Start {
   if (symbol === BENCHMARK && fill) return { ...own, price: withoutSpread(action, own.price) };
   const bar = closeOn(BENCHMARK, own.bar.date, benchmark);
