@@ -21,7 +21,7 @@ const under = (...places) => `^functions/(${places.join("|")})`;
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 
 const PLUGIN_ENTRY = "plugins/[^/]+/(index\\.ts|dashboard\\.tsx|dashboard/index\\.tsx)$";
-const OPTIONAL_PLUGIN = "plugins/(trading|market|research|company)/";
+const OPTIONAL_PLUGIN = "plugins/(trading|market|research|company|alerts)/";
 
 export default {
   forbidden: [

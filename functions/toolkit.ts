@@ -1,5 +1,6 @@
 // Published as "bullpen-agency/toolkit": the optional plug-ins and their tools. To load only one of them,
 // import it from "bullpen-agency/plugins/NAME".
+export { alerts, alertTools } from "./plugins/alerts/index.ts";
 export { company, companyTools } from "./plugins/company/index.ts";
 export { market, marketService, marketTools, screenTools } from "./plugins/market/index.ts";
 export {
@@ -10,4 +11,11 @@ export {
   researchTools,
   usedATool,
 } from "./plugins/research/index.ts";
-export { accountBrief, accountTools, tradeClaims, trading } from "./plugins/trading/index.ts";
+export {
+  accountBrief,
+  accountTools,
+  journalBrief,
+  journalTools,
+  tradeClaims,
+  trading,
+} from "./plugins/trading/index.ts";

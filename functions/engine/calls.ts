@@ -27,6 +27,8 @@ const ROOM_FOR_CURSOR = 200;
 export const hasOpenCalls = (step: Step | undefined): step is Step =>
   step?.calls.some((call) => !call.result) ?? false;
 
+const hasEffect = (tool: ReadyCall["tool"]) => "prepare" in tool || ("run" in tool && tool.unrepeatable);
+
 /**
  * Answers the next calls of a step: one that has an effect, or else all those up to the next such one,
  * in parallel. A read therefore sees the effects that the model asked for before it.
@@ -42,8 +44,8 @@ export async function runNextCalls(run: Run, step: Step): Promise<void> {
     const isGated =
       !("link" in tool) && (await unlessRefused(run, position, () => needsApproval(run, { ...ready, tool })));
     if (isGated === undefined) continue;
-    const hasEffect = isGated || "prepare" in tool || ("run" in tool && tool.unrepeatable);
-    if (hasEffect && reads.length + links.length > 0) break;
+    const runsAlone = isGated || hasEffect(tool);
+    if (runsAlone && reads.length + links.length > 0) break;
     if (!(await passesHooks(run, toolbox, step, ready))) continue;
     if ("link" in tool) links.push({ ...ready, tool });
     else if (
@@ -52,7 +54,7 @@ export async function runNextCalls(run: Run, step: Step): Promise<void> {
     )
       return;
     else if ("prepare" in tool) return write(run, { ...ready, tool });
-    else if (hasEffect) return runOnce(run, { ...ready, tool });
+    else if (runsAlone) return runOnce(run, { ...ready, tool });
     else reads.push({ ...ready, tool });
   }
   await readAll(run, reads);
@@ -243,9 +245,11 @@ async function improveResult(run: Run, position: number, afterwards: () => Promi
     run.journal = withCall(run.journal, position, { result: { ...committed, text } });
 }
 
-function success(run: Run, { untrusted, transient, hearsay }: Tool, output: unknown): CallResult {
+function success(run: Run, tool: Tool, output: unknown): CallResult {
+  const { untrusted, transient, hearsay } = tool;
+  const marks = { untrusted, transient, hearsay, hadEffect: hasEffect(tool) || undefined };
   const { text, receipts, dollars } = toReport(output);
-  return { text, receipts, untrusted, transient, hearsay, finishedAt: run.now(), usage: { dollars } };
+  return { text, receipts, ...marks, finishedAt: run.now(), usage: { dollars } };
 }
 
 const metered = ({ meter }: Tool) => (meter ? { [meter]: 1 } : {});

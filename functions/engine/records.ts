@@ -167,6 +167,8 @@ const callSchema = z.object({
       untrusted: z.boolean().optional(),
       transient: z.boolean().optional(),
       hearsay: z.boolean().optional(),
+      /** The tool is one that changes something, in the store or outside. */
+      hadEffect: z.boolean().optional(),
     })
     .optional(),
 });

@@ -19,6 +19,7 @@ const textsFor = ({ hers, receiver }: World): Record<string, string[]> => ({
   approval_id: hers.taskIds,
   order_id: [hers.orderId],
   schedule_id: [hers.scheduleId],
+  alert_id: [hers.alertId],
   note_id: [hers.noteId],
   account: [hers.account, "fresh"],
   conversation_id: [hers.conversation],
@@ -27,13 +28,14 @@ const textsFor = ({ hers, receiver }: World): Record<string, string[]> => ({
   confirm: ["alice", "bob"],
   symbol: ["AAPL"],
   new_symbol: ["MSFT"],
+  base64: ["SGVsbG8="],
   csv: ["Symbol,Quantity\nAAPL,1\n"],
   cron: ["0 9 * * 1"],
   time_zone: ["UTC"],
   ...each(["since", "until", "once_at"], "2027-02-01T00:00:00Z"),
   ...each(["ntfy_url", "webhook_url"], `${receiver.url}/bob`),
   ...each(
-    ["message", "additional_instructions", "rationale", "reason", "strategy", "name", "note", "ntfy_token"],
+    ["message", "additional_instructions", "rationale", "reason", "strategy", "name", "note", "ntfy_token", "query"],
     "Hello",
   ),
   ...each(
@@ -49,6 +51,7 @@ const each = (fields: string[], text: string) => Object.fromEntries(fields.map((
 const ALSO_NEEDS: Record<string, string[]> = {
   PlaceOrder: ["quantity"],
   SetSchedule: ["recipient", "message", "cron", "time_zone"],
+  SetAlert: ["below"],
   MoveFunds: ["amount"],
   AdjustHolding: ["ratio"],
 };
@@ -59,6 +62,8 @@ function inputsFor(action: Action, texts: Record<string, string[]>): Input[] {
   const valuesOf = (field: string, schema: any = properties[field]): unknown[] => {
     if (field === "wait_seconds") return [0];
     if (field === "allow") return [{ buy: "any", sell: "any", change_strategy: true }];
+    if (field === "files") return [[{ name: "a.txt", text: "Hello" }]];
+    if (field === "openaiFileIdRefs") return [[]];
     if (texts[field]) return texts[field];
     if (schema.enum) return schema.enum;
     if (schema.type === "array") return [valuesOf(field, schema.items)];
@@ -107,8 +112,8 @@ test.each([
 ])("$who reaches nothing of Alice's $over", async ({ door, name, shared, audiences }) => {
   const world = await serverWithBusyAlice({ BULLPEN_REQUESTS_PER_MINUTE: "100000" });
   const call = await door(world, (await keyFor(world, name, shared)).key);
-  const { taskIds, orderId, scheduleId, noteId } = world.hers;
-  const herIds: unknown[] = [...taskIds, orderId, scheduleId, noteId];
+  const { taskIds, orderId, scheduleId, alertId, noteId } = world.hers;
+  const herIds: unknown[] = [...taskIds, orderId, scheduleId, alertId, noteId];
   const herRecords = async () =>
     Object.values(await storedRecords(world.runtime))
       .flat()

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { join } from "node:path";
+import { alerts } from "./alerts.ts";
 import { coldStart } from "./cold-start.ts";
 import { peers } from "./peers.ts";
 import { fairness, flight, growth, latency, soak } from "./steady.ts";
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   soak,
   wide,
   watch,
+  alerts,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

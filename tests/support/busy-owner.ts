@@ -57,6 +57,7 @@ export async function serverWithBusyAlice(env: Record<string, string> = {}) {
     taskIds: [finished.task_id, finished.delegated[0].task_id, running.task_id, queued.task_id] as string[],
     orderId: open.order_id as string,
     scheduleId: schedule.schedule_id as string,
+    alertId: (await call("SetAlert", { symbol: "AAPL", below: 1, message: HER_WORDS })).alert_id as string,
     noteId: (await call("ListNotes")).notes[0].note_id as string,
     cursor: (await call("ListTransactions", { account, limit: 1 })).next_cursor as string,
   };

@@ -1,4 +1,5 @@
 import { defineAgency, defineAgent } from "../../lib.ts";
+import { alerts, alertTools } from "../../plugins/alerts/index.ts";
 import { company, companyTools } from "../../plugins/company/index.ts";
 import { market, marketTools, screenTools } from "../../plugins/market/index.ts";
 import {
@@ -9,7 +10,14 @@ import {
   researchTools,
   usedATool,
 } from "../../plugins/research/index.ts";
-import { accountBrief, accountTools, tradeClaims, trading } from "../../plugins/trading/index.ts";
+import {
+  accountBrief,
+  accountTools,
+  journalBrief,
+  journalTools,
+  tradeClaims,
+  trading,
+} from "../../plugins/trading/index.ts";
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
 
@@ -44,8 +52,8 @@ const trader = defineAgent({
   name: "Trader",
   description: "Manages the paper account: buys and sells, and consults the Researcher when needed.",
   instructions: prompt("trader"),
-  tools: [...accountTools, ...marketTools],
-  brief: accountBrief,
+  tools: [...accountTools, ...marketTools, ...alertTools, ...journalTools],
+  brief: journalBrief,
   checks: [tradeClaims],
 });
 
@@ -62,5 +70,5 @@ export default defineAgency({
   ],
   sharedInstructions: prompt("shared"),
   hostInstructions: prompt("host"),
-  plugins: [trading, market, research, company],
+  plugins: [trading, market, research, company, alerts],
 });

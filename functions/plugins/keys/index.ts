@@ -15,7 +15,7 @@ export { createKey, listKeys, revokeKey } from "./actions.ts";
 export { appCaller, appOwner, isAppUser, type UserId } from "./app-users.ts";
 export { deleteOwner } from "./erase.ts";
 export { Gate } from "./gate.ts";
-export { keyRecords, keysNamed, ownerName } from "./keys.ts";
+export { isGuest, isRevoked, keyRecords, keysNamed, ownerName } from "./keys.ts";
 export { describeBudget, limitsService } from "./limits.ts";
 export { countRequest, invokeFromDoor } from "./requests.ts";
 export { erasures, hasErased, noteErasure, noteRevocations, revocations } from "./revocations.ts";

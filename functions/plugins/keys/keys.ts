@@ -61,4 +61,7 @@ export async function refuseRevoked(reader: Reader, keyId: string): Promise<void
   if (keyId !== OPERATOR) await liveKey(reader, keyId);
 }
 
+export const isRevoked = async (reader: Reader, keyId: string) =>
+  keyId !== OPERATOR && (await reader.get(keyRecords, keyId))?.revokedAt !== null;
+
 export const invalidKey = () => new BullpenError("unauthorized", "The key is not valid.");

@@ -2,6 +2,8 @@ import {
   addUsage,
   type Call,
   defineAction,
+  defineService,
+  HOUR_MS,
   isoTime,
   loadSteps,
   NO_USAGE,
@@ -155,10 +157,15 @@ const optionalTime = (timeMs: number | null | undefined) =>
   typeof timeMs === "number" ? isoTime(timeMs) : null;
 
 const PRUNE_BATCH = 200;
+/** A trace may outlive its time by an hour, which saves a read on nearly every tick. */
+const pruneRest = defineService({ create: () => ({ until: 0 }) });
 
 /** Deletes the steps of old tasks. The tasks themselves stay, with their answers and receipts. */
-export async function pruneTraces({ store, clock }: Platform): Promise<void> {
+export async function pruneTraces({ store, clock, use }: Platform): Promise<void> {
+  const rest = use(pruneRest);
+  if (clock.now() < rest.until) return;
   const { records } = await store.query(taskRecords, "traceExpiry", { to: clock.now(), limit: PRUNE_BATCH });
+  if (records.length === 0) rest.until = clock.now() + HOUR_MS;
   for (const { id } of records) {
     await store.transact(async (tx) => {
       const task = await tx.get(taskRecords, id);

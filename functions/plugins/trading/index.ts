@@ -10,6 +10,7 @@ import { ownerActions } from "./actions/owner.ts";
 import { reportActions } from "./actions/reports.ts";
 import { authority, holdConditionalOrder } from "./agents/changes.ts";
 import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/receipts.ts";
+import { journal } from "./journal/index.ts";
 import { DEFAULT_ACCOUNT } from "./ledger/balance.ts";
 import { TRADING_EVENTS } from "./views/notices.ts";
 
@@ -17,12 +18,13 @@ export { accountBrief } from "./agents/brief.ts";
 export type { TradesAndOrders } from "./agents/receipts.ts";
 export { accountTools } from "./agents/tools.ts";
 export { tradeClaims } from "./agents/trade-claims.ts";
+export { journalBrief, journalTools } from "./journal/index.ts";
 export type { AccountView } from "./views/account.ts";
 export type { OrderView, TradeView } from "./views/orders.ts";
 
 export const trading = definePlugin({
   name: "trading",
-  plugins: [market],
+  plugins: [market, journal],
   actions: [...chatActions, ...reportActions, ...ownerActions],
   services: [marketService, accountsService],
   scope: {

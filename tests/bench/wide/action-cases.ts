@@ -111,6 +111,12 @@ export const ACTION_CASES: Record<string, Case> = {
   DeleteSchedule: async ({ rest }) => ({
     schedule_id: (await rest("SetSchedule", { ...schedule(), message: fresh() })).schedule_id,
   }),
+  GetJournal: nothing,
+  SetAlert: () => ({ symbol: held(), above: randomInt(100_000, 900_000) }),
+  ListAlerts: nothing,
+  DeleteAlert: async ({ rest }) => ({
+    alert_id: (await rest("SetAlert", { symbol: held(), below: 0.01 })).alert_id,
+  }),
   SetNotifications: () => ({ events: [] }),
   TestNotifications: hookedOwner,
   DeleteNotes: () => ({ all: true }),

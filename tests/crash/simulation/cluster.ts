@@ -30,6 +30,9 @@ export class Cluster {
   readonly #world: World;
   readonly #servers = new Map<Life, Runtime>();
   #started = 0;
+  /** A simulation of one feature can bring its own agency, and start that feature's background work. */
+  agency = agency;
+  onStart = (_life: Life, _runtime: Runtime) => {};
 
   constructor(world: World) {
     this.#world = world;
@@ -41,7 +44,7 @@ export class Cluster {
     const life = new Life(timeline);
     const starting = createRuntime({
       env: { ...ENV, BULLPEN_TOKENS_PER_DAY: world.tokenBudget?.toString() },
-      agency,
+      agency: this.agency,
       clock: life,
       store: faultyStore(world, life, `server${++this.#started}`),
       fetch: simulatedFetch(world, life),
@@ -54,6 +57,7 @@ export class Cluster {
     });
     const runtime = await timeline.hold(starting);
     this.#servers.set(life, runtime);
+    this.onStart(life, runtime);
     life.death.addEventListener("abort", () => {
       this.#servers.delete(life);
       timeline.after(dice.between(50, 3000), () => this.startServer());

@@ -1,6 +1,7 @@
 import { BullpenError, isoTime, lines, type OwnerContext, type RunningTask } from "../../../lib.ts";
 import { describeAge, isInSession, type Market, priceText, toSymbol } from "../../market/index.ts";
 import { accountsService } from "../accounts/service.ts";
+import type { Account } from "../ledger/records.ts";
 import { describeRules } from "../orders/rules.ts";
 import { trackRecord } from "../performance/track-record.ts";
 import { type AccountView, viewAccount } from "../views/account.ts";
@@ -25,7 +26,10 @@ const MARKET_NOTES = {
 };
 
 /** What an agent knows of its account as a task begins, which saves it a round of tool calls. */
-export async function accountBrief(context: OwnerContext & { readonly task?: RunningTask }): Promise<string> {
+export async function accountBrief(
+  context: OwnerContext & { readonly task?: RunningTask },
+  more?: (account: Account) => Promise<string | undefined>,
+): Promise<string> {
   const { owner, scope, task } = context;
   const accounts = context.use(accountsService);
   const [current, prices] = await Promise.all([
@@ -49,6 +53,7 @@ export async function accountBrief(context: OwnerContext & { readonly task?: Run
     list("The owner's rules", describeRules(current.account)),
     list("Warnings", view.warnings),
     record,
+    await more?.(current.account),
     `Strategy: ${view.strategy || "none set"}`,
     task && (describeMandate(mandateOf(task)) ?? (task.message.includes("?") && QUESTION_NOTE)),
     task && sizeNote(task.message, view.holdings),
@@ -73,12 +78,17 @@ function marketHours(market: Market): string {
     : `The stock market is closed until ${isoTime(calendar.nextOpen(now))}.`;
 }
 
-/** A word that only looks like a ticker has no price, and is left out. */
-async function namedPrices(market: Market, message: string): Promise<string[]> {
-  const words = (message.replace(/https?:\S+/g, " ").match(TICKERS) ?? []).filter(
+/** The words of a text that look like tickers. */
+export function namedSymbols(text: string): string[] {
+  const words = (text.replace(/https?:\S+/g, " ").match(TICKERS) ?? []).filter(
     (word) => !NO_TICKER.test(word),
   );
-  const symbols = [...new Set(words.flatMap((word) => toSymbol(word) ?? []))].slice(0, MAX_NAMED_SYMBOLS);
+  return [...new Set(words.flatMap((word) => toSymbol(word) ?? []))].slice(0, MAX_NAMED_SYMBOLS);
+}
+
+/** A word that only looks like a ticker has no price, and is left out. */
+async function namedPrices(market: Market, message: string): Promise<string[]> {
+  const symbols = namedSymbols(message);
   if (symbols.length === 0) return [];
   return [...(await market.quotes(symbols)).values()].flatMap((quote) => {
     if (quote instanceof BullpenError) return [];

@@ -111,7 +111,7 @@ function whyNot({ grants }: Mandate, passes: (allow: Allow) => boolean): string 
   return narrow && `The user's request allows this task only to ${inWords(narrow.allow)}. Do not try again.`;
 }
 
-export const whyNoOrder = (mandate: Mandate, { side, symbol }: Order) =>
+export const whyNoOrder = (mandate: Mandate, { side, symbol }: Pick<Order, "side" | "symbol">) =>
   whyNot(mandate, (allow) => grantsSide(allow, side) && covers(allow, symbol));
 
 /**

@@ -168,6 +168,8 @@ const accountSchema = z.object({
   strategyVersion: z.number(),
   /** The summary of its performance in the Trader's brief, and the day for which it was made. */
   trackRecord: z.object({ date: z.string(), text: z.string() }).optional(),
+  /** The journal has a decision not to trade for it. Until then a brief need not look for one. */
+  hasPasses: z.boolean().optional(),
   /** The keys of the latest changes other than orders, so that a commit that runs again does nothing. */
   recentKeys: z.array(z.string()),
 });
@@ -211,6 +213,8 @@ export const orderRecords = defineCollection({
   indexes: { owner: (order) => [order.owner, order.accountId, order.placedAt] },
 });
 
+const isTrade = ({ type }: Entry) => type === "buy" || type === "sell";
+
 export const ledgerRecords = defineCollection({
   name: "ledger",
   version: 1,
@@ -218,6 +222,9 @@ export const ledgerRecords = defineCollection({
   indexes: {
     owner: (entry) => [entry.owner, entry.accountId, entry.sequence],
     time: (entry) => [entry.accountId, entry.time, entry.sequence],
+    trades: (entry) => (isTrade(entry) ? [entry.accountId, entry.sequence] : undefined),
+    symbolTrades: (entry) =>
+      isTrade(entry) ? [entry.accountId, entry.shares?.symbol ?? "", entry.sequence] : undefined,
   },
 });
 

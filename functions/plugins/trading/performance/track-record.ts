@@ -1,6 +1,7 @@
-import { clip, type Platform } from "../../../lib.ts";
+import type { Platform } from "../../../lib.ts";
 import { dateOf } from "../../market/index.ts";
 import { accountsService } from "../accounts/service.ts";
+import { withoutClaims } from "../journal/quoting.ts";
 import { type CurrentAccount, whyWrongMarket } from "../ledger/market-facts.ts";
 import { accountRecords } from "../ledger/records.ts";
 import { type Performance, performanceOf } from "./performance.ts";
@@ -47,7 +48,7 @@ function summarize(performance: Performance, trades: readonly TradeResult[]): st
       .slice(0, LISTED)
       .map(
         ({ time, side, symbol, change_since, rationale = "" }) =>
-          `- ${time.slice(0, 10)} ${side} ${symbol}, price ${percent(change_since)} since: ${JSON.stringify(clip(rationale, 120))}`,
+          `- ${time.slice(0, 10)} ${side} ${symbol}, price ${percent(change_since)} since: ${JSON.stringify(withoutClaims(rationale, 120))}`,
       ),
   ].join("\n");
 }
