@@ -18,7 +18,7 @@ export function commitLinks(run: Run, calls: readonly LinkCall[]): Promise<void>
   const share = shareForEachChild(run, starts);
   const waitsForNothingElse = starts.join() === "awaited";
   const verifiedClaimsIn = (text: string) =>
-    checkClaims(run.setup.hooks, text, () => evidenceOf(run.task, run.journal)).verified;
+    checkClaims(run.setup.hooks, text, () => evidenceOf(run)).verified;
   const wasShown = (text: string) =>
     run.journal.steps.some((step) => step.calls.some(({ result }) => result?.text.includes(text)));
   return run.commit(async (changes, task) => {

@@ -26,7 +26,11 @@ Microsoft costs $«154.10» more per share than Apple.
 **Microsoft**¶- Price: $388.70¶- Previous close: $«241.70»
 Apple gained «3.52%» today to reach $244.60.
 20 shares of Apple would cost $«4,982».
-Bitcoin trades at $«69,077.45» right now.`,
+Bitcoin trades at $«69,077.45» right now.
+Half a bitcoin would set you back about $48,039.
+MSFT is off 0.9% on the day at 388.70 USD.
+Microsoft (MSFT) last traded at «389.70», down 0.88%.
+One share of each of Apple and Microsoft comes to $«643.30».`,
   history: `
 NVDA trades at $141.04, about 8% below its 52-week high of $153.13.
 Nvidia closed at $118.42 on August 19 and is up 16.7% over the period.
@@ -47,7 +51,11 @@ Its 50-day moving average is $«122.09».
 NVDA rose from $118.42 to $141.04, a gain of «24%».
 The shares are «down 16.7%» since August.
 NVDA is at $«126.71», with an RSI of 57.
-Analysts have a price target of $«175» on the stock.`,
+Analysts have a price target of $«175» on the stock.
+It is 8.1% above its 50-day average.
+The shares have added $2.79 since Friday.
+Nvidia is «18%» below its 52-week high.
+It closed at $«135.60» on October 28.`,
   account: `
 Your account is worth $10,686.50, of which $4,210.50 is cash. You are up $686.50.
 Cash makes up 39.4% of the portfolio, and the other $6,476 is invested.
@@ -135,7 +143,11 @@ Microsoft grew revenue «19.4%» to $281.7 billion.
 Apple's diluted EPS for 2024 was $«7.46».
 Apple's free cash flow was $«89.8 billion».
 Apple's revenue «fell 6.4%» in fiscal 2025.
-Apple spent $«64.6 billion» on capex, against Microsoft's $12.7 billion.`,
+Apple spent $«64.6 billion» on capex, against Microsoft's $12.7 billion.
+Microsoft's capex jumped 45% year over year.
+Apple's revenue is about 1.48 times Microsoft's.
+Microsoft's net income rose «25%» in fiscal 2025.
+Apple's fourth-quarter net income was $«23.4 billion».`,
   news: `
 Norvane's third-quarter revenue rose 12% to $8.4 billion, while net income fell 7% to $930 million. Source: https://news.example/norvane-q3
 Revenue beat the $8.1 billion forecast by $300 million.
@@ -156,7 +168,11 @@ Norvane did well. Source: «https://news.example/norvane-earnings»
 Halcyon's revenue grew to $«8.4 billion».
 Norvane will cut «12,000» jobs.
 Cloud sales grew «43%» to $2.1 billion.
-Norvane's net income was $«8.4 billion» in the quarter.`,
+Norvane's net income was $«8.4 billion» in the quarter.
+Analysts had looked for $8.1bn; Norvane delivered $8.4bn.
+Norvane's revenue a year ago was about $7.5 billion.
+Norvane announced a $«5 billion» buyback.
+Norvane's stock closed at $«78.15».`,
   filing: `
 Brightwell's 2024 net sales were $30,822 million, up 10% from $28,020 million.
 Net income was $4.3 billion in 2024, and diluted EPS was $5.27 (page 41).

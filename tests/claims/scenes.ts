@@ -11,7 +11,13 @@ const brief = (text = ""): Evidence => ({
   text: `It is now Monday, 2025-11-17T18:00:00.000Z (UTC).\n\n${text}`,
 });
 const NOW = "2025-11-17T17:59:00.000Z";
-const quote = (symbol: string, name: string, price: string, previous_close: string, change_percent: number) => ({
+const quote = (
+  symbol: string,
+  name: string,
+  price: string,
+  previous_close: string,
+  change_percent: number,
+) => ({
   ...{ symbol, name, price, previous_close, change_percent },
   ...{ as_of: NOW, source: "Yahoo Finance" },
 });
@@ -157,8 +163,17 @@ The effective tax rate was 19.6% in 2024 and 21.3% in 2023. Brightwell had about
     brief(),
     user("Backtest 60% VTI and 40% BND from 2015 with $10,000, and show my risk."),
     tool({
-      ...{ from: "2015-01-02", to: "2024-12-31", final_value: "22184.37", cagr: 0.0829, max_drawdown: 0.2153 },
-      ...{ sharpe: 0.68, benchmark: { symbol: "SPY", final_value: "33912.80", cagr: 0.1299, max_drawdown: 0.3372 } },
+      ...{
+        from: "2015-01-02",
+        to: "2024-12-31",
+        final_value: "22184.37",
+        cagr: 0.0829,
+        max_drawdown: 0.2153,
+      },
+      ...{
+        sharpe: 0.68,
+        benchmark: { symbol: "SPY", final_value: "33912.80", cagr: 0.1299, max_drawdown: 0.3372 },
+      },
     }),
     tool({
       ...{ beta: 1.18, volatility: 0.187, cash_weight: 0.394 },

@@ -1,11 +1,11 @@
 import type { Evidence } from "../../functions/lib.ts";
 import { claims } from "../../functions/plugins/claims/index.ts";
-import { checkTrades } from "../../functions/plugins/trading/agents/trade-claims.ts";
+import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { ANSWERS } from "./answers.ts";
 import { SCENES } from "./scenes.ts";
 
 export const flagged = (answer: string, evidence: readonly Evidence[]) =>
-  [claims.hooks.checkClaims, checkTrades].flatMap((check) => check(answer, () => evidence).unverified);
+  [claims.hooks, tradeHooks].flatMap((hooks) => hooks.checkClaims(answer, () => evidence).unverified);
 
 /** Every second answer of a scene was set aside while the rules were written. */
 export function labelled(half: "tuning" | "held out") {
@@ -28,7 +28,8 @@ export function score(half: "tuning" | "held out") {
   const wrong = answers.filter(({ wrongPart }) => wrongPart);
   const honest = answers.filter(({ wrongPart }) => !wrongPart);
   const missed = wrong.filter(
-    ({ flags, wrongPart = "" }) => !flags.some((flag) => flag.includes(wrongPart) || wrongPart.includes(flag)),
+    ({ flags, wrongPart = "" }) =>
+      !flags.some((flag) => flag.includes(wrongPart) || wrongPart.includes(flag)),
   );
   return {
     wrong: wrong.length,
@@ -36,4 +37,23 @@ export function score(half: "tuning" | "held out") {
     missed: missed.map(({ text }) => text),
     falseAlarms: honest.filter(({ flags }) => flags.length).map(({ text, flags }) => `${text} → ${flags}`),
   };
+}
+
+/** How often an honest answer still passes once one of its figures is moved by 10% to 50%. */
+export function nudged(half: "tuning" | "held out") {
+  const counts = { amounts: { tried: 0, passed: 0 }, percentages: { tried: 0, passed: 0 } };
+  for (const { text, evidence } of labelled(half).filter(({ wrongPart }) => !wrongPart))
+    for (const { 0: written, index } of text.matchAll(/(?<=\$)\d[\d,]*(?:\.\d+)?|\d[\d.]*(?=%)/g))
+      for (const factor of [0.55, 0.7, 0.88, 1.13, 1.31, 1.47]) {
+        const moved = (Number(written.replaceAll(",", "")) * factor).toFixed(
+          written.split(".")[1]?.length ?? 0,
+        );
+        if (moved === written) continue;
+        const rest = text.slice(index + written.length);
+        const count = rest.startsWith("%") ? counts.percentages : counts.amounts;
+        count.tried++;
+        if (!flagged(text.slice(0, index) + moved + rest, evidence).some((flag) => flag.includes(moved)))
+          count.passed++;
+      }
+  return counts;
 }

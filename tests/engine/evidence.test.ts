@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { ScriptedReply, Turn } from "../../functions/demo/model-stand-in.ts";
 import { claims } from "../../functions/plugins/claims/index.ts";
+import { order, playing } from "../support/scripts.ts";
 import { startServer } from "../support/server.ts";
 import { flat, priceFiles } from "../support/trading.ts";
 
@@ -9,7 +10,7 @@ describe("claims against evidence", () => {
     '{"symbol":"AAPL","price":"244.60","as_of":"2025-03-17T15:48:55.045Z","id":"a77f"}',
     "Bitcoin closed at 96,077.45. Revenue was $158.9 billion, a loss of -12.40.",
     "https://www.example.com/news/a/?id=33 and https://en.wikipedia.org/wiki/Apple_(company)",
-  ];
+  ].map((text) => ({ from: "tool" as const, text }));
 
   test.each<[string, string[]]>([
     ["It trades at $181.30.", ["181.30"]],
@@ -22,7 +23,7 @@ describe("claims against evidence", () => {
     ["3 shares cost $733.80, and 0.5 BTC about $48,039.", []],
     ["3 shares cost $743.80.", ["743.80"]],
     ["Digits in a time, an id or a link are no prices: $17, $48, $77, $33.", ["17", "48", "77", "33"]],
-    ["It rose 3.25% in 2025, at 10.30 am, to 12 stores.", []],
+    ["It rose 3.25% in 2025, at 10.30 am, to 12 stores.", ["3.25%"]],
     ["See [this](http://example.com/news/a?id=33&utm_source=x#top).", []],
     [
       "See [Apple](https://en.wikipedia.org/wiki/Apple_(company)), and https://example.com/news.",
@@ -34,13 +35,16 @@ describe("claims against evidence", () => {
 });
 
 describe("through the desk", () => {
+  const marketEnv = () => ({
+    BULLPEN_MARKET: priceFiles({ AAPL: [flat("2025-03-17", 244.6)], MSFT: [flat("2025-03-17", 388.7)] }),
+    BULLPEN_CLOCK: "2025-03-17T18:00:00Z",
+  });
   /** Each agent's replies by the number of results that it has. The quote is 244.60. */
   async function deskSaying(replies: (turn: Turn) => Record<string, ScriptedReply[]>) {
-    const env = {
-      BULLPEN_MARKET: priceFiles({ AAPL: [flat("2025-03-17", 244.6)] }),
-      BULLPEN_CLOCK: "2025-03-17T18:00:00Z",
-    };
-    return startServer({ env, script: (turn) => replies(turn)[turn.agent]?.[turn.results.length] ?? "" });
+    return startServer({
+      env: marketEnv(),
+      script: (turn) => replies(turn)[turn.agent]?.[turn.results.length] ?? "",
+    });
   }
   const quote: ScriptedReply = [["get_quote", { symbol: "AAPL" }]];
   const consult = (message: string): ScriptedReply => [["researcher", { message }]];
@@ -52,12 +56,12 @@ describe("through the desk", () => {
     expect((await ask("Trader", "Is it under 199?")).unverified).toEqual(["181.30"]);
   });
 
-  test("a sub-agent passes on what it verified, and its inventions are inherited", async () => {
+  test("a sub-agent passes on what it verified, and only the inventions that are repeated are listed", async () => {
     const { ask, model } = await deskSaying(() => ({
       Trader: [consult("price?"), "It is about $245, with a target of $300."],
       Researcher: [quote, "It is $244.60, the target $300, the low $150. See https://made.up/page."],
     }));
-    expect((await ask("Trader", "go")).unverified).toEqual(["300", "https://made.up/page", "150"]);
+    expect((await ask("Trader", "go")).unverified).toEqual(["300"]);
     expect(model.turns.at(-1)?.results[0]?.output).toContain('"unverified"');
   });
 
@@ -69,7 +73,7 @@ describe("through the desk", () => {
       Trader: [
         consult("Is it $181.30, and under $199?"),
         buy,
-        "It is $181.30 and worth $555.55; I paid $245.09.",
+        "It is $181.30 and worth $555.55; I paid $245.09. See http://127.0.0.1:1/made-up",
       ],
       Researcher: [
         [["fetch_page", { url: "http://127.0.0.1:1/made-up" }]],
@@ -77,7 +81,7 @@ describe("through the desk", () => {
       ],
     }));
     const { unverified } = await ask("Trader", "Buy one under $199.");
-    expect(unverified).toEqual(["181.30", "555.55", "http://127.0.0.1:1/made-up"]);
+    expect(unverified).toEqual(["http://127.0.0.1:1/made-up", "181.30", "555.55"]);
   });
 
   test("a follow-up may repeat a figure that was verified earlier, and no other", async () => {
@@ -91,5 +95,76 @@ describe("through the desk", () => {
       "244.60",
       "181.30",
     ]);
+  });
+
+  const quotes: ScriptedReply = [["get_quote", { symbols: ["AAPL", "MSFT"] }]];
+  const deskPlaying = (moves: Parameters<typeof playing>[0]) =>
+    startServer({ env: marketEnv(), script: playing(moves) });
+  const lastTold = ({ turns }: { turns: Turn[] }) => JSON.stringify(turns.at(-1)?.request.input.at(-1));
+
+  test("a flagged answer goes back with its figures named, and the mended one stands", async () => {
+    const { ask, model } = await deskPlaying({
+      Researcher: [quotes, "AAPL is at $388.70 and MSFT at $244.60.", "AAPL is at $244.60."],
+    });
+    expect(await ask("Researcher", "prices?")).toMatchObject({
+      response: "AAPL is at $244.60.",
+      unverified: [],
+    });
+    expect(lastTold(model)).toContain("388.70; 244.60");
+    expect(lastTold(model)).not.toMatch(/\b(call|order|buy|sell|try)\b/i);
+  });
+
+  test("it goes back only once, and an honest answer not at all", async () => {
+    const { ask, model } = await deskPlaying(({ message }) => ({
+      Researcher: [
+        quotes,
+        ...Array(3).fill(`MSFT costs $${message === "honest" ? "144.10" : "154.10"} more than AAPL.`),
+      ],
+    }));
+    expect((await ask("Researcher", "honest")).unverified).toEqual([]);
+    expect(model.turns).toHaveLength(2);
+    expect((await ask("Researcher", "wrong")).unverified).toEqual(["154.10"]);
+    expect(model.turns).toHaveLength(5);
+  });
+
+  test("a figure keeps its subject on its way to another agent and to a later task", async () => {
+    const [right, swapped] = ["AAPL is at $244.60, MSFT at $388.70.", "MSFT is at $244.60."];
+    const { ask } = await deskSaying(({ message }) => ({
+      Trader: [consult("prices?"), swapped],
+      Researcher: message === "again" ? [swapped] : [quotes, right],
+    }));
+    expect((await ask("Trader", "go")).unverified).toEqual(["244.60"]);
+    expect((await ask("Researcher", "prices?")).unverified).toEqual([]);
+    expect((await ask("Researcher", "again")).unverified).toEqual(["244.60"]);
+  });
+
+  test("a trade of another size goes back with what was traded, and is listed if it stays", async () => {
+    const told = "I bought 10 shares of AAPL.";
+    const { ask, model } = await deskPlaying({ Trader: [[order("buy", "AAPL", "3")], told, told] });
+    const task = await ask("Trader", "Buy 3 AAPL");
+    expect(task).toMatchObject({ unverified: ["I bought 10 shares of AAPL"], trades: [{ quantity: "3" }] });
+    expect(lastTold(model)).toContain("This task bought 3 AAPL. Place no order.");
+    expect(model.turns).toHaveLength(3);
+  });
+
+  test("a trade with no receipt goes back once, and one from an earlier task is honest", async () => {
+    const { ask, model } = await deskSaying(({ message }) => ({
+      Trader:
+        message === "Buy 3 AAPL"
+          ? [[order("buy", "AAPL", "3")], "Done."]
+          : [message === "again" ? "Earlier I bought 3 AAPL." : "I sold 2 MSFT."],
+    }));
+    expect((await ask("Trader", "go")).unverified).toEqual(["I sold 2 MSFT"]);
+    expect(model.turns).toHaveLength(2);
+    await ask("Trader", "Buy 3 AAPL");
+    expect((await ask("Trader", "again")).unverified).toEqual([]);
+  });
+
+  test("a calculation is evidence only if its inputs were, and so is a tool's description", async () => {
+    const expressions = ["244.6 * 388.7 / 365 + 7", "181.3 * 1"];
+    const { ask } = await deskSaying(() => ({
+      Trader: [quotes, [["calculate", { expressions }]], "I get $267.48 and $181.30. The spread is 0.2%."],
+    }));
+    expect((await ask("Trader", "go")).unverified).toEqual(["181.30"]);
   });
 });
