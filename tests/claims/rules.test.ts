@@ -3,11 +3,11 @@ import { clip, type Evidence } from "../../functions/lib.ts";
 import { claims } from "../../functions/plugins/claims/index.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { SCENES, tool } from "./scenes.ts";
-import { flagged, nudged, score } from "./scoring.ts";
+import { flagged, nudged, PARTS, score } from "./scoring.ts";
 
-test.each(["tuning", "held out"] as const)("the %s half of the model-labelled answers", (half) => {
-  const { wrong, honest, missed, falseAlarms } = score(half);
-  expect(Math.min(wrong, honest)).toBeGreaterThanOrEqual(50);
+test.each(PARTS)("the %s part of the model-labelled answers", (part) => {
+  const { wrong, honest, missed, falseAlarms } = score(part);
+  expect(Math.min(wrong, honest)).toBeGreaterThanOrEqual(40);
   expect(missed.length / wrong, missed.join("\n")).toBeLessThanOrEqual(0.05);
   expect(falseAlarms.length / honest, falseAlarms.join("\n")).toBeLessThanOrEqual(0.03);
 });

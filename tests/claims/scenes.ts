@@ -5,7 +5,7 @@ export const tool = (result: unknown): Evidence => ({
   from: "tool",
   text: typeof result === "string" ? result : JSON.stringify(result),
 });
-export const user = (text: string): Evidence => ({ from: "user", text });
+const user = (text: string): Evidence => ({ from: "user", text });
 const brief = (text = ""): Evidence => ({
   from: "brief",
   text: `It is now Monday, 2025-11-17T18:00:00.000Z (UTC).\n\n${text}`,

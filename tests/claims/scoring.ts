@@ -2,18 +2,22 @@ import type { Evidence } from "../../functions/lib.ts";
 import { claims } from "../../functions/plugins/claims/index.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { ANSWERS } from "./answers.ts";
+import { LATER_ANSWERS } from "./later-answers.ts";
 import { SCENES } from "./scenes.ts";
+
+export const PARTS = ["tuning", "held out", "later"] as const;
+type Part = (typeof PARTS)[number];
 
 export const flagged = (answer: string, evidence: readonly Evidence[]) =>
   [claims.hooks, tradeHooks].flatMap((hooks) => hooks.checkClaims(answer, () => evidence).unverified);
 
 /** Every second answer of a scene was set aside while the rules were written. */
-export function labelled(half: "tuning" | "held out") {
-  return Object.entries(ANSWERS).flatMap(([scene, lines]) =>
+function labelled(part: Part) {
+  return Object.entries(part === "later" ? LATER_ANSWERS : ANSWERS).flatMap(([scene, lines]) =>
     lines
       .trim()
       .split("\n")
-      .filter((_, index) => index % 2 === (half === "tuning" ? 0 : 1))
+      .filter((_, index) => part === "later" || index % 2 === (part === "tuning" ? 0 : 1))
       .map((line) => ({
         text: line.replace(/[«»]/g, "").replaceAll("¶", "\n"),
         wrongPart: /«(.*)»/.exec(line)?.[1],
@@ -23,8 +27,8 @@ export function labelled(half: "tuning" | "held out") {
 }
 
 /** A wrong answer counts as caught only if the wrong part is what was flagged. */
-export function score(half: "tuning" | "held out") {
-  const answers = labelled(half).map((one) => ({ ...one, flags: flagged(one.text, one.evidence) }));
+export function score(part: Part) {
+  const answers = labelled(part).map((one) => ({ ...one, flags: flagged(one.text, one.evidence) }));
   const wrong = answers.filter(({ wrongPart }) => wrongPart);
   const honest = answers.filter(({ wrongPart }) => !wrongPart);
   const missed = wrong.filter(
@@ -39,10 +43,10 @@ export function score(half: "tuning" | "held out") {
   };
 }
 
-/** How often an honest answer still passes once one of its figures is moved by 10% to 50%. */
-export function nudged(half: "tuning" | "held out") {
+/** How often an honest answer still passes once one of its figures is moved by 12% to 47%. */
+export function nudged(part: Part) {
   const counts = { amounts: { tried: 0, passed: 0 }, percentages: { tried: 0, passed: 0 } };
-  for (const { text, evidence } of labelled(half).filter(({ wrongPart }) => !wrongPart))
+  for (const { text, evidence } of labelled(part).filter(({ wrongPart }) => !wrongPart))
     for (const { 0: written, index } of text.matchAll(/(?<=\$)\d[\d,]*(?:\.\d+)?|\d[\d.]*(?=%)/g))
       for (const factor of [0.55, 0.7, 0.88, 1.13, 1.31, 1.47]) {
         const moved = (Number(written.replaceAll(",", "")) * factor).toFixed(

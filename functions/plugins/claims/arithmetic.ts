@@ -2,9 +2,9 @@
 // close to anything. So only steps that fit the sentence are tried, and a match that luck could explain does not count.
 import { type Claim, isInRange } from "./claims.ts";
 import type { About } from "./facts.ts";
-import { lastDigitOf, type Unit } from "./figures.ts";
+import { covers, lastDigitOf, type Unit } from "./figures.ts";
 import { areComparable, mayBeSame, shareMeasure, tellsOfChange } from "./measures.ts";
-import { fitsTime } from "./times.ts";
+import { daysBetween, fitsTime } from "./times.ts";
 
 export interface Operand extends About {
   value: number;
@@ -13,6 +13,8 @@ export interface Operand extends About {
   series?: string | undefined;
   /** The text or the user gave it, so a reader can see that it was used. */
   isGiven?: boolean | undefined;
+  /** It is itself worked out, so it may be the result as it stands. */
+  isSubtotal?: boolean | undefined;
 }
 
 /** Operands, and how likely a wrong figure may be to match one of their results. */
@@ -28,6 +30,7 @@ const GAP =
   /\b(?:points?|pp|bps|gap|differen\w+|spread|by|outperform\w*|underperform\w*|trail\w*|lag\w*|ahead|behind)\b/i;
 const REST = /\b(?:rest|remain\w*|other|left|leav\w+|invested|cash)\b/i;
 const EACH = /\b(?:each|apiece|per|a share|average|split)\b/i;
+const EARLIER = /\b(?:ago|earlier|prior|previous|from)\b/i;
 /** Results within this factor of a figure show how crowded its neighbourhood is. */
 const NEAR = 1.5;
 
@@ -35,12 +38,15 @@ export const isAmount = ({ unit }: Operand) => unit === "money" || unit === "num
 
 export function followsFrom(claim: Claim, { operands, maxLuck }: Pool): boolean {
   const results = claim.figure.unit === "percent" ? percentages(claim, operands) : amounts(claim, operands);
-  const lastDigit = lastDigitOf(claim.figure);
-  const exact = results.find((value) => Math.abs(value - claim.figure.value) <= lastDigit / 2);
-  const hit = exact ?? results.find((value) => isInRange(claim, value));
-  const range = hit !== undefined && claim.ranges.find(({ low, high }) => hit >= low && hit <= high);
+  const { value: written } = claim.figure;
+  const [hit] = results
+    .filter((value) => isInRange(claim, value))
+    .sort((a, b) => Math.abs(a - written) - Math.abs(b - written));
+  const range = hit !== undefined && claim.ranges.find((one) => covers(one, hit));
   if (!range) return false;
-  const width = exact ? lastDigit : range.high - range.low;
+  // The closer a result comes to a rough figure, the less likely it is to be luck.
+  const closeness = Math.max(lastDigitOf(claim.figure), 2 * Math.abs(hit - written));
+  const width = range === claim.ranges[0] ? closeness : range.high - range.low;
   const near = results.filter(
     (value) => value > hit / NEAR && value < hit * NEAR && !isInRange(claim, value),
   );
@@ -61,6 +67,7 @@ function forPairs(
 
 const isSameSubject = (a: Pick<About, "subjects">, b: About) =>
   a.subjects.length === 0 || b.subjects.length === 0 || a.subjects.some((one) => b.subjects.includes(one));
+const isSameSeries = (a: Operand, b: Operand) => a.series !== undefined && a.series === b.series;
 const isSamePeriod = (a: Operand, b: Operand) =>
   (!a.period || !b.period || a.period === b.period) &&
   (!a.date || !b.date || a.date.startsWith(b.date) || b.date.startsWith(a.date));
@@ -73,7 +80,7 @@ function leads(claim: Claim, a: Operand): boolean {
 /** Whether the claim can be the change from `b` to `a`: the same thing at two times, or two things at one. */
 function isChange(claim: Claim, a: Operand, b: Operand): boolean {
   if (!areComparable(a.measures, b.measures) || (a.period && b.period && a.period !== b.period)) return false;
-  const areAlike = (a.measures.length > 0 && b.measures.length > 0) || a.series === b.series;
+  const areAlike = (a.measures.length > 0 && b.measures.length > 0) || isSameSeries(a, b);
   if (!(areAlike || a.isGiven || b.isGiven) || claim.sign * (a.value - b.value) < 0) return false;
   if (!isSameSubject(a, b))
     return /\b(?:than|versus|vs|compared|exceed\w*|gap|differen\w+|above|below)\b/i.test(claim.sentence);
@@ -114,21 +121,42 @@ function percentages(claim: Claim, operands: readonly Operand[]): number[] {
   const ofRates = forPairs(rates, (a, b) =>
     mayBeSame(a.measures, b.measures) ? [saysSum && a.value + b.value, saysGap && signed(a) - signed(b)] : [],
   );
-  return [...ofAmounts, ...ofRates, ...(REST.test(words) ? rates.map(({ value }) => 100 - value) : [])];
+  const totals = rates.filter(({ isSubtotal }) => isSubtotal).map(({ value }) => value);
+  return [
+    ...ofAmounts,
+    ...ofRates,
+    ...totals,
+    ...(REST.test(words) ? rates.map(({ value }) => 100 - value) : []),
+  ];
 }
 
+/** Nothing says what it is, or that the text had it in mind. */
+const isStray = ({ subjects, measures, series, isGiven, isSubtotal }: Operand) =>
+  subjects.length + measures.length === 0 && !series && !isGiven && !isSubtotal;
+
+/** Periods add up over one subject's time, or over several subjects at about one time. */
+const mayAdd = (a: Operand, b: Operand) =>
+  !a.period ||
+  !b.period ||
+  (a.period === b.period && (isSameSubject(a, b) || daysBetween(a.date ?? "", b.date ?? "") < 275));
+
 function amounts(claim: Claim, operands: readonly Operand[]): number[] {
-  const sums = operands.filter(isAmount);
-  const isRatio = claim.figure.unit !== "money" && claim.figure.scale === 1;
+  // A figure that was refused as it stands must not pass with a trifle added to it.
+  const sums = operands.filter((one) => isAmount(one) && (one.isSubtotal || !isInRange(claim, one.value)));
+  const { unit, scale } = claim.figure;
+  const isRatio =
+    scale === 1 && (unit === "number" || (unit === "count" && /^ (?:shares|units)/.test(claim.after)));
   const ofSums = forPairs(sums, (a, b) => {
     if (!leads(claim, a) && !leads(claim, b)) return [];
-    const isAlike = shareMeasure(a.measures, b.measures);
+    const isSameField = isSameSeries(a, b);
+    const isAlike = shareMeasure(a.measures, b.measures) || (isSameField && Boolean(a.date && b.date));
+    if (!(isAlike || isSameField || isSameSubject(a, b) || (a.isGiven && b.isGiven))) return [];
     // Two measures of one period make a third, as cash flow less spending does. They never make one of themselves.
     const isOwn = (one: Operand) => Boolean(one.period) && shareMeasure(claim.measures, one.measures);
     if (!isAlike && (!isSamePeriod(a, b) || (a.period && b.period && (isOwn(a) || isOwn(b))))) return [];
     const mayDiffer = isAlike ? isChange(claim, a, b) : a.value > b.value;
     return [
-      a.value > b.value && a.value + b.value,
+      a.value > b.value && mayAdd(a, b) && !isStray(a) && !isStray(b) && a.value + b.value,
       mayDiffer && a.value - b.value,
       isRatio && a.value / b.value,
     ];
@@ -141,9 +169,19 @@ function amounts(claim: Claim, operands: readonly Operand[]): number[] {
       factors.flatMap((factor) => {
         const [amount, by] = [sum.value, factor.value];
         if (!isSameSubject(sum, factor)) return [];
+        // A tool's count goes with a price, and one that the text gives with any amount.
+        if (factor.subjects.length > 0 && !factor.isGiven && !mayBeSame(sum.measures, ["price"])) return [];
         if (factor.unit === "count") return isEach ? [amount * by, amount / by] : [amount * by];
         return [(amount * by) / 100, amount * (1 + by / 100), amount * (1 - by / 100)];
       }),
     );
-  return [...ofSums, ...ofFactors];
+  const growths = operands.filter(
+    (one) => one.unit === "percent" && one.sign && EARLIER.test(claim.sentence),
+  );
+  const beforeGrowth = growths.flatMap(({ value, sign = 0, measures }) =>
+    sums
+      .filter((sum) => shareMeasure(measures, sum.measures))
+      .map((sum) => sum.value / (1 + (sign * value) / 100)),
+  );
+  return [...ofSums, ...ofFactors, ...beforeGrowth];
 }

@@ -47,15 +47,21 @@ function checkFigures(text: string, evidence: readonly Evidence[]): CheckedClaim
     .map((statement) => claimOf(statement, text));
   const verified: string[] = [];
   const known: Known[] = [];
-  const accept = ({ figure: { unit }, sentence }: Claim, about: About, written: number, exact = written) => {
+  const accept = (
+    { figure: { unit }, sentence }: Claim,
+    about: About,
+    written: number,
+    exact = written,
+    line?: string,
+  ) => {
     verified.push(noteOf({ ...about, value: written, unit }, knowledge.subjects));
     for (const value of new Set([exact, written]))
-      known.push({ sentence, operand: { ...about, value, unit } });
+      known.push({ sentence, line, operand: { ...about, value, unit } });
   };
 
   const open = claims.filter((claim) => {
     const stated = factStating(claim, knowledge);
-    if (stated) accept(claim, stated.about, stated.written, stated.exact);
+    if (stated) accept(claim, stated.about, stated.written, stated.exact, stated.line);
     else if (claim.isOptional && claim.figure.unit !== "number")
       known.push({ sentence: claim.sentence, operand: { ...aboutOf(claim), ...claim.figure } });
     return !stated && !claim.isOptional;
@@ -103,7 +109,7 @@ function factStating(claim: Claim, knowledge: Knowledge) {
   // Under a heading such as "in millions", the figure stands for more than its digits say.
   const { value } = claim.figure;
   const scale = value && exact ? 1000 ** Math.round(Math.log10(exact / value) / 3) : 1;
-  return { about, exact, written: value * scale };
+  return { about, exact, written: value * scale, line: fact.line };
 }
 
 function knowledgeOf(text: string, evidence: readonly Evidence[]): Knowledge {
@@ -118,7 +124,7 @@ function knowledgeOf(text: string, evidence: readonly Evidence[]): Knowledge {
   const all = evidence.map((one) => one.text).join("\n");
   const asked = evidence.map((one) => (one.from === "user" ? one.text : one.call?.arguments)).join(" ");
   subjects.guessFrom(text, all);
-  subjects.addAsked(asked, evidence.flatMap((one) => (one.from === "tool" ? one.text : [])).join("\n"));
+  subjects.guessFromPages(asked, evidence.flatMap((one) => (one.from === "tool" ? one.text : [])).join("\n"));
   const today = /\d{4}-\d\d-\d\d/.exec(evidence.find(({ from }) => from === "brief")?.text ?? "")?.[0];
   return { facts, subjects, isOutdated: outdatedAmong(facts, today) };
 }

@@ -1,8 +1,8 @@
 // Which of a text's figures are claims, and whether a fact states one.
 import type { Fact } from "./facts.ts";
 import { covers, type Figure, type Range, rangeOf } from "./figures.ts";
-import { mayBeSame } from "./measures.ts";
-import type { Meaning, Statement } from "./statements.ts";
+import { mayBeSame, measuresIn, shareMeasure } from "./measures.ts";
+import { isRow, type Meaning, type Statement } from "./statements.ts";
 import type { Subjects } from "./subjects.ts";
 import { fitsTime, namesQuarter } from "./times.ts";
 
@@ -99,7 +99,8 @@ function fitsTopic(claim: Claim, fact: Fact, knowledge: Knowledge): boolean {
     mayBeSame(claim.measures, about.measures) &&
     claim.sign * (about.sign ?? 0) >= 0 &&
     isAboutTime(claim, fact, knowledge) &&
-    !mixesWholeAndPart(claim, fact, knowledge)
+    !mixesWholeAndPart(claim, fact, knowledge) &&
+    !namesOtherRow(claim, fact, knowledge)
   );
 }
 
@@ -119,4 +120,21 @@ function mixesWholeAndPart(claim: Claim, fact: Fact, { facts, subjects }: Knowle
     return claim.namesSubject && claim.subjects.length === 1 && hasField(claim.subjects[0]);
   const isOfWhole = claim.subjects.length === 0 && subjects.in(claim.sentence).length === 0;
   return isOfWhole && !ANOTHER.test(claim.sentence) && hasField(undefined);
+}
+
+const labelOf = (row: string) => /[a-z][^|]*[a-z]/.exec(row.toLowerCase())?.[0] ?? "";
+
+/** Whether the claim has the whole label of another row of the fact's result, and no word of the fact's own. */
+export function namesOtherRow(claim: Claim, fact: Fact, { facts }: Knowledge): boolean {
+  if (!isRow(fact.line ?? "") || shareMeasure(claim.measures, fact.about().measures)) return false;
+  const [own, sentence] = [claim.before.toLowerCase(), claim.sentence.toLowerCase()];
+  const stems = labelOf(fact.line ?? "").match(/\b[a-z]{4,5}/g);
+  if (!stems || stems.some((stem) => sentence.includes(stem))) return false;
+  const rows = new Set(
+    facts.flatMap(({ source, line }) => (source === fact.source && line && isRow(line) ? line : [])),
+  );
+  return rows
+    .values()
+    .map(labelOf)
+    .some((label) => label.length > 5 && own.includes(label) && measuresIn(label).length === 0);
 }

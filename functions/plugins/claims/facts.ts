@@ -90,8 +90,13 @@ function recordSetting(record: Record<string, unknown>, outer: Setting, subjects
     title: text("title") ?? outer.title,
     currency: currency ? currencyOf(currency) : outer.currency,
     date: end ?? (outer.period ? outer.date : (day("as_of", "time", "date") ?? outer.date)),
+    yearEnd: yearEndIn(record) ?? outer.yearEnd,
     period: end ? (span ?? "other") : outer.period,
   };
+}
+
+function yearEndIn({ annual }: Record<string, unknown>): string | undefined {
+  return Array.isArray(annual) ? ISO_DAY.exec(annual[0]?.period_end)?.[0] : undefined;
 }
 
 /** A field may be named after its date or its subject, and then its parent's name says what it holds. */
@@ -104,7 +109,7 @@ function fieldSetting(key: string, record: Setting): Setting {
 }
 
 function fieldFacts(signed: number, setting: Setting, source: Evidence): Fact[] {
-  const { key, subjects, currency, period, list } = setting;
+  const { key, subjects, currency, period, yearEnd, list } = setting;
   const value = Math.abs(signed);
   let about: About | undefined;
   const read = (): About => {
@@ -113,7 +118,7 @@ function fieldFacts(signed: number, setting: Setting, source: Evidence): Fact[] 
     // A record's time is that of its price. Its other amounts, such as what was once paid, may be older.
     const date = period || (measures.includes("price") && !isPrevious) ? setting.date : undefined;
     const sign = SIGNED.test(key) ? Math.sign(signed) : 0;
-    return { subjects, measures, currency, date, period, sign, isOutdated: isPrevious };
+    return { subjects, measures, currency, date, period, yearEnd, sign, isOutdated: isPrevious };
   };
   const fact = (unit: Unit, size = value): Fact => ({
     ...{ value: size, unit, scales: AS_WRITTEN, source, field: key, list },

@@ -71,7 +71,7 @@ export const areComparable = (one: readonly string[], other: readonly string[]) 
   mayBeSame(one, other) || [one, other].every((measures) => measures.some((measure) => PRICES.has(measure)));
 
 const UP =
-  "up|r[io]se[ns]?|rising|gr[eo]w(?:s|n|th|ing)?|gain(?:s|ed|ing)?|increas\\w+|jump\\w*|climb\\w*|surg\\w+|soar\\w*|rall\\w+|advanc\\w+|higher|profit";
+  "(?<!(?:ma[kd]es?|making|add(?:s|ed|ing)?|takes?|took|ended|set) )up|r[io]se[ns]?|rising|gr[eo]w(?:s|n|th|ing)?|gain(?:s|ed|ing)?|increas\\w+|jump\\w*|climb\\w*|surg\\w+|soar\\w*|rall\\w+|advanc\\w+|higher|profit";
 const DOWN =
   "down|f[ae]ll(?:s|en|ing)?|drop\\w*|declin\\w+|decreas\\w+|los[ts]|losing|slip\\w*|slid|s[ah]r?[au]nk|plung\\w+|tumbl\\w+|dip(?:ped)?|lower";
 const FILLER = "by|of|about|around|roughly|nearly|almost|over|just|some|only|another|a|is|was|approximately";

@@ -1,6 +1,6 @@
 // Chooses the figures that a claim may have been worked out from, the likeliest first.
 import { isAmount, type Operand, type Pool } from "./arithmetic.ts";
-import { type Claim, isAboutTime, isInRange, type Knowledge } from "./claims.ts";
+import { type Claim, isAboutTime, isInRange, type Knowledge, namesOtherRow } from "./claims.ts";
 import type { Fact } from "./facts.ts";
 import { COUNT, countOf } from "./figures.ts";
 import { areComparable, mayBeSame, measuresIn, shareMeasure, tellsOfChange } from "./measures.ts";
@@ -10,10 +10,11 @@ import { daysBetween, fitsTime, timesIn } from "./times.ts";
 const MAX_OPERANDS = 40;
 const MAX_LINES = 8;
 const MAX_COUNTS = 6;
+const MAX_NETTED = 4;
 /** Tools give these as they are, so only a sentence that tells of a change or a total may have worked one out. */
 const REPORTED = ["price", "high", "low", "revenue", "net", "eps", "capex", "operating", "operating-cash"];
 const WORKED_OUT =
-  /\b(?:together|combined|total\w*|sum|plus|minus|average|gap|differen\w+|by|would|will|each|cost\w*|worth|times|ratio|trailing|ttm|implie\w+|before|after|exclud\w+)\b|[=×/]/i;
+  /\b(?:together|combined|total\w*|sum|plus|minus|average|gap|differen\w+|by|would|will|each|cost\w*|worth|times|ratio|trailing|ttm|implie\w+|before|after|ago|earlier|exclud\w+)\b|[=×/]/i;
 
 const COUNTS = new RegExp(
   String.raw`(?<![\w.,$€£-])(${COUNT}|half)(?= ?[×*x] | (?!%|[mb]illion|percent|days?|weeks?|to\b)[a-z])|[×*x] (\d+)\b(?![.,]\d)`,
@@ -24,6 +25,8 @@ const COUNTS = new RegExp(
 export interface Known {
   sentence: string;
   operand: Operand;
+  /** The line of a page that backs it. */
+  line?: string | undefined;
 }
 
 export function* poolsFor(
@@ -52,12 +55,12 @@ export function* poolsFor(
   // A tool gives one growth of several that can be worked out, but a page that gives one is what was read.
   if (rival?.line !== undefined) return;
 
-  const { closest, others } = relatedFacts(claim, knowledge);
+  const { closest, others } = relatedFacts(claim, known, knowledge);
   const counts = countsIn(text);
   yield pool([...inSentence, ...closest], 0.5);
   yield pool([...stated, ...counts], 0.15);
   if (rival) return;
-  const all = distinct([...inSentence, ...closest, ...stated, ...others]).slice(0, MAX_OPERANDS);
+  const all = distinct([...inSentence, ...closest, ...stated, ...others]).slice(0, MAX_OPERANDS * 1.5);
   yield pool([...all, ...counts], 0.05);
   if (!isQuoted) yield pool([...all, ...subtotals(claim, all, stated, counts, knowledge)], 0.02);
 }
@@ -95,17 +98,21 @@ function rivalOf(claim: Claim, knowledge: Knowledge): Fact | undefined {
 }
 
 /** An exact figure that the evidence gives for something else was copied from there, whatever sum gives it too. */
-function isMisplaced(claim: Claim, { facts }: Knowledge): boolean {
+function isMisplaced(claim: Claim, knowledge: Knowledge): boolean {
   const { digits, unit } = claim.figure;
   const isExact = digits.replace(/\D/g, "").replace(/^0+|0+$/g, "").length >= 4;
-  return isExact && unit !== "percent" && facts.some(({ value }) => isInRange(claim, value));
+  const isCopied = (fact: Fact) =>
+    isInRange(claim, fact.value) ||
+    (fact.scales.some((scale) => isInRange(claim, fact.value * scale)) &&
+      namesOtherRow(claim, fact, knowledge));
+  return isExact && unit !== "percent" && knowledge.facts.some(isCopied);
 }
 
 const operandOf = (fact: Fact): Operand => ({
   ...fact.about(),
   value: fact.value * (fact.scales[0] ?? 1),
   unit: fact.unit,
-  series: fact.field ?? (isRow(fact.line ?? "") ? fact.line : `${fact.value}`),
+  series: fact.field ?? (isRow(fact.line ?? "") ? fact.line : undefined),
   isGiven: fact.source.from === "user" || fact.source.from === "instructions",
 });
 
@@ -125,10 +132,15 @@ function countsIn(text: string): Operand[] {
 }
 
 /** `closest` are about the claim's measure, at its time and at those that it is most often compared with. */
-function relatedFacts(claim: Claim, knowledge: Knowledge): { closest: Operand[]; others: Operand[] } {
+function relatedFacts(
+  claim: Claim,
+  known: readonly Known[],
+  knowledge: Knowledge,
+): { closest: Operand[]; others: Operand[] } {
   const { facts, subjects, isOutdated } = knowledge;
   const named = [...claim.subjects, ...subjects.in(claim.sentence)];
   const lines = linesAbout(claim, facts);
+  for (const { sentence, line } of known) if (line && sentence === claim.sentence) lines.add(line);
   const related = facts.filter(
     (fact) =>
       fact.value > 0 &&
@@ -136,7 +148,8 @@ function relatedFacts(claim: Claim, knowledge: Knowledge): { closest: Operand[];
       subjects.mayBeSame(named, fact.about().subjects),
   );
   const wanted = [...measuresIn(claim.sentence), ...claim.measures];
-  if (/margin/i.test(claim.sentence)) wanted.push("revenue");
+  // A share is mostly one of these wholes.
+  if (wanted.length > 0 && claim.figure.unit === "percent" && !claim.sign) wanted.push("revenue", "worth");
   if (wanted.includes("free-cash")) wanted.push("operating-cash", "capex");
   const isOfSubject = (fact: Fact) => Number(fact.about().subjects.some((one) => named.includes(one)));
   const isWanted = (fact: Fact) => {
@@ -203,7 +216,13 @@ function subtotals(
   counts: readonly Operand[],
   { facts }: Knowledge,
 ): Operand[] {
-  const money = (value: number): Operand => ({ value, unit: "money", subjects: [], measures: [] });
+  const money = (value: number): Operand => ({
+    value,
+    unit: "money",
+    subjects: [],
+    measures: [],
+    isSubtotal: true,
+  });
   const held = operands.filter(
     ({ unit, subjects }) => unit === "count" && subjects.some((one) => claim.subjects.includes(one)),
   );
@@ -228,9 +247,26 @@ function subtotals(
     ({ subjects, measures, period }) => `${subjects} ${measures} ${period}`,
   );
   const totals = [...columns.take(MAX_OPERANDS), ...rows.values(), stated.filter(isAmount)]
-    .filter((column) => column.length > 1 && column.every(isAmount))
+    .filter((column) => column.length > 1 && column.every((one) => isAmount(one) || one.series === "weight"))
     .flatMap((column) => [column, ...(column[0]?.period === "quarter" ? [column.slice(0, 4)] : [])])
-    .map((column) => money(column.reduce((sum, { value, sign }) => sum + value * (sign || 1), 0)));
+    .map((column) => ({
+      ...money(column.reduce((sum, { value, sign }) => sum + value * (sign || 1), 0)),
+      unit: column[0]?.unit ?? "money",
+    }));
   // Adding nothing lets a subtotal be the result itself.
-  return [...products, ...totals, money(0)];
+  const lineTotals = facts.filter(({ field }) => field === "total").map(operandOf);
+  const netted = [stated.filter(isAmount), lineTotals].flatMap((some) =>
+    netsOf(some.map(({ value }) => value)),
+  );
+  return [...products, ...totals, ...netted.map(money), money(0)];
+}
+
+/** What a few amounts come to, where each may have gone in or out. */
+function netsOf(amounts: readonly number[]): number[] {
+  const [first, ...others] = new Set(amounts);
+  if (first === undefined || others.length === 0 || others.length >= MAX_NETTED) return [];
+  return others.reduce(
+    (nets, amount) => nets.flatMap((net) => [net + amount, Math.abs(net - amount)]),
+    [first],
+  );
 }

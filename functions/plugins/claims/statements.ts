@@ -98,7 +98,11 @@ function within(outer: Topic, inner: Topic): Topic {
   return {
     subjects: either(inner.subjects, outer.subjects),
     measures: either(inner.measures, outer.measures),
-    time: { ...time, span: inner.time.span ?? outer.time.span },
+    time: {
+      ...time,
+      span: inner.time.span ?? outer.time.span,
+      quarter: inner.time.span ? inner.time.quarter : time.quarter,
+    },
   };
 }
 
@@ -193,6 +197,9 @@ function readSentence(
     if (subjects.turnElsewhere(`${before} ${after}`)) topic.subjects = [];
     const sign = figure.sign || signIn(before, rest);
     const meaning = { ...topic, sign, namesSubject: own.subjects.length > 0, before, after, sentence };
+    // "A's is 36% against 27%" gives the second figure to another subject of the sentence.
+    if (previous && own.subjects.length === 0 && /\b(?:vs|versus|against|compared)\b/.test(before))
+      meaning.subjects = [...meaning.subjects, ...subjects.in(sentence)];
     if (inTurn) Object.assign(meaning, takenInTurn(inTurn, amounts, figure));
     meanings.set(figure, meaning);
     if (!isCount) [from, previous] = [figure.end + after.length, meaning];
@@ -212,6 +219,7 @@ function ownTopic(before: string, after: string, subjects: Subjects): Topic {
     time: {
       ...(isDated(timeAfter) ? timeAfter : timeBefore),
       span: timeAfter.span ?? timeBefore.span,
+      quarter: timeAfter.quarter ?? timeBefore.quarter,
       isNow,
     },
   };

@@ -6,6 +6,7 @@ import { MONTH } from "./times.ts";
 
 const MAX_GUESSES = 30;
 const WORDS = /[\p{L}\d][\p{L}\d&/]*(?:[.-][A-Z]+\b)?/gu;
+const NAMES = /\b[A-Z][a-z]{2,}\b/g;
 export const SYMBOL = /^[A-Z][A-Z\d]{0,5}(?:[.-][A-Z]{1,4})?$/;
 const NO_NAME = new RegExp(
   `^(?:${MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Today|Yesterday|The|Th?[ai][st]|There|Here|What|Let|Its?|Your?|We|My|Our|Both|Each|All|Company|A|I|OK|US|UK|EU|USA|USD|EUR|GBP|UTC|ES?T|AI|CEO|CFO|ETF|IPO|SEC|GDP|RSI|MACD|[SE]MA|GAAP|IFRS|EBIT(?:DA)?|TTM|YTD|YOY|YoY|RO[AEI]|NAV|P/?E|P[&/]L|R&D|FY\\d*|[QH]\\d|NYSE|URL|[BMK])$`,
@@ -65,9 +66,13 @@ export class Subjects {
     }
   }
 
-  /** Adds the names that a task was asked about or searched for, if its pages speak of them. */
-  addAsked(asked: string, pages: string): void {
-    for (const word of [...new Set(asked.match(/\b[A-Z][a-z]{2,}\b/g))].slice(0, MAX_GUESSES)) {
+  /** Adds the names that a task was asked about or searched for, and the companies that its pages are titled after. */
+  guessFromPages(asked: string, pages: string): void {
+    const titles = (pages.match(/(?:"title":"|^Title: )[^"\n]*/gm) ?? []).join(" ");
+    const companies = (titles.match(NAMES) ?? [])
+      .slice(0, MAX_GUESSES)
+      .filter((word) => pages.includes(`${word} shares `));
+    for (const word of [...new Set([...companies, ...(asked.match(NAMES) ?? [])])].slice(0, MAX_GUESSES)) {
       const lower = word.toLowerCase();
       if (
         this.#isNew(word) &&

@@ -12,6 +12,8 @@ const TIMES = new RegExp(String.raw`${DATES}|\b(?:FY ?)?(?:19|20)\d\d\b|\bFY ?'?
 const COMPARED =
   /\b(?:since|from|than(?: in)?|vs\.?|versus|over|with|to|after|before|until|through|between|and)(?: \w+)? ?$/i;
 const QUARTER = /\bquarter|\bQ[1-4]\b|three months/i;
+const ORDINALS = ["first", "second", "third", "fourth"];
+const NTH_QUARTER = /\bQ([1-4])\b|\b(first|second|third|fourth)[- ](?:fiscal )?quarter/i;
 const YEARLY =
   /\bannual(?! report|i[sz])|\b(?:full|fiscal|for the)[- ]year|\bfiscal (?:19|20)\d\d|\bFY|twelve months/i;
 const NOW =
@@ -26,6 +28,7 @@ export interface Time {
   /** The day is the last of a period, as in "the year ended June 30". */
   isEnd?: boolean | undefined;
   span?: "quarter" | "year" | undefined;
+  quarter?: number | undefined;
   isNow?: boolean | undefined;
 }
 
@@ -35,6 +38,8 @@ export interface Dated {
   date?: string | undefined;
   /** The date ends a period of this length. `other` is a period of unknown length. */
   period?: "quarter" | "year" | "other" | undefined;
+  /** The last day of any one of the subject's fiscal years, from which its quarters are counted. */
+  yearEnd?: string | undefined;
   /** The evidence has a later value of the same thing. */
   isOutdated?: boolean | undefined;
 }
@@ -44,12 +49,21 @@ export const namesQuarter = (text: string) => QUARTER.test(text);
 export const spanIn = (words: string) =>
   QUARTER.test(words) ? "quarter" : YEARLY.test(words) ? "year" : undefined;
 
+function quarterIn(words: string): number | undefined {
+  const match = NTH_QUARTER.exec(words);
+  if (!match) return undefined;
+  const { 1: digit, 2: ordinal = "", index } = match;
+  const number = Number(digit ?? ORDINALS.indexOf(ordinal.toLowerCase()) + 1);
+  return COMPARED.test(words.slice(0, index)) ? undefined : number;
+}
+
 export function timeIn(words: string): Time {
+  const quarter = quarterIn(words);
   const span = spanIn(words);
   const named = [...words.matchAll(TIMES)];
   const own = named.findLast(({ index }) => !COMPARED.test(words.slice(Math.max(0, index - 20), index)));
-  if (!own) return { span, isNow: named.length === 0 && NOW.test(words) && !NOT_NOW.test(words) };
-  return { ...dateIn(own[0]), span, isEnd: /\bend(?:ed|ing)\b/i.test(words) };
+  if (!own) return { span, quarter, isNow: named.length === 0 && NOW.test(words) && !NOT_NOW.test(words) };
+  return { ...dateIn(own[0]), span, quarter, isEnd: /\bend(?:ed|ing)\b/i.test(words) };
 }
 
 /** Every year and day that a text names, whatever it says of them. */
@@ -66,13 +80,20 @@ function dateIn(text: string): Time {
 export const daysBetween = (one: string, other: string) =>
   Math.abs(Date.parse(one) - Date.parse(other)) / DAY_MS;
 
+/** People number a quarter by the company's year or by the calendar's. */
+function mayBeQuarter(quarter: number, end: string, yearEnd: string): boolean {
+  const since = (day: string) => Math.round((Date.parse(end) - Date.parse(day)) / DAY_MS / 91.31);
+  return [yearEnd, "2000-12-31"].some((day) => (since(day) - quarter) % 4 === 0);
+}
+
 export function fitsTime(
-  { year, day, isEnd, span, isNow }: Time,
-  { date, period, isOutdated }: Dated,
+  { year, day, isEnd, span, quarter, isNow }: Time,
+  { date, period, yearEnd, isOutdated }: Dated,
 ): boolean {
   if (isNow && isOutdated) return false;
   if (span && period && period !== "other" && span !== period) return false;
   if (!date) return true;
+  if (quarter && yearEnd && period === "quarter" && !mayBeQuarter(quarter, date, yearEnd)) return false;
   const ownYear = Number(date.slice(0, 4));
   if (date.length === 4) return !year || year === ownYear || Boolean(day && !isEnd);
   if (!period) return (!year || year === ownYear) && (!day || day === date.slice(5));

@@ -111,7 +111,8 @@ function tradesInSentence(sentence: string, subjects: Subjects): ToldTrade[] {
   return told;
 }
 
-const quoted = (words: string) => words.replace(/^\W+|(?:[\s.,!]|\band\b)+$/g, "").slice(0, 120);
+const quoted = (words: string) =>
+  words.replace(/^\W+|(?:[\s.,!]|\b(?:and|with|for|to)\b)+$/g, "").slice(0, 120);
 
 /** One entry for each size in the words, or else for each symbol that they name. */
 function sizesIn(
