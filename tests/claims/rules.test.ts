@@ -55,6 +55,11 @@ test("the bare figures and links that format 1 stored are still evidence", () =>
   ).toEqual(["181.30"]);
 });
 
+test("a bare number in a table backs a percentage only in a row of percentages", () => {
+  const table = tool("Americas | 41.5% | 40.2%\nEurope | 26.7 | 25.9\nStores | 21 | 19");
+  expect(flagged("Europe is 26.7%, and stores grew 21%.", [table])).toEqual(["21%"]);
+});
+
 test("JSON that was cut short is read as far as it goes", () => {
   const { text } = SCENES.companies.at(-1)!;
   const cut = [tool(clip(text, text.length - 60))];

@@ -84,7 +84,7 @@ function fitsUnit({ figure: { unit, currency }, sentence }: Claim, fact: Fact): 
     // A table gives its "%" once, and a field such as "discount" not at all.
     const mayLackSign = fact.field
       ? fact.about().measures.length === 0 || /margin/.test(fact.field)
-      : fact.line?.includes("|");
+      : isRow(fact.line ?? "") && /\d\.\d\b|%/.test(fact.line ?? "") && fact.source.text.includes("%");
     return fact.unit === "percent" || (fact.unit === "number" && Boolean(mayLackSign));
   }
   if (fact.unit === "percent") return unit !== "money" && /%|percent/.test(sentence);
