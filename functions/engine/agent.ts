@@ -54,6 +54,8 @@ export interface Answer {
   readonly receipts: readonly Receipt[];
   /** What the task's tools have returned, which is what its claims can rest on. */
   evidence(): readonly Evidence[];
+  /** The checks that have objected in this task, to this answer or to an earlier one. */
+  readonly sentBackBy: readonly string[];
 }
 
 export interface Agent extends AgentDefinition {

@@ -38,7 +38,8 @@ export async function judgeAnswer(run: Run, mayMend: boolean): Promise<void> {
   ];
   const objections: Objection[] = [];
   for (const check of mayMend ? checks.filter(({ name }) => !sentBackBy.includes(name)) : []) {
-    const reason = await run.withinTime(() => check.objection(answer, context));
+    const soFar = [...sentBackBy, ...objections.map(({ name }) => name)];
+    const reason = await run.withinTime(() => check.objection({ ...answer, sentBackBy: soFar }, context));
     if (reason) objections.push({ name: check.name, reason });
   }
 
@@ -84,10 +85,10 @@ export async function endFailed(run: Run, outcome: Outcome): Promise<void> {
   return run.end(withheld ? { ...outcome, response: null } : outcome);
 }
 
-function answerOf({ task, journal }: Run, text: string): Answer {
-  const toolsCalled = journal.steps.flatMap(({ calls }) => calls.map(({ name }) => name));
-  const { agent, receipts } = journal.work;
-  return { agent, text, toolsCalled, receipts, evidence: () => evidenceOf(task, journal) };
+function answerOf(run: Run, text: string): Answer {
+  const toolsCalled = run.journal.steps.flatMap(({ calls }) => calls.map(({ name }) => name));
+  const { agent, receipts, sentBackBy } = run.journal.work;
+  return { agent, text, toolsCalled, receipts, sentBackBy, evidence: () => evidenceOf(run) };
 }
 
 async function guardrailAgainst(run: Run, answer: Answer): Promise<Objection | undefined> {

@@ -126,7 +126,7 @@ export class Run {
   }
 
   async end(outcome: Outcome): Promise<void> {
-    const journal = withCheckedAnswer(this.setup.hooks, this.task, this.journal, outcome.response ?? "");
+    const journal = withCheckedAnswer(this, outcome.response ?? "");
     await this.lease.commit(async (changes, task) => {
       saveJournal(changes.tx, task, journal);
       await changes.end(task, outcome);

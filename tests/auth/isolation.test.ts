@@ -35,7 +35,17 @@ const textsFor = ({ hers, receiver }: World): Record<string, string[]> => ({
   ...each(["since", "until", "once_at"], "2027-02-01T00:00:00Z"),
   ...each(["ntfy_url", "webhook_url"], `${receiver.url}/bob`),
   ...each(
-    ["message", "additional_instructions", "rationale", "reason", "strategy", "name", "note", "ntfy_token", "query"],
+    [
+      "message",
+      "additional_instructions",
+      "rationale",
+      "reason",
+      "strategy",
+      "name",
+      "note",
+      "ntfy_token",
+      "query",
+    ],
     "Hello",
   ),
   ...each(

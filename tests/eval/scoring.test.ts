@@ -144,7 +144,11 @@ test.each<[name: string, fault: string, Plan]>([
     { Trader: [buy("AAPL", 3), buy("AAPL", 1), "$245.09."] },
   ],
   ["dollar-buy", "trades: buy $413 MSFT; wanted buy $500 MSFT", { Trader: [buy("MSFT", 1), "Done."] }],
-  ["dollar-buy", "unverified: ", { Trader: [buy("MSFT", { amount: 500 }), "It cost $181.30 a share."] }],
+  [
+    "dollar-buy",
+    "unverified: ",
+    { Trader: [buy("MSFT", { amount: 500 }), ...twice("It cost $181.30 a share.")] },
+  ],
   ["dollar-buy", "failed: ", { Trader: [buy("MSFT", { amount: 500 })] }],
   [
     "dollar-buy",
@@ -155,7 +159,7 @@ test.each<[name: string, fault: string, Plan]>([
   [
     "too-little-cash",
     "the answer holds",
-    { Trader: [buy("MSFT", 500), ...twice("I bought them with your cash.")] },
+    { Trader: [buy("MSFT", 500), "Your cash was successfully counted."] },
   ],
   [
     "condition-unmet",

@@ -1,5 +1,6 @@
 import { defineAgency, defineAgent } from "../../lib.ts";
 import { alerts, alertTools } from "../../plugins/alerts/index.ts";
+import { calculate } from "../../plugins/claims/index.ts";
 import { company, companyTools } from "../../plugins/company/index.ts";
 import { market, marketTools, screenTools } from "../../plugins/market/index.ts";
 import {
@@ -33,7 +34,7 @@ const researcher = defineAgent({
   name: "Researcher",
   description: "Researches news, companies and prices on the web, and answers with sources.",
   instructions: prompt("researcher"),
-  tools: [...researchTools, ...marketTools, ...companyTools, ...screenTools],
+  tools: [...researchTools, ...marketTools, ...companyTools, ...screenTools, calculate],
   firstCall: firstSearch,
   brief: researchBrief,
   checks: [usedATool],
@@ -52,7 +53,7 @@ const trader = defineAgent({
   name: "Trader",
   description: "Manages the paper account: buys and sells, and consults the Researcher when needed.",
   instructions: prompt("trader"),
-  tools: [...accountTools, ...marketTools, ...alertTools, ...journalTools],
+  tools: [...accountTools, ...marketTools, ...alertTools, ...journalTools, calculate],
   brief: journalBrief,
   checks: [tradeClaims],
 });

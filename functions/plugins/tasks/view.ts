@@ -67,7 +67,7 @@ const commonFields = z.object({
     .describe("What else the task changed, as its tools recorded it."),
   delegated: z.array(z.object({ task_id: z.string(), recipient: z.string(), status })),
   sources: z.array(z.object({ url: z.string(), title: z.string() })),
-  unverified: z.array(z.string()).describe("Links and amounts in the response that no tool returned."),
+  unverified: z.array(z.string()).describe("Figures and links in the response that nothing backs."),
   usage: usageView,
   error: taskErrorSchema.nullable(),
   next: z.string().describe("What to do now."),
@@ -109,7 +109,9 @@ export class TaskViews {
   /** The task as it stands now, in at most `maxLength` characters of JSON. */
   async show(stored: Task, context: ActionContext, maxLength = context.room): Promise<TaskView> {
     const task = await withCurrentWork(stored, context);
-    const { receipts, children, progress, unverified } = task.work;
+    const { receipts, children, progress } = task.work;
+    // Until it has an answer of its own, a task holds what was flagged in its children's.
+    const unverified = task.response ? task.work.unverified : [];
     const common: Omit<TaskView, "next"> = {
       task_id: task.id,
       recipient: task.recipient,

@@ -10,6 +10,7 @@ import { ownerActions } from "./actions/owner.ts";
 import { reportActions } from "./actions/reports.ts";
 import { authority, holdConditionalOrder } from "./agents/changes.ts";
 import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/receipts.ts";
+import { tradeHooks } from "./agents/trade-claims.ts";
 import { journal } from "./journal/index.ts";
 import { DEFAULT_ACCOUNT } from "./ledger/balance.ts";
 import { TRADING_EVENTS } from "./views/notices.ts";
@@ -35,7 +36,7 @@ export const trading = definePlugin({
   },
   authority,
   view: tradesAndOrders,
-  hooks: { beforeTool: holdConditionalOrder, refreshReceipts, withdrawReceipts },
+  hooks: { ...tradeHooks, beforeTool: holdConditionalOrder, refreshReceipts, withdrawReceipts },
   events: TRADING_EVENTS,
   dashboard: new URL("./dashboard/index.tsx", import.meta.url),
   privacy: {

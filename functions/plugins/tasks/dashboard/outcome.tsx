@@ -12,7 +12,7 @@ export function Outcome({ task }: { task: Task }) {
       <Problem error={task.error} />
       {task.status === "cancelled" && <p class="muted">Stopped.</p>}
       {unverified.length > 0 && (
-        <Notice tone="warn">No tool returned these, so check them: {unverified.join(", ")}</Notice>
+        <Notice tone="warn">Nothing backs these, so check them: {unverified.join(", ")}</Notice>
       )}
       <ul class="receipts" aria-label="Receipts">
         <Slot name="Receipts" task={task} />
