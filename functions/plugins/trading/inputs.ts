@@ -1,6 +1,6 @@
 // The input fields that actions and tools share, so that both refuse the same things.
 import { z } from "../../lib.ts";
-import { decimal, priceText, toQuantity } from "../market/index.ts";
+import { decimal, priceText, sum, toQuantity, toSymbol } from "../market/index.ts";
 
 const NUMBER = /^-?(\d{1,15}(\.\d{0,40})?|\.\d{1,40})$/;
 
@@ -57,3 +57,37 @@ export const accountNameInput = text(60).refine(
   (name) => !/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(name),
   "use a name on one line",
 );
+
+const MAX_TARGETS = 50;
+/** Thirds and sevenths, as a program or a person rounds them, may come to this much. */
+const MOST_WEIGHT = 1.0005;
+const FRACTION = "use a fraction from 0 to 1, such as 0.6 for 60%";
+
+const weightInput = z.preprocess(
+  (given) => (typeof given === "string" && NUMBER.test(given.trim()) ? Number(given) : given),
+  z.number(FRACTION).min(0, FRACTION).max(1, FRACTION),
+);
+
+/** Target weights. Each symbol comes out as its ticker, once, and the weights add up to 1 at most. */
+export const targetsInput = z
+  .array(
+    z.object({
+      symbol: symbolInput.describe("The ticker"),
+      weight: weightInput.describe("A fraction: 0.6 is 60%"),
+    }),
+  )
+  .min(1, "list at least one symbol; a weight of 0 sells it")
+  .max(MAX_TARGETS, `list at most ${MAX_TARGETS} symbols`)
+  .transform((given, context) => {
+    const targets = given.map(({ symbol, weight }) => ({ symbol: toSymbol(symbol) ?? symbol, weight }));
+    const symbols = targets.map(({ symbol }) => symbol);
+    const twice = symbols.find((symbol, index) => symbols.indexOf(symbol) !== index);
+    if (twice) context.addIssue(`${twice} is listed twice; give it one weight`);
+    const total = sum(targets.map(({ weight }) => weight));
+    if (total.gt(MOST_WEIGHT)) context.addIssue(`the weights add up to ${total}, and the most is 1`);
+    if (total.lte(1)) return targets;
+    return targets.map(({ symbol, weight }) => ({
+      symbol,
+      weight: decimal(weight).div(total).round(12).toNumber(),
+    }));
+  });
