@@ -40,6 +40,24 @@ export const quantityInput = numeric(
   (text) => (text === "all" ? text : String(toQuantity(decimal(text)))),
 );
 
+export const percentInput = z.preprocess(
+  (value) => (typeof value === "string" ? value.replace(/ ?%\s*$/, "") : value),
+  numeric(NUMBER, "use a plain number: 10 is 10%", (text) => String(decimal(text).round(4))),
+);
+
+const expiry = z.union([z.enum(["day", "never"]), z.iso.date(), z.iso.datetime({ offset: true })]);
+
+/** A time needs its zone, since the server's own would be a guess. */
+export const expiresInput = z
+  .string()
+  .trim()
+  .max(40)
+  .transform((given) => (/^\d/.test(given) ? given : given.toLowerCase().replace(/^today$/, "day")))
+  .refine(
+    (given) => expiry.safeParse(given).success,
+    'use "day", "never", a date as YYYY-MM-DD, or a time with its zone, such as 2026-03-02T18:00:00Z',
+  );
+
 const text = (maxLength: number) => z.string().trim().min(1).max(maxLength);
 
 /** How many holdings earlier pages have listed. */

@@ -15,7 +15,7 @@ import {
 } from "../../market/index.ts";
 import { daysAround, firstActionDate, isDueForReview, reviewScopeOf } from "../corporate-actions/review.ts";
 import { fillableOrders, holdingsOf, needsBenchmarkStart, positionIn } from "../ledger/balance.ts";
-import { type Facts, quoteIn, whyWrongMarket } from "../ledger/market-facts.ts";
+import { type Facts, quoteIn, whyOutOfDate, whyWrongMarket } from "../ledger/market-facts.ts";
 import { EARLIEST_DATE, type PastEntries, readPastEntries } from "../ledger/past-entries.ts";
 import type { Account, Order, Position } from "../ledger/records.ts";
 import { intradayDatesFor, mayHaveFilled } from "../orders/ticks.ts";
@@ -65,10 +65,20 @@ export async function gatherFacts(
   });
   // Bars cost a call for each symbol, so under a rate limit they come last.
   await addBars(market, orders, unjudged, facts);
+  holdPlansInOutage(fillable, facts);
   if (needs.benchmark || (needs.symbols && needsBenchmarkStart(account, facts.now))) {
     facts.benchmark = await benchmarkStartNow(market, facts);
   }
   return facts;
+}
+
+/** While one symbol of a plan cannot be settled, the plan may have traded the others, so they wait too. */
+function holdPlansInOutage(fillable: readonly Order[], facts: Facts): void {
+  const legs = fillable.filter(({ planId }) => planId);
+  const outage = legs.map(({ symbol }) => whyOutOfDate(facts, symbol)).find((failure) => failure?.retryable);
+  if (!outage) return;
+  const held = legs.filter(({ symbol }) => !whyOutOfDate(facts, symbol));
+  facts.bars = new Map([...facts.bars, ...held.map(({ symbol }) => [symbol, outage] as const)]);
 }
 
 type OrdersBySymbol = ReadonlyMap<string, Order[]>;

@@ -21,7 +21,7 @@ import {
 import { type Market, marketService } from "../../market/index.ts";
 import { outboxService } from "../../notify/index.ts";
 import { treeOrderRecords } from "../agents/task-orders.ts";
-import { accountId, DEFAULT_ACCOUNT, newAccount } from "../ledger/balance.ts";
+import { accountId, DEFAULT_ACCOUNT, legsOf, newAccount, ordersWith } from "../ledger/balance.ts";
 import { Books } from "../ledger/books.ts";
 import { firstStaleAt } from "../ledger/last-prices.ts";
 import type { CurrentAccount, Facts } from "../ledger/market-facts.ts";
@@ -33,10 +33,13 @@ import {
   ledgerRecords,
   type Order,
   orderRecords,
+  readPlan,
   strategyRecords,
 } from "../ledger/records.ts";
 import { cancelOrder, hasAllPrices } from "../orders/cancel.ts";
+import { changeOrder, type OrderChange } from "../orders/change.ts";
 import { approveOrder, type OrderRequest, placeOrder, type TaskBounds } from "../orders/place.ts";
+import { approvePlan, type PlanRequest, placePlan } from "../orders/plan.ts";
 import { checkpointRecords } from "../performance/history.ts";
 import { announcementsOf } from "../views/notices.ts";
 import { type FactsNeeded, gatherFacts } from "./gather-facts.ts";
@@ -54,6 +57,10 @@ export interface AccountRef {
   readonly owner: string;
   /** The letter case does not matter. Without a name, the default account is meant. */
   readonly name?: string | null | undefined;
+}
+
+function planNeeds({ targets }: PlanRequest): FactsNeeded {
+  return { valuation: true, symbols: targets.map(({ symbol }) => symbol) };
 }
 
 export class Accounts {
@@ -158,27 +165,62 @@ export class Accounts {
     };
   }
 
-  /** Prepares a decision on a waiting order. One that has filled or ended by now is given back as it is. */
-  async decide(owner: string, orderId: string, decision: "approve" | "cancel"): Promise<Effect<Order>> {
+  /** Prepares a rebalance. A second commit with the same key returns the first one's orders. */
+  async rebalance(ref: AccountRef, key: string, request: PlanRequest) {
+    const account = await this.load(ref);
+    const facts = await this.#gather(account, planNeeds(request));
+    const id = derivedId("order", ref.owner, key);
+    return {
+      lock: account.id,
+      commit: async (tx: Transaction, bounds?: TaskBounds): Promise<Order[]> =>
+        (await readPlan(tx, id)) ??
+        this.#effect(account, facts, (books) => placePlan(books, id, request, facts, bounds).orders).commit(
+          tx,
+        ),
+    };
+  }
+
+  /** What a rebalance would do. It is placed in books that are never saved. */
+  async preview(ref: AccountRef, request: PlanRequest, bounds?: TaskBounds) {
+    const { account, facts } = await this.current(ref, planNeeds(request));
+    return { ...placePlan(new Books(structuredClone(account)), "preview", request, facts, bounds), facts };
+  }
+
+  /** Prepares a change to an open order. One that has filled or ended by now is given back as it is. */
+  async amend(ref: AccountRef, key: string, known: Order, change: OrderChange) {
+    const account = await this.load(ref);
+    const facts = await this.#gather(account, { valuation: true, symbols: [known.symbol] });
+    return {
+      lock: account.id,
+      commit: async (tx: Transaction, bounds?: TaskBounds): Promise<Order> =>
+        this.#onWaitingOrder(account, facts, known, (books, order) =>
+          books.once(key, () => changeOrder(books, order, change, facts, bounds)),
+        ).commit(tx),
+    };
+  }
+
+  /** One of the owner's orders, as it was last saved. */
+  async findOrder(owner: string, orderId: string): Promise<Order> {
     const known = await this.#platform.store.get(orderRecords, orderId);
     if (known?.owner !== owner) throw new BullpenError("not_found", "There is no such order.");
+    return known;
+  }
+
+  /** Prepares a decision on a waiting order or its plan. One that has filled or ended by now is given back as it is. */
+  async decide(owner: string, orderId: string, decision: "approve" | "cancel"): Promise<Effect<Order>> {
+    const known = await this.findOrder(owner, orderId);
     const account = await this.load({ owner, name: known.accountName });
     const trades = decision === "approve" && known.status === "awaiting_approval";
-    const facts = await this.#gather(account, { valuation: trades, symbols: trades ? [known.symbol] : [] });
-    const { lock, commit } = this.#effect(account, facts, (books) => {
-      const order = [...books.account.waiting, ...books.orders].find(({ id }) => id === orderId);
-      if (!order || !books.account.waiting.includes(order)) return order;
-      if (decision === "approve") return order.status === "open" ? order : approveOrder(books, order, facts);
-      const isSettled = hasAllPrices(facts, order.symbol);
-      return cancelOrder(books, order, "It was cancelled on request.", facts, isSettled);
+    const symbols = ordersWith(account, known)
+      .flatMap(legsOf)
+      .map(({ symbol }) => symbol);
+    const facts = await this.#gather(account, { valuation: trades, symbols: trades ? symbols : [] });
+    return this.#onWaitingOrder(account, facts, known, (books, order) => {
+      if (decision === "cancel") {
+        const isSettled = symbols.every((symbol) => hasAllPrices(facts, symbol));
+        cancelOrder(books, order, "It was cancelled on request.", facts, isSettled);
+      } else if (order.status !== "open") (order.planId ? approvePlan : approveOrder)(books, order, facts);
     });
-    return {
-      lock,
-      async commit(tx) {
-        const stored = await tx.get(orderRecords, orderId);
-        return (await commit(tx)) ?? stored ?? known;
-      },
-    };
   }
 
   /** This reads before it writes, so call it before any other write in the transaction. */
@@ -228,6 +270,27 @@ export class Accounts {
     const staleAt = account.market === "simulated" ? Number.POSITIVE_INFINITY : firstStaleAt(account);
     const soonest = Math.min(...forOrders, staleAt > now ? staleAt : now + DAY_MS);
     return Number.isFinite(soonest) ? soonest : undefined;
+  }
+
+  /** Acts on the order only if it still waits once the account is settled, and gives it as it then stands. */
+  #onWaitingOrder(
+    seen: Account,
+    facts: Facts,
+    known: Order,
+    act: (books: Books, order: Order) => void,
+  ): Effect<Order> {
+    const { lock, commit } = this.#effect(seen, facts, (books) => {
+      const order = [...books.account.waiting, ...books.orders].find(({ id }) => id === known.id);
+      if (order && books.account.waiting.includes(order)) act(books, order);
+      return order;
+    });
+    return {
+      lock,
+      async commit(tx) {
+        const stored = await tx.get(orderRecords, known.id);
+        return (await commit(tx)) ?? stored ?? known;
+      },
+    };
   }
 
   /** The commit loads and settles the account again, as it may have changed since the facts came. */

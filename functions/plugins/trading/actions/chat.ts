@@ -1,20 +1,31 @@
 import { defineAction, mapEffect, z } from "../../../lib.ts";
 import { findQuote, marketService, quoteView, viewQuote } from "../../market/index.ts";
 import { accountsService } from "../accounts/service.ts";
-import { cancelEffect, orderEffect, receiptsOf, strategyEffect, strategyReceipt } from "../agents/changes.ts";
-import { orderFormWithSide } from "../agents/order-form.ts";
+import {
+  cancelEffect,
+  changeEffect,
+  orderEffect,
+  receiptsOf,
+  strategyEffect,
+  strategyReceipt,
+} from "../agents/changes.ts";
+import { changeForm, orderFormWithSide } from "../agents/order-form.ts";
+import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "../agents/rebalance.ts";
 import { importPositions, importView } from "../import/import.ts";
 import { MAX_TABLE_LENGTH } from "../import/table.ts";
 import {
   accountNameInput,
   dollarsInput,
+  expiresInput,
   holdingsCursorInput,
+  percentInput,
   priceInput,
   quantityInput,
   rationaleInput,
   sideInput,
   strategyInput,
   symbolInput,
+  targetsInput,
 } from "../inputs.ts";
 import {
   accountPageView,
@@ -25,6 +36,7 @@ import {
   warningsOf,
 } from "../views/account.ts";
 import { orderView, transactionView, viewTransaction } from "../views/orders.ts";
+import { planView } from "../views/plans.ts";
 import {
   account,
   accountOf,
@@ -102,6 +114,17 @@ const listTransactions = defineAction({
   },
 });
 
+const furtherTerms = {
+  take_profit: priceInput.optional().describe("On a buy: once it fills, sell if the price rises to this."),
+  stop_loss: priceInput.optional().describe("On a buy: once it fills, sell if the price falls to this."),
+  trail_percent: percentInput
+    .optional()
+    .describe("On a sale: a stop this far below the highest price. 10 is 10%."),
+  expires: expiresInput
+    .optional()
+    .describe('"day", YYYY-MM-DD (through its close), a time with its zone, or "never".'),
+};
+
 const placeOrder = defineAction({
   name: "PlaceOrder",
   description:
@@ -126,12 +149,77 @@ const placeOrder = defineAction({
     limit_price: priceInput.optional().describe("The worst price to accept, with the spread."),
     stop_price: priceInput.optional().describe("Trade once the market falls (sell) or rises (buy) to this."),
     at_price: priceInput.optional().describe("A price to wait for, if the user says neither limit nor stop."),
+    ...furtherTerms,
     account,
     request_id,
   }),
   output: orderView.extend({ note: z.string().optional() }),
   handler: (input, context) =>
     context.once((key) => orderEffect(context, accountOf(input, context), key, input), receiptsOf),
+});
+
+const rebalance = defineAction({
+  name: "Rebalance",
+  description:
+    "Trade the whole account to target weights, as one plan that is accepted or refused whole. What the weights " +
+    "leave is cash, and a holding that is not listed is sold. Always send a new request_id. Never size such orders yourself.",
+  audience: "chat",
+  writes: true,
+  consequential: true,
+  asTool: {
+    description: "Trade the whole account to target weights. A holding that is not listed is sold.",
+    input: rebalanceForm,
+    checksAuthority: true,
+  },
+  input: z.object({
+    targets: targetsInput,
+    rationale: rationaleInput.describe("Why; it is kept with each trade."),
+    preview: z.boolean().optional().describe("True shows the orders and places none."),
+    account,
+    request_id,
+  }),
+  output: planView,
+  handler(input, context) {
+    const ref = accountOf(input, context);
+    if (input.preview) return previewPlan(context, ref, input);
+    return context.once((key) => rebalanceEffect(context, ref, key, input), planReceipts);
+  },
+});
+
+const changeOrder = defineAction({
+  name: "ChangeOrder",
+  description:
+    "Change an open order's size, prices or expiry. Give only what changes. If the change is refused, the order " +
+    "stays as it was.",
+  audience: "chat",
+  writes: true,
+  consequential: true,
+  asTool: {
+    description: "Change an open order. Give only what changes.",
+    input: changeForm,
+    checksAuthority: true,
+  },
+  input: z.object({
+    order_id: order_id.describe("From GetAccount."),
+    quantity: quantityInput.optional().describe("Shares. Give this or amount."),
+    amount: dollarsInput.optional().describe("US dollars, with the spread."),
+    limit_price: priceInput.optional(),
+    stop_price: priceInput.optional(),
+    at_price: priceInput.optional().describe("Replaces the limit or the stop, whichever it has."),
+    ...furtherTerms,
+    request_id,
+  }),
+  output: orderView.extend({ note: z.string().optional() }),
+  handler: (input, context) =>
+    context.once(async (key) => {
+      const {
+        task,
+        caller: { owner },
+      } = context;
+      if (task) return changeEffect(context, { owner, name: task.scope }, key, input);
+      const order = await context.use(accountsService).findOrder(owner, input.order_id);
+      return changeEffect(context, { owner, name: order.accountName }, key, input);
+    }, receiptsOf),
 });
 
 const setStrategy = defineAction({
@@ -161,7 +249,7 @@ const setStrategy = defineAction({
 const cancelOrder = defineAction({
   name: "CancelOrder",
   description:
-    "Cancel an order that is open or awaits approval. One that has already filled comes back as filled.",
+    "Cancel an order that is open or awaits approval, with the rest of its rebalance. One that has already filled comes back as filled.",
   audience: "chat",
   writes: true,
   hints: { idempotent: true },
@@ -203,6 +291,8 @@ export const chatActions = [
   getAccount,
   listTransactions,
   placeOrder,
+  rebalance,
+  changeOrder,
   cancelOrder,
   setStrategy,
   importTable,

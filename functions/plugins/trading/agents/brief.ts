@@ -104,6 +104,12 @@ function describeOrder(order: OrderView): string {
     `${order.order_id}: ${order.side} ${order.quantity ?? `$${order.amount} of`} ${order.symbol}`,
     order.limit_price && `limit ${order.limit_price}`,
     order.stop_price && `stop ${order.stop_price}`,
+    order.trail_percent && `trailing ${order.trail_percent}%`,
+    order.take_profit && `then take profit ${order.take_profit}`,
+    order.stop_loss && `then stop loss ${order.stop_loss}`,
+    order.exit_of && "a bracket's exit",
+    order.rebalance_id && "part of a rebalance",
+    order.status === "open" && order.expires_at && `expires ${order.expires_at}`,
     order.fills_after ? `open, can fill from ${order.fills_after}` : "awaiting approval",
   ]
     .filter(Boolean)

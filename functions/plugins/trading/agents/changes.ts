@@ -14,7 +14,8 @@ import {
 } from "../../../lib.ts";
 import { answerFor, toSymbol } from "../../market/index.ts";
 import { type AccountRef, accountsService } from "../accounts/service.ts";
-import type { Order } from "../ledger/records.ts";
+import { ordersWith } from "../ledger/balance.ts";
+import { type Order, orderRecords } from "../ledger/records.ts";
 import { type OrderView, viewOrder } from "../views/orders.ts";
 import {
   type Actor,
@@ -25,11 +26,14 @@ import {
   type Mandate,
   mandateFor,
 } from "./mandate.ts";
-import type { OrderFields } from "./order-form.ts";
+import type { OrderFields, TermFields } from "./order-form.ts";
 import { orderReceipt, sourcesOf } from "./receipts.ts";
-import { placeWithin, termsOf } from "./task-orders.ts";
+import { actWithin, termsOf } from "./task-orders.ts";
 
-type Context = Platform & { readonly task?: RunningTask | undefined; readonly receipts: readonly Receipt[] };
+export type Context = Platform & {
+  readonly task?: RunningTask | undefined;
+  readonly receipts: readonly Receipt[];
+};
 
 export const mandateOf = (task: RunningTask): Mandate =>
   (task.authority as Mandate | null) ?? mandateFor(task);
@@ -40,16 +44,12 @@ export const authority: Authority<Allow> = {
     mandateFor(task, sender && { mandate: mandateOf(sender), speaksForUser: sender.speaksForUser }),
 };
 
+const TRADES = /^(buy_shares|sell_shares|rebalance|change_order|PlaceOrder|Rebalance|ChangeOrder)$/;
 const SETS_A_CONDITION = /\b(?:if|unless|provided|depending|as long as|only when)\b/i;
 
 /** A model may ask for research and order in one breath, and so order whatever the research finds. */
 export function holdConditionalOrder({ name, isBesideQuestion }: ToolCall, { task }: TaskContext): void {
-  if (
-    !isBesideQuestion ||
-    !/^(buy_shares|sell_shares|PlaceOrder)$/.test(name) ||
-    !SETS_A_CONDITION.test(task.message)
-  )
-    return;
+  if (!isBesideQuestion || !TRADES.test(name) || !SETS_A_CONDITION.test(task.message)) return;
   throw new BullpenError(
     "call_refused",
     "Not placed, because you had not yet read the other agent's answer. If that meets the message's condition, order again. If not, say why you place no order.",
@@ -76,6 +76,17 @@ async function triggerOf({ use }: Platform, { side, symbol, limit_price, stop_pr
   return isBetter ? { limitPrice: at_price } : { stopPrice: at_price };
 }
 
+const termsFrom = (fields: TermFields) => ({
+  quantity: fields.quantity,
+  amount: fields.amount,
+  limitPrice: fields.limit_price,
+  stopPrice: fields.stop_price,
+  trailPercent: fields.trail_percent,
+  takeProfit: fields.take_profit,
+  stopLoss: fields.stop_loss,
+  expires: fields.expires,
+});
+
 export async function orderEffect(
   context: Context,
   account: AccountRef,
@@ -83,9 +94,9 @@ export async function orderEffect(
   asked: Asked,
 ): Promise<Effect<OrderView>> {
   const { task, receipts, clock } = context;
-  const { side, symbol, quantity, amount, rationale } = asked;
+  const { side, symbol, amount, rationale } = asked;
   const motive = { rationale, taskId: task?.id, sources: sourcesOf(receipts) };
-  const request = { side, symbol, quantity, amount, ...(await triggerOf(context, asked)), ...motive };
+  const request = { side, symbol, ...termsFrom(asked), ...(await triggerOf(context, asked)), ...motive };
   const mandate = task && mandateOf(task);
   // The default is a share of the account's value, which takes every holding's price.
   const valuation = Boolean(mandate?.namedSizes);
@@ -94,11 +105,9 @@ export async function orderEffect(
   return {
     lock: placing.lock,
     async commit(tx) {
-      const { order, repeated } = await placeWithin(
-        tx,
-        { mandate, request, now: clock.now() },
-        placing.commit,
-      );
+      const within = { mandate, terms: termsOf(request), amount, owner: account.owner, now: clock.now() };
+      const recall = (id: string) => tx.get(orderRecords, id);
+      const { result: order, repeated } = await actWithin(tx, within, placing.commit, recall);
       return { ...viewOrder(order), note: repeated ? REPEAT : sizeHint(order, mandate) };
     },
   };
@@ -116,9 +125,17 @@ function sizeHint({ status, quantity = "" }: Order, { namedSizes }: Mandate): st
 export function receiptsOf({ note: _, ...order }: OrderView & { note?: string | undefined }): Receipt[] {
   const receipt = orderReceipt(order);
   if (order.status !== "rejected") return [receipt];
-  return [
-    { ...receipt, id: termsOf({ ...order, limitPrice: order.limit_price, stopPrice: order.stop_price }) },
-  ];
+  return [{ ...receipt, id: termsOf({ side: order.side, symbol: order.symbol, ...termsFrom(order) }) }];
+}
+
+/** A task is bound to one account, so the owner's other orders are out of its reach. */
+async function orderInReach(context: Context, ref: AccountRef, orderId: string): Promise<Order> {
+  const account = await context.use(accountsService).load(ref);
+  const order = account.waiting.find(({ id }) => id === orderId);
+  if (!order) throw new BullpenError("not_found", "This account has no such open order. It may have filled.");
+  if (context.task)
+    for (const one of ordersWith(account, order)) checkOrderChange(actorOf(context.task), one);
+  return order;
 }
 
 export async function cancelEffect(
@@ -126,12 +143,44 @@ export async function cancelEffect(
   account: AccountRef,
   orderId: string,
 ): Promise<Effect<OrderView>> {
-  const accounts = context.use(accountsService);
-  // A task is bound to one account, so the owner's other orders are out of its reach.
-  const order = (await accounts.load(account)).waiting.find(({ id }) => id === orderId);
-  if (!order) throw new BullpenError("not_found", "This account has no such open order. It may have filled.");
-  if (context.task) checkOrderChange(actorOf(context.task), order);
-  return mapEffect(await accounts.decide(account.owner, orderId, "cancel"), viewOrder);
+  await orderInReach(context, account, orderId);
+  return mapEffect(await context.use(accountsService).decide(account.owner, orderId, "cancel"), viewOrder);
+}
+
+const TOO_LATE = "The order had already filled or ended, so nothing was changed.";
+
+export async function changeEffect(
+  context: Context,
+  account: AccountRef,
+  key: string,
+  { order_id, at_price, ...fields }: TermFields & { order_id: string; at_price?: string | undefined },
+): Promise<Effect<OrderView & { note?: string | undefined }>> {
+  const { task, clock } = context;
+  const known = await orderInReach(context, account, order_id);
+  // A bare price replaces the one that the order has, so a stop never turns into a limit.
+  const price = at_price && { [known.stopPrice ? "stop_price" : "limit_price"]: at_price };
+  const change = termsFrom({ ...fields, ...price });
+  if (Object.values(change).every((value) => value === undefined))
+    throw new BullpenError("invalid_request", "Give a new size, price or expiry.");
+  const changing = await context
+    .use(accountsService)
+    .amend(account, key, known, { ...change, taskId: task?.id });
+  const asked = task && {
+    mandate: mandateOf(task),
+    changes: order_id,
+    amount: fields.amount ?? (fields.quantity ? undefined : known.amount),
+    owner: account.owner,
+  };
+  return {
+    lock: changing.lock,
+    async commit(tx) {
+      const order = asked
+        ? (await actWithin(tx, { ...asked, now: clock.now() }, changing.commit)).result
+        : await changing.commit(tx);
+      const isTooLate = order.status !== "open" && order.changedAt === known.changedAt;
+      return { ...viewOrder(order), note: isTooLate ? TOO_LATE : undefined };
+    },
+  };
 }
 
 export async function strategyEffect(context: Context, account: AccountRef, key: string, strategy: string) {

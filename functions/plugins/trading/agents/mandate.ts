@@ -111,12 +111,12 @@ function whyNot({ grants }: Mandate, passes: (allow: Allow) => boolean): string 
   return narrow && `The user's request allows this task only to ${inWords(narrow.allow)}. Do not try again.`;
 }
 
-export const whyNoOrder = (mandate: Mandate, { side, symbol }: Order) =>
+export const whyNoOrder = (mandate: Mandate, { side, symbol }: Pick<Order, "side" | "symbol">) =>
   whyNot(mandate, (allow) => grantsSide(allow, side) && covers(allow, symbol));
 
 /**
  * Guards changes that have no dollar size. A task with no `allow` may make them only until it has read
- * outside text, which may be steering it. It may always cancel its own orders.
+ * outside text, which may be steering it. It may always cancel and change its own orders.
  */
 function refuseUnless(actor: Actor, what: string, passes: (allow: Allow) => boolean, isOwn = false): void {
   const isSteered = actor.mandate.namedSizes !== null && actor.hasReadOutsideText && !isOwn;
@@ -133,5 +133,10 @@ export function checkStrategyChange(actor: Actor): void {
 export function checkOrderChange(actor: Actor, order: Order): void {
   const trades = (allow: Allow) => grantsSide(allow, "buy") || grantsSide(allow, "sell");
   const passes = (allow: Allow) => trades(allow) && covers(allow, order.symbol);
-  refuseUnless(actor, "cancel an order that it did not place", passes, order.taskId === actor.taskId);
+  refuseUnless(
+    actor,
+    "cancel or change an order that it did not place",
+    passes,
+    order.taskId === actor.taskId,
+  );
 }

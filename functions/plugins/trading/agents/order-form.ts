@@ -5,6 +5,8 @@ import { inOneForm, z } from "../../../lib.ts";
 import { decimal } from "../../market/index.ts";
 import {
   dollarsInput,
+  expiresInput,
+  percentInput,
   priceInput,
   quantityInput,
   rationaleInput,
@@ -19,6 +21,7 @@ const DOLLARS = new RegExp(
 const SHARES = new RegExp(`^(${NUMBER}|all)(?: (?:shares?|coins?|units?))?$`);
 const TRIGGER = new RegExp(String.raw`^(limit|stop)(?:[ _-]?(?:loss|price))?(?: at|:)? ?\$?(${NUMBER})$`);
 
+const TRAIL = new RegExp(`^trail(?:ing)?(?:[ _-]?(?:stop|percent))? ?(${NUMBER}) ?%?$`);
 const BARE_PRICE = new RegExp(String.raw`^\$?(${NUMBER})$`);
 
 const words = z.string().trim().toLowerCase().max(100);
@@ -40,6 +43,8 @@ const price = words
   .transform((text, context): object => {
     const [, kind, level] = TRIGGER.exec(text) ?? [];
     if (kind) return { [`${kind}_price`]: plain(level) };
+    const [, percent] = TRAIL.exec(text) ?? [];
+    if (percent) return { trail_percent: percent };
     const [, bare] = BARE_PRICE.exec(text) ?? [];
     if (bare) return { at_price: plain(bare) };
     if (text !== "market") context.addIssue(`"${text}" is neither "market" nor a price to wait for`);
@@ -50,13 +55,15 @@ const price = words
       limit_price: priceInput.optional(),
       stop_price: priceInput.optional(),
       at_price: priceInput.optional(),
+      trail_percent: percentInput.optional(),
     }),
   );
+
+const isGiven = (value: unknown) => value !== undefined && value !== null;
 
 /** PlaceOrder's fields are understood too, so that a model can use whichever it has seen. */
 function fromFields(given: Record<string, unknown>, context: z.RefinementCtx) {
   const { quantity, amount, limit_price, stop_price, ...order } = given;
-  const isGiven = (value: unknown) => value !== undefined && value !== null;
   const sizes = [order.size, quantity, amount].filter(isGiven);
   if (sizes.length > 1)
     context.addIssue({ code: "custom", path: ["size"], message: "give shares or dollars, not both" });
@@ -64,7 +71,7 @@ function fromFields(given: Record<string, unknown>, context: z.RefinementCtx) {
     isGiven(field) || String(order.price).toLowerCase().includes(kind);
   if (names("limit", limit_price) && names("stop", stop_price))
     context.addIssue({ code: "custom", path: ["price"], message: "the call has both a limit and a stop" });
-  if (isGiven(quantity) || isGiven(amount)) order.price ??= "market";
+  if (isGiven(quantity) || isGiven(amount) || isGiven(order.trail_percent)) order.price ??= "market";
   if (typeof order.size === "number") order.size = digits(order.size);
   if (isGiven(quantity)) order.size = `${digits(quantity)} shares`;
   if (isGiven(amount)) order.size = `$${digits(amount).replace("$", "")}`;
@@ -83,26 +90,73 @@ const form = z.strictObject({
   rationale: rationaleInput.describe('The reason that you were given or found, or else "Asked for"'),
 });
 
-const toFields = ({ size, price, ...order }: z.output<typeof form>): OrderFields => ({
+const exits = {
+  take_profit: priceInput.optional().describe("If asked: then sell at this higher price"),
+  stop_loss: priceInput.optional().describe("If asked: then sell at this lower price"),
+};
+const trail = { trail_percent: percentInput.optional().describe("For a trailing stop: 10 is 10%") };
+const expiry = { expires: expiresInput.optional().describe('If asked: "day" or YYYY-MM-DD') };
+
+const toFields = <Form extends { size?: object | undefined; price?: object | undefined }>({
+  size,
+  price,
+  ...order
+}: Form) => ({
   ...order,
   ...size,
   ...price,
 });
 
-/** Both give PlaceOrder's fields. */
-export const orderForm = inOneForm(fromFields, form).transform(toFields);
+/** These give PlaceOrder's fields. */
+export const buyForm = inOneForm(fromFields, form.extend({ ...exits, ...expiry })).transform(toFields);
+
+export const sellForm = inOneForm(fromFields, form.extend({ ...trail, ...expiry })).transform(toFields);
 
 export const orderFormWithSide = inOneForm(
   fromFields,
-  z.strictObject({ side: sideInput, ...form.shape }),
+  z.strictObject({ side: sideInput, ...form.shape, ...exits, ...trail, ...expiry }),
 ).transform(toFields);
 
-export interface OrderFields extends Record<string, unknown> {
+/** In a change, "market" is refused, since it would sell at once what a stop loss was to protect. */
+const newPrice = words.refine((text) => text !== "market", "to keep the price, leave this out").pipe(price);
+
+/** ChangeOrder's fields are understood too. */
+function fromChangeFields(given: Record<string, unknown>, context: z.RefinementCtx) {
+  const { trail_percent, ...rest } = given;
+  const change = fromFields(rest, context);
+  if (change.price === "market" && !isGiven(given.price)) change.price = undefined;
+  if (typeof change.price === "number") change.price = digits(change.price);
+  if (!isGiven(trail_percent)) return change;
+  if (isGiven(change.price))
+    context.addIssue({ code: "custom", path: ["price"], message: "the call has both a price and a trail" });
+  return { ...change, price: `trail ${digits(trail_percent)}` };
+}
+
+export const changeForm = inOneForm(
+  fromChangeFields,
+  z.strictObject({
+    order_id: z.string().trim().max(100).describe("The open order's id"),
+    size: size.optional().describe('New size: "12 shares" or "$90"'),
+    price: newPrice.optional().describe('New price: "limit 45", "stop 38" or "trail 10%"'),
+    take_profit: priceInput.optional().describe("On a buy"),
+    stop_loss: priceInput.optional().describe("On a buy"),
+    expires: expiresInput.optional().describe('"day", "never" or YYYY-MM-DD'),
+  }),
+).transform(toFields);
+
+type Term =
+  | "quantity"
+  | "amount"
+  | "limit_price"
+  | "stop_price"
+  | "trail_percent"
+  | "take_profit"
+  | "stop_loss"
+  | "expires";
+export type TermFields = { [Field in Term]?: string | undefined };
+
+export interface OrderFields extends TermFields {
   symbol: string;
   rationale: string;
-  quantity?: string | undefined;
-  amount?: string | undefined;
-  limit_price?: string | undefined;
-  stop_price?: string | undefined;
   at_price?: string | undefined;
 }

@@ -40,6 +40,11 @@ function unsettledIds(receipts: readonly Receipt[]): string[] {
 async function latestReceipts(ids: readonly string[], known: Iterable<Order>, reader: Reader) {
   const byId = new Map([...known].map((order) => [order.id, order]));
   const orders = await Promise.all(ids.map((id) => byId.get(id) ?? reader.get(orderRecords, id)));
+  // A plan may have gained orders when it was sized again.
+  const gained = orders
+    .flatMap((order) => (order?.plan && order.ledTo) || [])
+    .filter((id) => !ids.includes(id));
+  orders.push(...(await Promise.all(gained.map((id) => byId.get(id) ?? reader.get(orderRecords, id)))));
   return orders.flatMap((order): Receipt | Receipt[] => {
     if (!order) return [];
     const view = viewOrder(order);
@@ -57,8 +62,11 @@ export async function withdrawReceipts(receipts: readonly Receipt[], context: Co
   const { kind, calendar, now } = accounts.market;
   const books = new Books(await accounts.load({ owner: context.owner, name: context.scope }, tx));
   // Newest first, or cancelling a sale would end the buy that counts on it with a misleading reason.
-  for (const order of books.account.waiting.filter(({ id }) => ids.includes(id)).toReversed()) {
-    cancelOrder(books, order, "Its task was cancelled.", { kind, calendar, now: now() });
+  for (const order of books.account.waiting.toReversed()) {
+    const isTasks = ids.includes(order.id) && !order.outlivesTask;
+    // Cancelling one order of a plan has ended the others.
+    if (isTasks && order.status !== "cancelled")
+      cancelOrder(books, order, "Its task was cancelled.", { kind, calendar, now: now() });
   }
   const latest = await latestReceipts(ids, books.orders, tx);
   await accounts.save(tx, books);

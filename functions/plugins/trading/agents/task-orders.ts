@@ -1,12 +1,14 @@
 // Keeps the orders of a task and its subtasks within their mandate. The check and the running total are part
 // of each order's own commit, so neither a crash nor a race between tasks can get around them.
-import { DAY_MS, defineCollection, derivedId, type Transaction, z } from "../../../lib.ts";
-import { cashText, type Decimal, decimal, greatest, sum, toSymbol, ZERO } from "../../market/index.ts";
+import { DAY_MS, defineCollection, derivedId, type Reader, type Transaction, z } from "../../../lib.ts";
+import { cashText, type Decimal, decimal, greatest, least, sum, toSymbol, ZERO } from "../../market/index.ts";
 import { totalValue } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { type Order, orderRecords } from "../ledger/records.ts";
 import type { OrderRequest, TaskBounds } from "../orders/place.ts";
-import { type Ceiling, renewLeeway, taskLimitOf } from "../orders/rules.ts";
+import { planOrderId } from "../orders/plan-fills.ts";
+import type { Target } from "../orders/rebalance-sizes.ts";
+import { type Ceiling, renewLeeway, sideLimitId, taskLimitOf } from "../orders/rules.ts";
 import { type Mandate, whyNoOrder, without } from "./mandate.ts";
 
 /** The record must outlive its tasks, and none runs nearly this long. */
@@ -17,10 +19,12 @@ const MAX_ORDERS = 1000;
 
 const placedSchema = z.object({
   orderId: z.string(),
-  /** A hash of the side, symbol, size and prices, by which a repeated order is recognised. */
+  /** A hash of the side, symbol, size and prices, or of a plan's weights, by which a repeated order is recognised. */
   terms: z.string(),
   side: z.enum(["buy", "sell"]),
   dollars: z.string(),
+  /** On an order that the task only changed: the dollars that it came to before, which do not count. */
+  credit: z.string().optional(),
   /** The tasks whose `allow` it counts against. */
   under: z.array(z.string()),
   /** The size in the user's words that it used up. */
@@ -44,61 +48,90 @@ export const treeOrderRecords = defineCollection({
 });
 
 export function termsOf(request: Omit<OrderRequest, "rationale">): string {
-  const { side, symbol, quantity, amount, limitPrice, stopPrice } = request;
-  return derivedId(side, toSymbol(symbol) ?? symbol, quantity, amount, limitPrice, stopPrice);
+  const { side, symbol, quantity, amount, limitPrice, stopPrice, trailPercent, takeProfit, stopLoss } =
+    request;
+  // Stored hashes of plain orders must stay the same.
+  const more = (trailPercent ?? takeProfit ?? stopLoss) ? [trailPercent, takeProfit, stopLoss] : [];
+  return derivedId(side, toSymbol(symbol) ?? symbol, quantity, amount, limitPrice, stopPrice, ...more);
 }
 
-/** Places an order under a mandate, or gives the earlier one that it repeats. */
-export async function placeWithin(
-  tx: Transaction,
-  { mandate, request, now }: { mandate: Mandate; request: OrderRequest; now: number },
-  place: (tx: Transaction, bounds: TaskBounds) => Promise<Order>,
-): Promise<{ order: Order; repeated: boolean }> {
-  const placed = (await tx.get(treeOrderRecords, mandate.treeId))?.placed ?? [];
-  const twin = placed.find(({ terms }) => terms === termsOf(request));
-  const first = twin && (await tx.get(orderRecords, twin.orderId));
-  if (first) return { order: first, repeated: true };
+export const planTermsOf = (targets: readonly Target[]): string =>
+  derivedId(targets.flatMap(({ symbol, weight }) => (weight > 0 ? `${symbol} ${weight}` : [])).sort());
 
-  const waited = placed.filter((one) => one.waited).map(({ orderId }) => tx.get(orderRecords, orderId));
-  const bounds = new TreeBounds(mandate, request, placed, await Promise.all(waited));
-  const order = await place(tx, bounds);
-  if (bounds.added) {
-    const { treeId: id } = mandate;
-    tx.put(treeOrderRecords, { id, owner: order.owner, changedAt: now, placed: [...placed, bounds.added] });
-  }
-  return { order, repeated: false };
+/** What a task asks for: new orders with these terms, or a change to the order with this id. */
+export interface Asked {
+  mandate: Mandate;
+  terms?: string;
+  changes?: string;
+  /** The dollars, if the size was asked for in dollars. */
+  amount?: string | undefined;
+}
+
+export async function readBounds(reader: Reader, asked: Asked): Promise<TreeBounds> {
+  const placed = (await reader.get(treeOrderRecords, asked.mandate.treeId))?.placed ?? [];
+  const waited = placed.filter((one) => one.waited).map(({ orderId }) => reader.get(orderRecords, orderId));
+  return new TreeBounds(asked, placed, await Promise.all(waited));
+}
+
+/** Acts under a mandate. If the task has asked for the same before, `recall` reads that outcome instead. */
+export async function actWithin<Result>(
+  tx: Transaction,
+  asked: Asked & { owner: string; now: number },
+  act: (tx: Transaction, bounds: TaskBounds) => Promise<Result>,
+  recall?: (orderId: string) => Promise<Result | undefined>,
+): Promise<{ result: Result; repeated: boolean }> {
+  const bounds = await readBounds(tx, asked);
+  const twin = bounds.placed.find(({ terms }) => terms === asked.terms);
+  const first = twin && (await recall?.(twin.orderId));
+  if (first) return { result: first, repeated: true };
+  const result = await act(tx, bounds);
+  const { mandate, owner, now } = asked;
+  if (bounds.changed)
+    tx.put(treeOrderRecords, { id: mandate.treeId, owner, changedAt: now, placed: bounds.placed });
+  return { result, repeated: false };
 }
 
 /** The dollars that are left under one of the tree's limits. */
 type RunningTotal = Ceiling & { id: string };
 
-class TreeBounds implements TaskBounds {
-  added: PlacedOrder | undefined;
-  readonly #mandate: Mandate;
-  readonly #placed: readonly PlacedOrder[];
-  readonly #waited: readonly (Order | undefined)[];
-  readonly #request: OrderRequest;
+const leftOf = (totals: RunningTotal[], spent: Decimal) =>
+  Object.fromEntries(totals.map(({ id, dollars }) => [id, String(dollars.minus(spent))]));
 
-  constructor(mandate: Mandate, request: OrderRequest, placed: PlacedOrder[], waited: (Order | undefined)[]) {
-    this.#mandate = mandate;
-    this.#request = request;
-    this.#placed = placed;
+class TreeBounds implements TaskBounds {
+  readonly placed: PlacedOrder[];
+  changed = false;
+  readonly #asked: Asked;
+  readonly #mandate: Mandate;
+  readonly #waited: readonly (Order | undefined)[];
+  /** What was counted for the order that is being changed. It is counted afresh. */
+  readonly #replaced: PlacedOrder | undefined;
+  #credit = ZERO;
+
+  constructor(asked: Asked, placed: PlacedOrder[], waited: (Order | undefined)[]) {
+    this.#asked = asked;
+    this.#mandate = asked.mandate;
+    this.#replaced = placed.find(({ orderId }) => orderId === asked.changes);
+    this.placed = placed.filter((one) => one !== this.#replaced);
     this.#waited = waited;
   }
 
-  forbids(order: Order): string | undefined {
-    if (this.#placed.length >= MAX_ORDERS)
+  forbids(order: Pick<Order, "side" | "symbol">): string | undefined {
+    if (this.placed.length >= MAX_ORDERS)
       return `A task can place ${MAX_ORDERS} orders. Send the rest in another.`;
     return whyNoOrder(this.#mandate, order);
   }
 
-  ceilings({ side }: Order, books: Books): RunningTotal[] {
+  credit(dollars: Decimal): void {
+    this.#credit = this.#replaced ? least(dollars, decimal(this.#replaced.credit ?? 0)) : dollars;
+  }
+
+  ceilings({ side }: Pick<Order, "side">, books: Books): RunningTotal[] {
     return this.#mandate.grants.flatMap(({ taskId, allow: { [side]: limit = "0" } }) => {
       if (limit === "any") return [];
       const used = this.#total(books, (one) => one.side === side && one.under.includes(taskId));
       const rest = used.gt(0) ? `, of which $${cashText(used)} is used` : "";
       const cause = `the user's request allows this task to ${side} $${cashText(limit)}${rest}`;
-      return [{ id: `${side} ${taskId}`, dollars: decimal(limit).minus(used), cause }];
+      return [{ id: sideLimitId(side, taskId), dollars: this.#credit.plus(limit).minus(used), cause }];
     });
   }
 
@@ -109,30 +142,55 @@ class TreeBounds implements TaskBounds {
   }
 
   accept(order: Order, dollars: Decimal, books: Books): void {
-    const { id: orderId, side, status } = order;
-    const { grants } = this.#mandate;
-    const leftOf = (totals: RunningTotal[]) =>
-      Object.fromEntries(totals.map((total) => [total.id, String(total.dollars.minus(dollars))]));
+    const { side, status } = order;
+    if (this.#asked.changes && !this.#replaced && dollars.lte(this.#credit)) return;
     const allowed = this.ceilings(order, books);
     if (status !== "awaiting_approval")
-      renewLeeway(books.account, leftOf([...allowed, ...this.#defaultLimit(books)]));
+      renewLeeway(books.account, leftOf([...allowed, ...this.#defaultLimit(books)], dollars));
     const binding = [...allowed, ...(this.#namedSize(order) ? [] : this.#defaultLimit(books))];
-    if (status === "open" && side === "buy" && binding.length) order.leeway = leftOf(binding);
-    this.added = {
-      orderId,
-      terms: termsOf(this.#request),
-      side,
-      dollars: String(dollars),
-      under: grants.map(({ taskId }) => taskId),
+    if (status === "open" && side === "buy" && binding.length)
+      order.leeway = { ...order.leeway, ...leftOf(binding, dollars) };
+    this.#count(order.id, side, dollars, {
+      terms: this.#replaced?.terms ?? this.#asked.terms ?? "",
+      credit: this.#credit.gt(0) ? String(this.#credit) : undefined,
       namedSize: this.#namedSize(order),
       waited: status !== "filled",
-    };
+    });
+  }
+
+  acceptPlan(lead: Order, dollars: ReadonlyMap<Order, Decimal>, books: Books): void {
+    const bySymbol = new Map([...dollars.keys()].map((order) => [order.symbol, order]));
+    // A symbol with no order yet is listed too, since it may get one when the plan is sized again.
+    for (const { symbol } of lead.plan?.legs ?? []) {
+      const order = bySymbol.get(symbol);
+      const terms = order === lead ? (this.#asked.terms ?? "") : "";
+      const id = order?.id ?? planOrderId(lead.id, symbol);
+      this.#count(id, order?.side ?? "buy", (order && dollars.get(order)) ?? ZERO, { terms, waited: true });
+    }
+    const allowed = (["buy", "sell"] as const).flatMap((side) => this.ceilings({ side }, books));
+    const needsApproval = lead.status === "awaiting_approval";
+    lead.leeway = leftOf([...allowed, ...(needsApproval ? [] : this.#defaultLimit(books))], ZERO);
+    if (!needsApproval) renewLeeway(books.account, lead.leeway);
+  }
+
+  #count(
+    orderId: string,
+    side: Order["side"],
+    dollars: Decimal,
+    rest: Pick<PlacedOrder, "terms" | "credit" | "namedSize" | "waited">,
+  ): void {
+    const under = [
+      ...new Set([...(this.#replaced?.under ?? []), ...this.#mandate.grants.map(({ taskId }) => taskId)]),
+    ];
+    this.placed.push({ orderId, side, dollars: String(dollars), under, ...rest });
+    this.changed = true;
   }
 
   /** The order's size, if the user named it and no earlier order used it. "all" counts as its shares. */
-  #namedSize({ quantity }: Order): string | undefined {
-    const size = this.#request.amount ? `$${this.#request.amount}` : quantity;
-    const usedUp = this.#placed.flatMap(({ namedSize }) => namedSize ?? []);
+  #namedSize({ quantity, planId }: Order): string | undefined {
+    if (planId) return undefined;
+    const size = this.#asked.amount ? `$${this.#asked.amount}` : quantity;
+    const usedUp = this.placed.flatMap(({ namedSize }) => namedSize ?? []);
     return without(this.#mandate.namedSizes ?? [], usedUp).find((named) => named === size);
   }
 
@@ -145,18 +203,22 @@ class TreeBounds implements TaskBounds {
     const rest = used.gt(0) ? `, of which this one has used $${cashText(used)}` : "";
     const share = `${decimal(fraction).times(100)}% of the account`;
     const cause = `a task may trade $${cashText(limit)} (${share}) on its own judgement${rest}`;
-    return [{ id: this.#mandate.treeId, dollars: greatest(limit.minus(used), ZERO), cause }];
+    return [
+      { id: this.#mandate.treeId, dollars: greatest(limit.minus(used), ZERO).plus(this.#credit), cause },
+    ];
   }
 
   /** The dollars used so far. By default this counts orders that the owner may still approve. */
   #total(books: Books, counts: (placed: PlacedOrder) => boolean, { withUnapproved = true } = {}): Decimal {
     const latest = new Map([...this.#waited, ...books.orders].map((order) => [order?.id, order]));
-    const amounts = this.#placed.filter(counts).map(({ orderId, dollars }) => {
+    // A plan's order may have changed its side when it was sized again.
+    const placed = this.placed.map((one) => ({ ...one, side: latest.get(one.orderId)?.side ?? one.side }));
+    const amounts = placed.filter(counts).map(({ orderId, dollars, credit = "0" }) => {
       const { status = "open", fill } = latest.get(orderId) ?? {};
       // A price from before its cancel may yet fill an order that was withdrawn.
       const mayFill = status === "open" || books.account.withdrawn.some(({ id }) => id === orderId);
       const stands = mayFill || (status === "awaiting_approval" && withUnapproved);
-      return fill?.total ?? (stands ? dollars : 0);
+      return greatest(decimal(fill?.total ?? (stands ? dollars : 0)).minus(credit), ZERO);
     });
     return sum(amounts);
   }

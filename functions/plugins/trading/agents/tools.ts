@@ -5,8 +5,17 @@ import { holdingsCursorInput, strategyInput } from "../inputs.ts";
 import type { Order } from "../ledger/records.ts";
 import { pageOfAccount, viewAccount } from "../views/account.ts";
 import { type OrderView, viewTransaction } from "../views/orders.ts";
-import { cancelEffect, orderEffect, receiptsOf, strategyEffect, strategyReceipt } from "./changes.ts";
-import { orderForm } from "./order-form.ts";
+import type { PlanView } from "../views/plans.ts";
+import {
+  cancelEffect,
+  changeEffect,
+  orderEffect,
+  receiptsOf,
+  strategyEffect,
+  strategyReceipt,
+} from "./changes.ts";
+import { buyForm, changeForm, sellForm } from "./order-form.ts";
+import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "./rebalance.ts";
 
 const LISTED_TRADES = 20;
 const NEXT_PAGE = "For the next page only";
@@ -63,7 +72,7 @@ const listTrades = defineTool({
 
 /** Leaves out what the model already knows, such as its own rationale, and times that `reason` repeats. */
 function reportOrder(order: OrderView & { note?: string | undefined }) {
-  const { account, rationale, task_id, placed_at, fills_after, expires_at, ...shown } = order;
+  const { account, rationale, task_id, placed_at, fills_after, expires_at, rebalance_id, ...shown } = order;
   const { note, trade, reason, ...terms } = shown;
   const result = {
     note,
@@ -83,7 +92,7 @@ function orderTool(side: Order["side"], description: string) {
   return defineTool({
     name: `${side}_shares`,
     description,
-    input: orderForm,
+    input: side === "buy" ? buyForm : sellForm,
     async prepare(order, context) {
       const effect = await orderEffect(context, boundAccount(context), context.key, { ...order, side });
       return mapEffect(effect, reportOrder);
@@ -112,12 +121,55 @@ const cancelOrder = defineTool({
   },
 });
 
+const changeOrder = defineTool({
+  name: "change_order",
+  description: "Change an open order. Give only what changes.",
+  input: changeForm,
+  async prepare(change, context) {
+    return mapEffect(await changeEffect(context, boundAccount(context), context.key, change), reportOrder);
+  },
+});
+
+function reportPlan(plan: PlanView) {
+  const { note, status, reason, rebalance_id } = plan;
+  const orders = plan.orders.map(({ side, symbol, quantity, amount, trade, estimate }) => {
+    const priced = trade ?? estimate;
+    if (!priced) return { side, symbol, quantity, amount };
+    return {
+      side,
+      symbol,
+      quantity: priced.quantity,
+      price: priced.price,
+      total: priced.total,
+      source: priced.source,
+    };
+  });
+  const waits = status === "open" || status === "awaiting_approval";
+  const result = { note, status, reason, order_id: waits ? rebalance_id : undefined, orders };
+  return report(result, { receipts: planReceipts(plan) });
+}
+
+const rebalance = defineTool({
+  name: "rebalance",
+  description: "Trade the whole account to target weights. A holding that is not listed is sold.",
+  input: rebalanceForm,
+  async prepare(asked, context) {
+    const account = boundAccount(context);
+    if (!asked.preview)
+      return mapEffect(await rebalanceEffect(context, account, context.key, asked), reportPlan);
+    const plan = await previewPlan(context, account, asked);
+    return { commit: async () => reportPlan(plan) };
+  },
+});
+
 export const accountTools = [
   getBalance,
   getHoldings,
   listTrades,
   orderTool("buy", "Place an order to buy. The spread adds 0.2%."),
   orderTool("sell", "Place an order to sell, or a stop loss. The spread takes 0.2%."),
+  rebalance,
+  changeOrder,
   cancelOrder,
   changeStrategy,
 ];

@@ -97,6 +97,9 @@ export function applySplit(books: Books, past: HoldingEntries, split: Split, tim
   for (const order of [...books.account.waiting, ...books.account.withdrawn]) {
     const wasQuotedBefore = dateOf(order.quoted?.at ?? order.placedAt) < split.date;
     if (order.symbol === position.symbol && wasQuotedBefore) books.putOrder(splitOrder(order, split, time));
+    const isInPlan = order.plan?.legs.some(({ symbol }) => symbol === position.symbol);
+    if (isInPlan && order.barsFrom && order.barsFrom < time)
+      books.putOrder(Object.assign(order, { barsFrom: time }));
   }
   splitHolding(books, past, split, time);
   fitSalesToHolding(books, position.symbol);
@@ -108,6 +111,8 @@ function splitOrder(order: Order, split: Split, time: number): Order {
     order.quantity &&= String(sharesAfter(split, decimal(order.quantity)));
     order.limitPrice &&= priceAfter(split, order.limitPrice);
     order.stopPrice &&= priceAfter(split, order.stopPrice);
+    order.takeProfit &&= priceAfter(split, order.takeProfit);
+    order.stopLoss &&= priceAfter(split, order.stopLoss);
   }
   const quoted = order.quoted?.price;
   order.quoted = { price: quoted && Number(priceAfter(split, quoted)), at: time };
@@ -118,9 +123,11 @@ function splitOrder(order: Order, split: Split, time: number): Order {
 
 /** Whether it was placed after the split on an old quote, with a price that already allows for the split. */
 function isInNewShares(order: Order, split: Split, time: number): boolean {
-  const { placedAt, quoted, limitPrice, stopPrice } = order;
+  const { placedAt, changedAt = placedAt, quoted, limitPrice, stopPrice, trailPercent } = order;
+  // A trailing stop was set from the old quote itself.
+  if (trailPercent) return false;
   const own = Number(limitPrice ?? stopPrice);
-  return placedAt >= time && Math.log((quoted?.price ?? own) / own) / Math.log(factorOf(split)) > 0.5;
+  return changedAt >= time && Math.log((quoted?.price ?? own) / own) / Math.log(factorOf(split)) > 0.5;
 }
 
 function splitHolding(books: Books, past: HoldingEntries, split: Split, time: number): void {

@@ -22,7 +22,9 @@ export function TradeReceipt({ trade }: { trade: NonNullable<Order["trade"]> }) 
   );
 }
 
-function termsOf({ side, symbol, quantity, amount, limit_price, stop_price }: Order): string {
+function termsOf(order: Order): string {
+  const { side, symbol, quantity, amount, limit_price, stop_price, trail_percent, take_profit, stop_loss } =
+    order;
   const size = quantity
     ? `${quantity === "all" ? quantity : count(quantity)} `
     : amount
@@ -32,6 +34,9 @@ function termsOf({ side, symbol, quantity, amount, limit_price, stop_price }: Or
     `${side === "buy" ? "Buy" : "Sell"} ${size}${symbol}`,
     stop_price && `stop ${price(stop_price)}`,
     limit_price && `limit ${price(limit_price)}`,
+    trail_percent && `trailing by ${trail_percent}%`,
+    take_profit && `then take profit at ${price(take_profit)}`,
+    stop_loss && `then stop loss at ${price(stop_loss)}`,
   ]
     .filter(Boolean)
     .join(", ");
@@ -52,6 +57,7 @@ function Estimate({ symbol, quantity }: { symbol: string; quantity: string }) {
 /** An order that has not filled, with what its owner can still do about it. */
 export function OrderReceipt({ order, linked }: { order: Order; linked?: boolean }) {
   const { order_id, status, task_id } = order;
+  const waits = status === "open" || status === "awaiting_approval";
   const cancel = () => call("CancelOrder", { order_id });
   const approve = (request_id: string) => call("ApproveOrder", { order_id, request_id });
   return (
@@ -64,10 +70,14 @@ export function OrderReceipt({ order, linked }: { order: Order; linked?: boolean
         <p class="verbatim">{order.rationale}</p>
         <p class="muted fine facts">
           {/* A waiting order's reason is written for a model. */}
-          {status !== "open" && status !== "awaiting_approval" && <span>{order.reason}</span>}
+          {!waits && <span>{order.reason}</span>}
           {status === "awaiting_approval" && order.quantity && (
             <Estimate symbol={order.symbol} quantity={order.quantity} />
           )}
+          {waits && order.rebalance_id && (
+            <span>An estimate in a rebalance, which is approved or cancelled whole</span>
+          )}
+          {waits && order.exit_of && <span>An exit of a bracket: if one fills, the other ends</span>}
           {order.fills_after && (
             <span>
               Can fill from <Time iso={order.fills_after} />
@@ -82,7 +92,9 @@ export function OrderReceipt({ order, linked }: { order: Order; linked?: boolean
         </p>
       </div>
       <div class="row">
-        {status === "open" && <JobButton job={cancel}>Cancel order</JobButton>}
+        {status === "open" && (
+          <JobButton job={cancel}>{order.rebalance_id ? "Cancel rebalance" : "Cancel order"}</JobButton>
+        )}
         {status === "awaiting_approval" && (
           <>
             <JobButton job={cancel}>Decline</JobButton>

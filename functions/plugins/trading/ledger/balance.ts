@@ -70,25 +70,41 @@ export const unreservedCash = (account: Account): Decimal =>
 
 export const availableCash = (account: Account): Decimal => greatest(unreservedCash(account), ZERO);
 
+/** The order alone, or all the waiting or withdrawn orders of its plan. */
+export const ordersWith = ({ waiting, withdrawn }: Account, order: Order): Order[] =>
+  order.planId ? [...waiting, ...withdrawn].filter(({ planId }) => planId === order.planId) : [order];
+
+/** A plan needs the prices of all its symbols, so its first order stands in for each and the others for none. */
+export function legsOf(order: Order): Order[] {
+  if (!order.planId) return [order];
+  return order.plan?.legs.map(({ symbol }) => ({ ...order, symbol, quoted: { at: order.placedAt } })) ?? [];
+}
+
 /** The orders that a price could still fill. An order that awaits approval is not among them. */
 export const fillableOrders = ({ waiting, withdrawn }: Account): Order[] =>
-  [...waiting, ...withdrawn].filter(({ barsFrom }) => barsFrom !== undefined);
+  [...waiting, ...withdrawn].filter(({ barsFrom }) => barsFrom !== undefined).flatMap(legsOf);
 
 export const orderedSymbols = (account: Account): Set<string> =>
-  new Set([...account.waiting, ...fillableOrders(account)].map(({ symbol }) => symbol));
+  new Set([...account.waiting.flatMap(legsOf), ...fillableOrders(account)].map(({ symbol }) => symbol));
+
+export const otherExitOf = ({ waiting, withdrawn }: Account, { id, exitOf }: Order): Order | undefined =>
+  [...waiting, ...withdrawn].find((other) => exitOf && other.exitOf === exitOf && other.id !== id);
 
 /** A stop loss reserves no shares, and once it is accepted no rule can hold or end it. */
 export const isStopLoss = ({ side, stopPrice }: Order): boolean => side === "sell" && stopPrice !== undefined;
 
-/** The waiting sales that have no limit or stop, and so fill at the next price. */
+/** A stop loss or a bracket's exit. Each may cover the whole holding, and shrinks as that is sold. */
+export const guardsHolding = (order: Order): boolean => isStopLoss(order) || order.exitOf !== undefined;
+
+/** The waiting sales that have no limit or stop, and so fill at the next price. A plan keeps its own proceeds. */
 export const marketSales = (account: Account): Order[] =>
   account.waiting.filter(
-    ({ side, status, limitPrice, stopPrice }) =>
-      side === "sell" && status === "open" && !limitPrice && !stopPrice,
+    ({ side, status, limitPrice, stopPrice, planId }) =>
+      side === "sell" && status === "open" && !limitPrice && !stopPrice && !planId,
   );
 
 export const salesHoldingShares = (account: Account, symbol: string): Order[] =>
-  ordersIn(account, symbol).filter((order) => order.side === "sell" && !isStopLoss(order));
+  ordersIn(account, symbol).filter((order) => order.side === "sell" && !guardsHolding(order));
 
 export const sharesHeld = (account: Account, symbol: string): Decimal =>
   decimal(positionIn(account, symbol)?.quantity ?? 0);

@@ -44,6 +44,10 @@ export function quoteIn(facts: Facts, symbol: string): Quote | undefined {
   return quote instanceof BullpenError ? undefined : quote;
 }
 
+/** Where the prices that fill a waiting order came from. */
+export const sourceOf = (facts: Facts, symbol: string): string =>
+  quoteIn(facts, symbol)?.source ?? `${facts.kind} daily bars`;
+
 export function barsIn(facts: Facts, symbol: string): Bar[] {
   const bars = facts.bars.get(symbol);
   return Array.isArray(bars) ? bars : [];

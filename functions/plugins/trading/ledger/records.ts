@@ -1,5 +1,5 @@
 // The stored records. Amounts are decimal strings, and times are milliseconds on the market's clock.
-import { defineCollection, z } from "../../../lib.ts";
+import { defineCollection, type Reader, z } from "../../../lib.ts";
 import { dateOf, marketKind } from "../../market/index.ts";
 
 const amount = z.string();
@@ -21,6 +21,15 @@ const fill = z.object({
   source: z.string(),
 });
 
+/** What a rebalance needs to be sized again when it fills. */
+const plan = z.object({
+  /** Its targets and the holdings that it sells. A frozen symbol counts toward the value but may not trade. */
+  legs: z.array(z.object({ symbol: z.string(), weight: z.number(), isFrozen: z.boolean().optional() })),
+  /** The dollars that were counted against its task's limits when it was placed. */
+  counted: z.object({ buy: amount, sell: amount }),
+  isApproved: z.boolean().optional(),
+});
+
 export const orderSchema = motive.extend({
   ...belonging,
   accountName: z.string(),
@@ -33,20 +42,38 @@ export const orderSchema = motive.extend({
   amount: amount.optional(),
   limitPrice: amount.optional(),
   stopPrice: amount.optional(),
+  /** On a trailing stop, whose `stopPrice` rises with the market. */
+  trailPercent: amount.optional(),
+  /** On a bracket's buy: the prices of the exits that its fill opens. */
+  takeProfit: amount.optional(),
+  stopLoss: amount.optional(),
+  /** On a bracket's exit: the id of the buy, and the end of the bar within which that filled. */
+  exitOf: z.string().optional(),
+  enteredBy: z.number().optional(),
+  /** On each order of a rebalance: the id of its first order, which alone has the `plan`. */
+  planId: z.string().optional(),
+  plan: plan.optional(),
+  /** The ids of a bracket's exits, or of a plan's other orders. */
+  ledTo: z.array(z.string()).optional(),
   placedAt: z.number(),
+  changedAt: z.number().optional(),
+  /** Someone other than its task has changed it, so cancelling a task does not cancel it. */
+  outlivesTask: z.boolean().optional(),
   /** The latest known price when it was placed. A split after that time changes its quantity and prices. */
   quoted: z.object({ price: z.number().optional(), at: z.number() }).optional(),
   /** The cash that a waiting buy holds back. */
   reserved: amount.optional(),
   /** The most that a waiting buy may cost under the owner's cap on a position, if the price opens higher. */
   ceiling: amount.optional(),
-  /** For a task's waiting buy: the dollars still unused under each of the task's limits, by their ids. */
+  /** For a task's waiting buy or plan: the dollars still unused under each of the task's limits, by their ids. */
   leeway: z.record(z.string(), amount).optional(),
   /** Only prices from `barsFrom` up to `cancelledAt` can fill it. Settlement moves `barsFrom` forward. */
   barsFrom: z.number().optional(),
   cancelledAt: z.number().optional(),
   fillsAfter: z.number().optional(),
+  /** When it lapses if the owner has not approved it, and when it expires if it has not filled. */
   expiresAt: z.number().optional(),
+  goodUntil: z.number().optional(),
   reason: z.string().optional(),
   fill: fill.optional(),
 });
@@ -210,6 +237,13 @@ export const orderRecords = defineCollection({
   schema: orderSchema,
   indexes: { owner: (order) => [order.owner, order.accountId, order.placedAt] },
 });
+
+/** All the orders of a plan, or undefined if there is no such plan. */
+export async function readPlan(reader: Reader, planId: string): Promise<Order[] | undefined> {
+  const lead = await reader.get(orderRecords, planId);
+  const others = await Promise.all((lead?.ledTo ?? []).map((id) => reader.get(orderRecords, id)));
+  return lead && [lead, ...others.flatMap((order) => order ?? [])];
+}
 
 export const ledgerRecords = defineCollection({
   name: "ledger",

@@ -1,7 +1,7 @@
 // Ends waiting orders without a fill. A cancel takes effect at once, even if prices cannot be fetched. The
 // order is then "withdrawn": a price from before the cancel can still fill it, but no later price can.
 import { DAY_MS, MINUTE_MS } from "../../../lib.ts";
-import { marketSales } from "../ledger/balance.ts";
+import { legsOf, marketSales, ordersWith } from "../ledger/balance.ts";
 import type { Books, Unfilled } from "../ledger/books.ts";
 import {
   barsIn,
@@ -30,7 +30,7 @@ const CAVEAT =
 export const mayYetFill = ({ status, reason }: { status?: unknown; reason?: unknown }): boolean =>
   status === "cancelled" && String(reason).endsWith(CAVEAT);
 
-/** `isSettled` means that the order has just been checked against every price up to now. */
+/** Cancels the order, and the rest of its plan. `isSettled` means that the order has just been checked against every price up to now. */
 export function cancelOrder(
   books: Books,
   order: Order,
@@ -38,9 +38,13 @@ export function cancelOrder(
   clock: MarketClock,
   isSettled = false,
 ): Order {
-  const isFinal = isSettled || !mayHaveFilled(order, clock);
-  books.end(order, "cancelled", isFinal ? reason : reason + CAVEAT);
-  if (!isFinal) books.account.withdrawn.push(Object.assign(order, { cancelledAt: clock.now }));
+  const orders = ordersWith(books.account, order);
+  const isFinal = isSettled || !orders.flatMap(legsOf).some((leg) => mayHaveFilled(leg, clock));
+  const why = order.planId ? `${reason} A rebalance is cancelled whole.` : reason;
+  for (const one of orders) {
+    books.end(one, "cancelled", isFinal ? why : why + CAVEAT);
+    if (!isFinal) books.account.withdrawn.push(Object.assign(one, { cancelledAt: clock.now }));
+  }
   if (order.side === "sell") endUnfundedBuys(books);
   return order;
 }
@@ -56,14 +60,14 @@ export function hasAllPrices(facts: Facts, symbol: string): boolean {
 
 export function lapseOrder(books: Books, order: Order, status: Unfilled, reason: string): void {
   if (order.status === "cancelled") finalizeCancel(books, order);
-  else books.lapse(order, status, reason);
+  else for (const one of ordersWith(books.account, order)) books.lapse(one, status, reason);
   if (order.side === "sell") endUnfundedBuys(books);
 }
 
 /** Ends the buys that counted on a sale which will not happen, newest first. */
-function endUnfundedBuys(books: Books): void {
+export function endUnfundedBuys(books: Books): void {
   const { account } = books;
-  for (const buy of account.waiting.filter(({ side }) => side === "buy").toReversed()) {
+  for (const buy of account.waiting.filter(({ side, planId }) => side === "buy" && !planId).toReversed()) {
     if (cashAfterSales(account, marketSales(account)).gte(0)) return;
     books.lapse(buy, "cancelled", "It counted on the cash from a sale, which has ended without a fill.");
   }
@@ -74,23 +78,25 @@ export function finalizeCancels(books: Books, facts: Facts): void {
   const { withdrawn, waiting } = books.account;
   const excess = withdrawn.length + waiting.length + 1 - MAX_WAITING_ORDERS;
   for (const [index, order] of withdrawn.entries()) {
-    const isSettled =
-      !mayHaveFilled(order, facts) || (facts.bars.has(order.symbol) && hasSeenAll(order, facts));
+    const isSettled = ordersWith(books.account, order)
+      .flatMap(legsOf)
+      .every((leg) => !mayHaveFilled(leg, facts) || (facts.bars.has(leg.symbol) && hasSeenAll(leg, facts)));
     if (isSettled || index < excess || facts.now - (order.cancelledAt ?? 0) > WITHDRAWN_LIFE_MS)
       finalizeCancel(books, order);
   }
 }
 
 /** Whether the order has been checked against every price up to its cancellation. */
-function hasSeenAll({ symbol, barsFrom = 0, cancelledAt = 0 }: Order, facts: Facts): boolean {
+function hasSeenAll({ symbol, barsFrom = 0, cancelledAt = 0, planId }: Order, facts: Facts): boolean {
   const pricedAt = quoteIn(facts, symbol)?.asOf ?? 0;
   const isPastCancel = !isLiveMarket(facts) || pricedAt > cancelledAt + BARS_LAG_MS;
-  return (
-    barsFrom >= facts.calendar(symbol).lastOpen(cancelledAt) && hasAllPrices(facts, symbol) && isPastCancel
-  );
+  // A plan is checked from its start each time, so its `barsFrom` does not move.
+  const hasCaughtUp = planId !== undefined || barsFrom >= facts.calendar(symbol).lastOpen(cancelledAt);
+  return hasCaughtUp && hasAllPrices(facts, symbol) && isPastCancel;
 }
 
 export function finalizeCancel(books: Books, order: Order): void {
-  books.account.withdrawn = books.account.withdrawn.filter((other) => other !== order);
-  books.putOrder(Object.assign(order, { reason: order.reason?.replace(CAVEAT, "") }));
+  const orders = ordersWith(books.account, order);
+  books.account.withdrawn = books.account.withdrawn.filter((other) => !orders.includes(other));
+  for (const one of orders) books.putOrder(Object.assign(one, { reason: one.reason?.replace(CAVEAT, "") }));
 }

@@ -1,17 +1,20 @@
 // The price at which an order trades, and what the trade does to the books.
+import { derivedId } from "../../../lib.ts";
 import {
   type Decimal,
   decimal,
+  greatest,
   least,
   priceText,
   sum,
   type Tick,
   toCents,
   toQuantity,
+  ZERO,
 } from "../../market/index.ts";
 import {
   availableShares,
-  isStopLoss,
+  guardsHolding,
   ordersIn,
   positionIn,
   shareChange,
@@ -60,6 +63,18 @@ export function fillPriceOn(order: PriceTerms, tick: Tick): Decimal | undefined 
   return atClose && !fillPriceAt(order, earlier) ? restingPrice(order) : atClose;
 }
 
+/** The exits that a bracket's fill would open, the stop loss first. They have no size yet. */
+export function exitsOf(buy: Order): Order[] {
+  const { owner, accountId, accountName, symbol, name, rationale, taskId, sources, placedAt } = buy;
+  const kept = { owner, accountId, accountName, symbol, name, rationale, taskId, sources, placedAt };
+  const prices = { stopPrice: buy.stopLoss, limitPrice: buy.takeProfit };
+  return Object.entries(prices).flatMap(([field, price]): Order[] => {
+    if (!price) return [];
+    const id = derivedId("order", buy.id, field);
+    return [{ ...kept, id, exitOf: buy.id, status: "open", side: "sell", [field]: price }];
+  });
+}
+
 export interface Size {
   quantity: Decimal;
   price: Decimal;
@@ -103,17 +118,20 @@ export function fill(books: Books, order: Order, size: Size, time: number, sourc
 }
 
 /**
- * Shrinks waiting sales after shares have left the account. Each stop loss may cover the whole holding. The
- * other sales must fit in it together, and the newest shrinks first.
+ * Shrinks waiting sales after shares have left the account. Each stop loss or exit may cover the whole
+ * holding. The other sales must fit in it together, and the newest shrinks first. A plan's sale is only an
+ * estimate, and stays with its plan even at no shares.
  */
 export function fitSalesToHolding(books: Books, symbol: string): void {
   const { account } = books;
   for (const sale of ordersIn(account, symbol).toReversed()) {
     if (sale.side !== "sell" || !sale.quantity) continue;
-    const room = isStopLoss(sale)
+    const room = guardsHolding(sale)
       ? sharesHeld(account, symbol)
       : availableShares(account, symbol).plus(sale.quantity);
-    if (room.lte(0)) books.lapse(sale, "cancelled", "The shares that it was for have been sold.");
-    else if (room.lt(sale.quantity)) books.putOrder(Object.assign(sale, { quantity: String(room) }));
+    if (room.lte(0) && !sale.planId)
+      books.lapse(sale, "cancelled", "The shares that it was for have been sold.");
+    else if (room.lt(sale.quantity))
+      books.putOrder(Object.assign(sale, { quantity: String(greatest(room, ZERO)) }));
   }
 }

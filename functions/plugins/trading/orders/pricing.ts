@@ -62,27 +62,34 @@ export function pricingFor(account: Account, symbol: string, facts: Facts): Pric
   }
 }
 
-export function waitForMarket(order: Order, { quote, delay }: Pricing, facts: Facts): void {
-  const { now } = facts;
-  const calendar = facts.calendar(order.symbol);
-  const nextOpen = calendar.nextOpen(now);
-  const hasPrice = Boolean(order.limitPrice ?? order.stopPrice);
-  const isTrading = isLiveMarket(facts) && isInSession(calendar, now);
-  // On an end-of-day feed, a market order waits for the next open. A limit or stop may fill at the close.
-  const fillsToday = isTrading && (hasPrice || quote?.state !== "close");
-  order.status = "open";
-  order.fillsAfter = fillsToday ? now : nextOpen;
-  order.barsFrom = isLiveMarket(facts) ? now : now + 1;
-  if (quote?.state === "close" && !hasPrice) {
-    // A file may have a row on a day that the exchange's calendar leaves out.
-    order.barsFrom = isLiveMarket(facts) ? nextOpen : aroundTheClock.nextOpen(now);
-  }
+type Waiting = Pick<Order, "symbol" | "limitPrice" | "stopPrice">;
 
-  const opening = `the next open, ${isoTime(nextOpen)}`;
+/** When an order that has to wait can first fill, and the time from which prices count for it. */
+export function timesToWait({ symbol, limitPrice, stopPrice }: Waiting, { quote }: Pricing, facts: Facts) {
+  const { now } = facts;
+  const calendar = facts.calendar(symbol);
+  const nextOpen = calendar.nextOpen(now);
+  const isLive = isLiveMarket(facts);
+  // On an end-of-day feed, a market order waits for the next open. A limit or stop may fill at the close.
+  const waitsForOpen = quote?.state === "close" && !limitPrice && !stopPrice;
+  const fillsAfter = isLive && isInSession(calendar, now) && !waitsForOpen ? now : nextOpen;
+  if (isLive) return { fillsAfter, barsFrom: waitsForOpen ? nextOpen : now };
+  // A file may have a row on a day that the exchange's calendar leaves out.
+  return { fillsAfter, barsFrom: waitsForOpen ? aroundTheClock.nextOpen(now) : now + 1 };
+}
+
+export function waitForMarket(order: Order, pricing: Pricing, facts: Facts): void {
+  const { quote, delay } = pricing;
+  const { fillsAfter, barsFrom } = timesToWait(order, pricing, facts);
+  Object.assign(order, { status: "open", fillsAfter, barsFrom });
+  const hasPrice = Boolean(order.limitPrice ?? order.stopPrice);
+  const fillsToday = fillsAfter === facts.now;
+  const opening = `the next open, ${isoTime(fillsAfter)}`;
+  const until = order.goodUntil === undefined ? "cancelled" : isoTime(order.goodUntil);
   const plan = hasPrice
-    ? `It fills when the market reaches its price, from ${fillsToday ? "now on" : opening}, and stays until cancelled.`
+    ? `It fills when the market reaches its price, from ${fillsToday ? "now on" : opening}, and stays until ${until}.`
     : `It fills at ${fillsToday ? "the first price dated after the order" : opening}.`;
-  const cause = delay?.message ?? (quote && !hasPrice && whyNotNow(quote, now));
+  const cause = delay?.message ?? (quote && !hasPrice && whyNotNow(quote, facts.now));
   order.reason = `The order is accepted and open. ${cause ? `${cause} ` : ""}${plan} Do not place it again.`;
 }
 

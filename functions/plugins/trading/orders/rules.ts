@@ -1,7 +1,7 @@
 // The owner's rules. Every order passes through here, whoever places it.
 import { cashText, type Decimal, dateOf, decimal, greatest, least, ZERO } from "../../market/index.ts";
 import {
-  isStopLoss,
+  guardsHolding,
   marketValue,
   ordersIn,
   positionIn,
@@ -67,7 +67,7 @@ export function renewCeilings(account: Account, orders: readonly Order[] = accou
 
 /** The most dollars that a waiting order may come to when it fills, or undefined if nothing limits it. */
 export function allowedAtFill(account: Account, order: Order): Decimal | undefined {
-  if (isStopLoss(order)) return undefined;
+  if (guardsHolding(order)) return undefined;
   const { maxOrder, approvalAbove } = account.rules;
   // A buy that was too small to need approval may not grow into one that does.
   const unapproved = order.reserved && !whyApproval(account, decimal(order.reserved));
@@ -79,6 +79,12 @@ export function allowedAtFill(account: Account, order: Order): Decimal | undefin
   return given.length ? given.reduce(least) : undefined;
 }
 
+/** The id of a task's limit on one side. A limit with any other id is on both sides together. */
+export const sideLimitId = (side: Order["side"], taskId: string): string => `${side} ${taskId}`;
+
+export const limitCovers = (id: string, side: Order["side"]): boolean =>
+  !id.startsWith(sideLimitId(side === "buy" ? "sell" : "buy", ""));
+
 /** Updates each waiting buy's `leeway`. `left` has the unused dollars of a task's limits, by their ids. */
 export function renewLeeway(account: Account, left: Readonly<Record<string, string>>): void {
   for (const { leeway = {} } of [...account.waiting, ...account.withdrawn]) {
@@ -87,10 +93,14 @@ export function renewLeeway(account: Account, left: Readonly<Record<string, stri
 }
 
 /** Why the order needs the owner's approval. `total` is undefined if there is no price to size it by. */
-export function whyApproval(account: Account, total: Decimal | undefined): string | undefined {
+export function whyApproval(
+  account: Account,
+  total: Decimal | undefined,
+  subject = "It",
+): string | undefined {
   const { approvalAbove } = account.rules;
   if (approvalAbove === undefined || total?.lte(approvalAbove)) return undefined;
-  const size = total ? `It comes to $${cashText(total)}` : "There is no price to size it by";
+  const size = total ? `${subject} comes to $${cashText(total)}` : "There is no price to size it by";
   return `${size}, and the owner approves orders over $${cashText(approvalAbove)}.`;
 }
 

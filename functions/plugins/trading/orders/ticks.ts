@@ -1,4 +1,4 @@
-// Decides which prices can fill a waiting order: only those from between its placing and its cancellation.
+// Decides which prices can fill a waiting order: only those from between its placing and its end.
 
 import { MINUTE_MS } from "../../../lib.ts";
 import {
@@ -15,7 +15,8 @@ import {
 import { isStopLoss } from "../ledger/balance.ts";
 import { barsIn, type Facts, isLiveMarket, type MarketClock, quoteIn } from "../ledger/market-facts.ts";
 import type { Account, Order } from "../ledger/records.ts";
-import { fillPriceAt } from "./fills.ts";
+import { exitsOf, fillPriceAt } from "./fills.ts";
+import { stopBelow } from "./trailing.ts";
 
 /** Even a delayed feed has a session's last trades this long after the close. */
 const CLOSE_KNOWN_AFTER_MS = 31 * MINUTE_MS;
@@ -30,28 +31,44 @@ export function mayHaveFilled({ symbol, barsFrom, cancelledAt }: Order, clock: M
 }
 
 /**
- * For each of one symbol's orders, the dates that need intraday bars: the days on which it was placed or
- * cancelled, and a day on which another order may have filled too, since it then matters which came first.
+ * For each of one symbol's orders, the dates that need intraday bars: the days on which it began or ended,
+ * and a day on which another order or one of its own exits may have filled too, since it then matters which
+ * came first.
  */
 export function intradayDatesFor(orders: readonly Order[], bars: readonly Bar[], facts: Facts) {
   const [first] = orders;
   if (!first || !isLiveMarket(facts)) return new Map<Order, string[]>();
   const calendar = facts.calendar(first.symbol);
   const isMidSession = (time: number) => calendar.lastOpen(time) < time && isInSession(calendar, time);
-  const cutsOf = ({ barsFrom, cancelledAt }: Order) =>
-    [barsFrom ?? [], cancelledAt ?? []].flat().filter(isMidSession).map(dateOf);
-  if (orders.length === 1) return new Map([[first, cutsOf(first)]]);
+  const cutsOf = ({ barsFrom = 0, enteredBy = 0, cancelledAt, goodUntil }: Order) =>
+    [barsFrom, enteredBy > barsFrom ? enteredBy : undefined, cancelledAt ?? goodUntil]
+      .flatMap((time) => (time !== undefined && isMidSession(time) ? dateOf(time) : []))
+      .filter((date) => date <= dateOf(facts.now));
+  if (orders.length === 1 && !exitsOf(first).length) return new Map([[first, cutsOf(first)]]);
 
   const listed = facts.actions.get(first.symbol);
   const actions = Array.isArray(listed) ? confirmedActions(listed, bars) : [];
   const likelyFillDates = (order: Order): string[] => {
     const splitsSince = splitFactorAfter(dateOf(order.quoted?.at ?? order.placedAt), actions);
-    const reaches = ({ date, low, high }: Bar) =>
-      [low, high].some((price) =>
-        fillPriceAt(order, (price * splitsSince) / splitFactorAfter(date, actions)),
-      );
-    const whole = bars.find((bar) => calendar.opensAt(bar.date) >= (order.barsFrom ?? 0) && reaches(bar));
-    return [...new Set([...cutsOf(order), whole?.date ?? []].flat())];
+    const firstReached = (terms: Order, from: number): string | undefined => {
+      const probe = { ...terms };
+      return bars.find(({ date, open, low, high, close }) => {
+        if (calendar.opensAt(date) < from) return false;
+        const asQuoted = (price: number) => (price * splitsSince) / splitFactorAfter(date, actions);
+        const reaches = (peak: number, prices: number[]) => {
+          const trailed = probe.trailPercent && stopBelow(asQuoted(peak), probe.trailPercent);
+          if (Number(trailed) > Number(probe.stopPrice)) probe.stopPrice = trailed;
+          return prices.some((price) => fillPriceAt(probe, asQuoted(price)));
+        };
+        return reaches(open, [low, high]) || reaches(high, [close]);
+      })?.date;
+    };
+    const own = [...new Set([...cutsOf(order), firstReached(order, order.barsFrom ?? 0) ?? []].flat())];
+    // An exit begins when its buy fills, so that day always counts as shared.
+    const ofExits = exitsOf(order).flatMap((exit) =>
+      own.flatMap((date) => [date, firstReached(exit, calendar.closesAt(date)) ?? []].flat()),
+    );
+    return [...own, ...ofExits];
   };
   const candidates = new Map(orders.map((order) => [order, likelyFillDates(order)]));
   const all = [...candidates.values()].flat();
@@ -95,10 +112,16 @@ function wantsOnlyANewPrice(order: Order): boolean {
   return fillPriceAt(order, price) !== undefined;
 }
 
-/** Whether the whole tick came before the order's cancellation and outside any pause that holds it. */
+/** Whether the whole tick came before the order's end and outside any pause that holds it. */
 export function mayFillOn(account: Account, order: Order, tick: Tick, clock: MarketClock): boolean {
   const endsAt = tick.kind === "range" && isLiveMarket(clock) ? tick.endsAt : tick.time;
   if (order.cancelledAt !== undefined && endsAt > order.cancelledAt) return false;
+  const { goodUntil = Number.POSITIVE_INFINITY, enteredBy = 0 } = order;
+  // Around the clock, the next day opens at the very moment at which this one ends.
+  if (endsAt > goodUntil || (tick.time === goodUntil && tick.kind !== "close")) return false;
+  // In the bar of a bracket's buy, either extreme may have come first. So only the worst case counts.
+  const isWorstCase = tick.kind === "range" && isStopLoss(order);
+  if (tick.time < enteredBy && tick.kind !== "close" && !isWorstCase) return false;
   // A pause that ends during a day holds its orders for the rest of that day.
   const dayBegan = clock.calendar(order.symbol).opensAt(dateOf(tick.time));
   const isHeld = ({ from, to = Number.POSITIVE_INFINITY }: Account["pauses"][number]) =>

@@ -29,12 +29,24 @@ export const orderView = z.object({
   amount: z.string().optional(),
   limit_price: z.string().optional(),
   stop_price: z.string().optional(),
+  trail_percent: z.string().optional(),
+  take_profit: z.string().optional(),
+  stop_loss: z.string().optional(),
+  exit_order_ids: z
+    .array(z.string())
+    .optional()
+    .describe("The stop loss and take-profit that this buy opened."),
+  exit_of: z.string().optional().describe("The buy whose stop loss or take-profit this is."),
+  rebalance_id: z
+    .string()
+    .optional()
+    .describe("Orders with the same one are approved, filled and cancelled together."),
   rationale: z.string(),
   placed_at: z.string(),
   task_id: z.string().optional(),
   trade: tradeView.optional(),
   fills_after: z.string().optional().describe("The earliest time at which an open order can fill."),
-  expires_at: z.string().optional().describe("When an order that awaits approval lapses."),
+  expires_at: z.string().optional().describe("When it ends, unless it is approved or fills."),
   reason: z.string().optional().describe("Why it has not filled."),
 });
 export type OrderView = z.infer<typeof orderView>;
@@ -53,12 +65,22 @@ export function viewOrder(order: Order): OrderView {
     amount: order.amount && cashText(order.amount),
     limit_price: order.limitPrice,
     stop_price: order.stopPrice,
+    trail_percent: order.trailPercent,
+    take_profit: order.takeProfit,
+    stop_loss: order.stopLoss,
+    exit_order_ids: order.planId ? undefined : order.ledTo,
+    exit_of: order.exitOf,
+    rebalance_id: order.planId,
     rationale: order.rationale,
     placed_at: isoTime(order.placedAt),
     task_id: order.taskId,
     trade: viewTrade(order),
     fills_after: timeWhile("open", order.fillsAfter),
-    expires_at: timeWhile("awaiting_approval", order.expiresAt),
+    expires_at:
+      timeWhile(
+        "awaiting_approval",
+        order.expiresAt && Math.min(order.expiresAt, order.goodUntil ?? order.expiresAt),
+      ) ?? timeWhile("open", order.goodUntil),
     reason: order.reason,
   };
 }
