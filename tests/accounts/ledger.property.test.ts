@@ -33,7 +33,18 @@ function rowsOf(symbol: string, days: (typeof dayOfPrices extends fc.Arbitrary<i
 
 const step = fc.record({
   day: fc.nat(DATES.length - 2),
-  kind: fc.constantFrom("buy", "buy", "buy", "sell", "sell", "funds", "cancel", "rules"),
+  kind: fc.constantFrom(
+    "buy",
+    "buy",
+    "buy",
+    "sell",
+    "sell",
+    "funds",
+    "cancel",
+    "rules",
+    "rebalance",
+    "change",
+  ),
   symbol: fc.constantFrom(...SYMBOLS),
   size: fc.oneof(
     fc.record({ quantity: percent(1, 6000) }),
@@ -42,24 +53,43 @@ const step = fc.record({
   ),
   trigger: fc.constantFrom(undefined, "limit_price", "stop_price"),
   distance: percent(85, 115),
+  /** On a buy it makes a bracket, and on a sale a trailing stop. */
+  guard: fc.option(percent(2, 15), { freq: 2, nil: undefined }),
+  lifeDays: fc.option(fc.integer({ min: 1, max: 6 }), { freq: 2, nil: undefined }),
+  weights: fc.tuple(percent(0, 33), percent(0, 33), percent(0, 34)),
   dollars: fc.integer({ min: -8000, max: 4000 }).filter(Boolean),
 });
 type Step = typeof step extends fc.Arbitrary<infer Value> ? Value : never;
 
-async function take(
-  desk: TradingDesk,
-  { kind, symbol, size, trigger, distance, dollars }: Step,
-  request_id: string,
-) {
+const mayRefuse = (error: unknown) => expect(error).toBeInstanceOf(BullpenError);
+
+async function take(desk: TradingDesk, given: Step, request_id: string) {
+  const { day, kind, symbol, size, trigger, distance, dollars, guard, lifeDays, weights } = given;
   if (kind === "buy" || kind === "sell") {
     const { price } = await desk.call("GetQuote", { symbol });
-    await desk[kind](symbol, size, { request_id, ...(trigger && { [trigger]: price * distance }) });
+    const level = price * (trigger ? distance : 1);
+    const terms = {
+      request_id,
+      expires: lifeDays && DATES[day + lifeDays],
+      ...(trigger && { [trigger]: level }),
+    };
+    const exits = guard && { take_profit: level * (1 + guard), stop_loss: level * (1 - guard) };
+    const trail = guard && { trail_percent: guard * 100, limit_price: undefined, stop_price: undefined };
+    await desk[kind](symbol, size, { ...terms, ...((kind === "buy" ? exits : trail) || {}) });
+  } else if (kind === "rebalance") {
+    const targets = SYMBOLS.map((one, index) => ({ symbol: one, weight: weights[index] }));
+    await desk.call("Rebalance", { targets, rationale: "Chance.", request_id }).catch(mayRefuse);
+  } else if (kind === "change") {
+    const order = (await desk.account()).open_orders.at(-1);
+    const at_price = (order?.limit_price ?? order?.stop_price ?? 100) * distance;
+    if (order)
+      await desk
+        .call("ChangeOrder", { order_id: order.order_id, ...(trigger ? { at_price } : size) })
+        .catch(mayRefuse);
   } else if (kind === "rules") {
     await desk.call("SetRules", { paused: distance < 0.92, max_position: distance / 2 });
   } else if (kind === "funds") {
-    await desk
-      .call("MoveFunds", { amount: dollars })
-      .catch((error) => expect(error).toBeInstanceOf(BullpenError));
+    await desk.call("MoveFunds", { amount: dollars }).catch(mayRefuse);
   } else {
     const [order] = (await desk.account()).open_orders;
     if (order) await desk.call("CancelOrder", { order_id: order.order_id });
@@ -97,6 +127,11 @@ async function expectSoundBooks(desk: TradingDesk) {
   // Events of one instant in different symbols have no order of their own.
   const sorted = (items: object[]) => items.map((item) => JSON.stringify({ ...item, id: 0 })).sort();
   const orders = sorted((await desk.call("ListOrders")).orders);
+  const plans = Map.groupBy((await desk.call("ListOrders")).orders as any[], (order) => order.rebalance_id);
+  for (const [id, ofPlan] of plans) {
+    const needed = ofPlan.filter(({ reason }) => !reason?.includes("did not need"));
+    if (id) expect(new Set(needed.map(({ status, trade }) => `${status} ${trade?.time}`)).size).toBe(1);
+  }
   return {
     ...account,
     holdings: sorted(account.holdings),
@@ -108,6 +143,7 @@ async function expectSoundBooks(desk: TradingDesk) {
 
 test("the books balance and never go negative, and ticking daily equals catching up", async () => {
   const seen = new Set<string>();
+  const reached: string[] = [];
   const markets = fc.array(fc.array(dayOfPrices, { minLength: DATES.length, maxLength: DATES.length }), {
     minLength: 3,
     maxLength: 3,
@@ -137,9 +173,12 @@ test("the books balance and never go negative, and ticking daily equals catching
         .join()
         .matchAll(/"(type|status)":"\w+"/g))
         seen.add(kind);
+      reached.push(...caughtUp.orders);
     },
   );
   await fc.assert(property, { seed: 5, numRuns: Number(process.env.PROPERTY_RUNS ?? 30) });
   // Six types of entry and four states of an order: the sequences did reach what they are meant to test.
   expect(seen.size).toBe(10);
+  for (const sign of [/"filled".*rebalance_id/, /"filled".*exit_of/, /"filled".*trail_percent/, /It expired/])
+    expect(reached).toContainEqual(expect.stringMatching(sign));
 });

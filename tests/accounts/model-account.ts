@@ -12,6 +12,12 @@ export interface ModelOrder {
   amount?: number | undefined;
   limit?: Big | undefined;
   stop?: Big | undefined;
+  /** The fraction of the highest price that a trailing stop stays at, and the highest price of the day. */
+  trail?: { keeps: Big; dayHigh: number } | undefined;
+  /** A bracket's prices. Its exits name the buy as their `entry`. */
+  exits?: { limit: Big; stop: Big } | undefined;
+  entry?: ModelOrder;
+  lastDate?: string | undefined;
   /** Its status, or what it traded. */
   outcome: string;
 }
@@ -31,9 +37,9 @@ export class ModelAccount {
     return this.held.get(symbol) ?? Big(0);
   }
 
-  /** The shares that no sale but a stop loss is waiting for. */
+  /** The shares that no sale but a stop loss or an exit is waiting for. */
   freeShares(symbol: string): Big {
-    const sales = this.#open(symbol).filter(({ side, stop }) => side === "sell" && !stop);
+    const sales = this.#open(symbol).filter(({ side, stop, entry }) => side === "sell" && !stop && !entry);
     return sales.reduce((free, { quantity }) => free.minus(quantity!), this.sharesOf(symbol));
   }
 
@@ -43,6 +49,7 @@ export class ModelAccount {
       order.quantity &&= shares(order.quantity.times(factor));
       order.limit &&= order.limit.div(factor);
       order.stop &&= order.stop.div(factor);
+      order.exits &&= { limit: order.exits.limit.div(factor), stop: order.exits.stop.div(factor) };
     }
   }
 
@@ -53,16 +60,41 @@ export class ModelAccount {
   }
 
   /** The market is at this price: after a jump, or after it has passed every price since the last. */
-  trade(symbol: string, price: number, how: "jump" | "slide"): void {
+  trade(symbol: string, price: number, how: "jump" | "slide", among = this.#open(symbol)): void {
     const first = (order: ModelOrder) => (order.side === "buy" ? 0 : -1 - Number(order.stop ?? 0));
-    for (const order of this.#open(symbol).sort((a, b) => first(a) - first(b))) {
+    for (const order of among.sort((a, b) => first(a) - first(b))) {
       const { side, limit, stop } = order;
       const direction = side === "buy" ? 1 : -1;
       const isMet = limit
         ? spread(side, price).cmp(limit) !== direction
         : !stop || stop.cmp(price) !== direction;
+      if (order.trail) order.trail.dayHigh = Math.max(order.trail.dayHigh, price);
       if (order.outcome !== "open" || !isMet) continue;
       this.#fill(order, how === "jump" ? spread(side, price) : (limit ?? spread(side, stop ?? price)));
+      if (!order.exits) continue;
+      const exit = { side: "sell", symbol, quantity: order.quantity, entry: order, outcome: "open" } as const;
+      const exits = [
+        { ...exit, stop: order.exits.stop },
+        { ...exit, limit: order.exits.limit },
+      ];
+      this.orders.push(...exits);
+      this.trade(symbol, price, how, exits);
+    }
+  }
+
+  /** Trailing stops rise at the open and at the close, and the close may be below the new stop. */
+  raiseStops(symbol: string, price: number): void {
+    for (const order of this.#open(symbol)) {
+      const raised = order.trail?.keeps.times(order.trail.dayHigh);
+      if (raised?.gt(order.stop!)) order.stop = raised;
+    }
+    this.trade(symbol, price, "slide");
+  }
+
+  endDay(date: string): void {
+    for (const order of this.orders) {
+      if (order.trail) order.trail.dayHigh = 0;
+      if (order.outcome === "open" && order.lastDate === date) order.outcome = "cancelled";
     }
   }
 
@@ -74,10 +106,13 @@ export class ModelAccount {
     this.cash = this.cash.minus(total.times(sign));
     this.held.set(symbol, this.sharesOf(symbol).plus(quantity.times(sign)));
     order.outcome = `${quantity.toFixed()} for ${total.toFixed(2)}`;
+    for (const other of this.#open(symbol))
+      if (order.entry && other.entry === order.entry) other.outcome = "cancelled";
     for (const sale of this.#open(symbol)
       .filter((other) => other.side === "sell")
       .reverse()) {
-      const room = sale.stop ? this.sharesOf(symbol) : this.freeShares(symbol).plus(sale.quantity!);
+      const room =
+        sale.stop || sale.entry ? this.sharesOf(symbol) : this.freeShares(symbol).plus(sale.quantity!);
       if (room.lte(0)) sale.outcome = "cancelled";
       else if (room.lt(sale.quantity!)) sale.quantity = room;
     }

@@ -35,10 +35,13 @@ const step = fc.record({
   day,
   slot: fc.nat(3),
   symbol: fc.constantFrom(...SYMBOLS),
-  kind: fc.constantFrom("buy", "buy", "sell", "sell", "sell", "cancel", "cancel", "transfer"),
+  kind: fc.constantFrom("buy", "buy", "sell", "sell", "sell", "cancel", "cancel", "transfer", "change"),
   type: fc.constantFrom("market", "limit", "stop"),
   distance: percent(1, 8),
   size: fc.integer({ min: 1, max: 40 }),
+  /** It makes a buy a bracket, and a stop loss a trailing one. */
+  isGuarded: fc.boolean(),
+  lifeDays: fc.option(fc.integer({ min: 1, max: 5 }), { freq: 2, nil: undefined }),
 });
 const scenario = fc.record({
   companies: fc.tuple(company, company, company),
@@ -115,60 +118,106 @@ function scriptOf(companies: Company[]): Script {
   };
 }
 
-type Move = { time: number } & ({ order: object } | { cancel: number } | { transfer: number });
+type Move = { time: number } & (
+  | { order: object }
+  | { cancel: number }
+  | { transfer: number }
+  | { change: number; terms: object }
+);
 
-/** Runs the model through the days. Gives it, and the requests that it decided to make. */
+type Step = Omit<Value<typeof step>, "slot">;
+
+/** The order that a step makes, and the request for it. A sale of shares that are not free makes none. */
+function orderFor(model: ModelAccount, given: Step, price: number, isAway: boolean) {
+  const { day, symbol, kind, type, distance, size, isGuarded, lifeDays } = given;
+  // In an outage the account cannot know its shares or the price, which only a buy by amount can do without.
+  const side = isAway ? "buy" : (kind as "buy" | "sell");
+  const isPlain = isAway || symbol === "LATE";
+  const terms = isPlain ? "market" : type;
+  const level = Big(price)
+    .times(1 + ((terms === "limit") === (side === "buy") ? -distance : distance))
+    .round(2);
+  const room = terms === "stop" ? model.sharesOf(symbol) : model.freeShares(symbol);
+  const quantity = symbol === "LATE" && side === "sell" ? 1 : size;
+  if (side === "sell" && room.lt(quantity)) return undefined;
+  const order: ModelOrder = {
+    side,
+    symbol,
+    ...(isAway ? { amount: size * 100 } : { quantity: Big(quantity) }),
+    limit: terms === "limit" ? level : undefined,
+    stop: terms === "stop" ? level : undefined,
+    lastDate: lifeDays && terms !== "market" ? DATES[day + lifeDays] : undefined,
+    outcome: "open",
+  };
+  const { amount, limit: limit_price, stop: stop_price, lastDate: expires } = order;
+  const request = { side, symbol, quantity: order.quantity, amount, limit_price, stop_price, expires };
+  if (isGuarded && side === "sell" && terms === "stop") {
+    order.trail = { keeps: Big(1).minus(distance), dayHigh: price };
+    order.stop = order.trail.keeps.times(price);
+    Object.assign(request, { stop_price: undefined, trail_percent: Big(distance).times(100) });
+  } else if (isGuarded && side === "buy" && !isPlain && terms !== "stop") {
+    const entry = order.limit ?? Big(price);
+    order.exits = { limit: entry.times(1.05).round(2), stop: entry.times(0.96).round(2) };
+    Object.assign(request, { take_profit: order.exits.limit, stop_loss: order.exits.stop });
+  }
+  return { order, request: JSON.parse(JSON.stringify(request)) };
+}
+
+/** Runs the model through the days. Gives it, its own orders, and the requests that it decided to make. */
 function runModel({ companies, steps }: Value<typeof scenario>, script: Script) {
   const model = new ModelAccount(CASH);
+  const placed: ModelOrder[] = [];
   const moves: Move[] = [];
   const latest = new Map<string, number>();
-  function take(
-    { symbol, kind, type, distance, size }: Omit<Value<typeof step>, "day" | "slot">,
-    time: number,
-    isOpen: boolean,
-  ) {
+  function take(given: Step, time: number, isOpen: boolean) {
+    const { symbol, kind, distance, size } = given;
     if (kind === "transfer") {
       model.cash = model.cash.plus((size - 20.5) * 100);
       moves.push({ time, transfer: (size - 20.5) * 100 });
     } else if (kind === "cancel") {
-      const order = model.orders.at(-1 - (size % 4));
+      const order = placed.at(-1 - (size % 4));
       if (order?.outcome === "open") order.outcome = "cancelled";
-      if (order) moves.push({ time, cancel: model.orders.indexOf(order) });
-    } else {
-      // In an outage the account cannot know its shares or the price, which only a buy by amount can do without.
-      const isAway = script.isThrottled!(symbol, time);
-      const [side, price] = [isAway ? "buy" : (kind as "buy" | "sell"), latest.get(symbol)!];
-      if (symbol === "LATE" && !isOpen) return;
-      const terms = isAway || symbol === "LATE" ? "market" : type;
-      const level = Big(price)
-        .times(1 + ((terms === "limit") === (side === "buy") ? -distance : distance))
-        .round(2);
-      const room = terms === "stop" ? model.sharesOf(symbol) : model.freeShares(symbol);
-      const quantity = symbol === "LATE" && side === "sell" ? 1 : size;
-      if (side === "sell" && room.lt(quantity)) return;
-      const order: ModelOrder = {
-        side,
-        symbol,
-        ...(isAway ? { amount: size * 100 } : { quantity: Big(quantity) }),
-        limit: terms === "limit" ? level : undefined,
-        stop: terms === "stop" ? level : undefined,
-        outcome: "open",
-      };
-      const { amount, limit: limit_price, stop: stop_price } = order;
+      if (order) moves.push({ time, cancel: placed.indexOf(order) });
+    } else if (kind === "change") {
+      const order = placed.findLast(
+        ({ side, limit, exits, outcome }) => side === "buy" && limit && !exits && outcome === "open",
+      );
+      if (!order || script.isThrottled!(order.symbol, time)) return;
+      Object.assign(order, {
+        quantity: Big(size),
+        limit: Big(latest.get(order.symbol)!)
+          .times(1 - distance)
+          .round(2),
+      });
       moves.push({
         time,
-        order: JSON.parse(
-          JSON.stringify({ side, symbol, quantity: order.quantity, amount, limit_price, stop_price }),
-        ),
+        change: placed.indexOf(order),
+        terms: { quantity: size, limit_price: String(order.limit) },
       });
-      model.orders.push(order);
-      if (isOpen) model.trade(symbol, price, "jump");
+    } else if (symbol !== "LATE" || isOpen) {
+      const made = orderFor(model, given, latest.get(symbol)!, script.isThrottled!(symbol, time));
+      if (!made) return;
+      moves.push({ time, order: made.request });
+      placed.push(made.order);
+      model.orders.push(made.order);
+      if (isOpen) model.trade(symbol, latest.get(symbol)!, "jump");
+      else if (made.order.trail) made.order.trail.dayHigh = 0;
     }
   }
   for (const [index, date] of DATES.entries()) {
     const takeSteps = (slot: number) => {
       const opening = SYMBOLS.map(
-        (symbol) => ({ symbol, kind: "buy", type: "market", distance: 0, size: 40 }) as const,
+        (symbol) =>
+          ({
+            symbol,
+            kind: "buy",
+            type: "market",
+            distance: 0,
+            size: 40,
+            day: 0,
+            isGuarded: false,
+            lifeDays: undefined,
+          }) as const,
       );
       const due =
         index === 0 && slot === 1 ? opening : steps.filter((one) => one.day === index && one.slot === slot);
@@ -183,12 +232,14 @@ function runModel({ companies, steps }: Value<typeof scenario>, script: Script) 
           if (point === 0 && one.day === index) model.dividend(symbol, perShareOf(number));
         latest.set(symbol, script.prices[symbol]![date]![point]!);
         model.trade(symbol, latest.get(symbol)!, point === 0 ? "jump" : "slide");
+        if (point % 3 === 0) model.raiseStops(symbol, latest.get(symbol)!);
       }
+      if (point === 3) model.endDay(date);
       if (point > 0) takeSteps(point);
     }
   }
   for (const symbol of SYMBOLS) model.trade(symbol, latest.get(symbol)!, "jump");
-  return { model, moves };
+  return { model, placed, moves };
 }
 
 async function runProduct(script: Script, moves: Move[], looksOften: boolean) {
@@ -203,6 +254,8 @@ async function runProduct(script: Script, moves: Move[], looksOften: boolean) {
       if ("order" in move)
         ids.push((await desk.call("PlaceOrder", { ...move.order, rationale: "Chance." })).order_id);
       else if ("cancel" in move) await desk.call("CancelOrder", { order_id: ids[move.cancel] });
+      else if ("change" in move)
+        await desk.call("ChangeOrder", { order_id: ids[move.change], ...move.terms });
       else await desk.call("MoveFunds", { amount: move.transfer });
     }
   }
@@ -223,11 +276,11 @@ test("whatever the provider does and whenever the server looks, the account ends
   const seen: string[] = [];
   const property = fc.asyncProperty(scenario, async (given) => {
     const script = scriptOf(given.companies);
-    const { model, moves } = runModel(given, script);
+    const { model, placed, moves } = runModel(given, script);
     const [seldom, often] = [await runProduct(script, moves, false), await runProduct(script, moves, true)];
     for (const { books, account } of [seldom, often]) {
       expect(books).toEqual({
-        outcomes: model.orders.map(({ outcome }) => outcome),
+        outcomes: placed.map(({ outcome }) => outcome),
         held: SYMBOLS.map((symbol) => model.sharesOf(symbol).toFixed()),
         cash: model.cash.toFixed(2),
         dividends: model.dividends.toFixed(2),
@@ -237,6 +290,8 @@ test("whatever the provider does and whenever the server looks, the account ends
       );
     }
     seen.push(...often.notes, ...often.books.outcomes);
+    for (const { entry, trail, outcome } of model.orders)
+      if (outcome.includes(" for ")) seen.push(entry ? "exit filled" : trail ? "trail filled" : "");
   });
   await fc.assert(property, {
     seed: 13,
@@ -244,7 +299,14 @@ test("whatever the provider does and whenever the server looks, the account ends
     endOnFailure: true,
   });
   // The scenarios did reach the corrections that they are meant to test.
-  for (const sign of ["its date has moved", "likely a spin-off", "cancelled", "open"]) {
+  for (const sign of [
+    "its date has moved",
+    "likely a spin-off",
+    "cancelled",
+    "open",
+    "exit filled",
+    "trail filled",
+  ]) {
     expect(seen.join()).toContain(sign);
   }
 });

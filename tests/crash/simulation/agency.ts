@@ -13,7 +13,7 @@ const callOutside = defineTool({
     (await fetch(OUTSIDE_URL, { method: "POST", body: label, signal })).text(),
 });
 
-const TOOLS_USED = ["get_quote", "buy_shares"];
+const TOOLS_USED = ["get_quote", "buy_shares", "rebalance"];
 const tools = [
   ...[...marketTools, ...accountTools].filter(({ name }) => TOOLS_USED.includes(name)),
   callOutside,

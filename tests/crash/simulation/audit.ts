@@ -6,7 +6,7 @@ import { isFinished, type Task, taskRecords, threadRecords } from "../../../func
 import { usedOf } from "../../../functions/engine/usage.ts";
 import { slots } from "../../../functions/plugins/keys/slots.ts";
 import { dayCounter, readCounter } from "../../../functions/plugins/keys/spending.ts";
-import { decimal, sum } from "../../../functions/plugins/market/decimal.ts";
+import { sum } from "../../../functions/plugins/market/decimal.ts";
 import { accountRecords, ledgerRecords } from "../../../functions/plugins/trading/ledger/records.ts";
 import { STORE_DOWN } from "./faulty-store.ts";
 import { answerTo } from "./network.ts";
@@ -80,6 +80,11 @@ function toldTheTruth(world: World, move: Move, told: string, subject: Task | un
         (status !== "rejected" || mayBeRejected)
       );
     }
+    case "rebalance":
+    case "bracket": {
+      const [first] = observer.wholePlans.ordersOf(move.label);
+      return first ? /"status":"(filled|awaiting_approval)"/.test(told) : told.includes(STORE_DOWN);
+    }
     case "limit order":
       if (observer.orders.get(move.label)?.status === "rejected") return told.includes('"status":"rejected"');
       return told.includes(observer.orders.get(move.label)?.id ?? STORE_DOWN);
@@ -107,11 +112,16 @@ async function auditBooks(world: World): Promise<void> {
   const ledger = (await database.scan(ledgerRecords, EVERYTHING)).records;
   world.check(ledger.length === observer.entries.length, "a ledger entry was overwritten");
   for (const account of (await database.scan(accountRecords, EVERYTHING)).records) {
-    const cash = sum(ledger.map((entry) => entry.cash)).plus(account.start.cash);
-    const shares = sum(ledger.map((entry) => entry.shares?.quantity ?? 0));
-    const held = decimal(account.positions[0]?.quantity ?? 0);
+    const own = ledger.filter(({ accountId }) => accountId === account.id);
+    const cash = sum(own.map((entry) => entry.cash)).plus(account.start.cash);
     world.check(cash.eq(account.cash), `the ledger sums to $${cash}, and the account has $${account.cash}`);
-    world.check(shares.eq(held), `the ledger sums to ${shares} shares, and the account has ${held}`);
+    for (const { symbol, quantity } of account.positions) {
+      const shares = sum(own.map((entry) => (entry.shares?.symbol === symbol ? entry.shares.quantity : 0)));
+      world.check(
+        shares.eq(quantity),
+        `the ledger sums to ${shares} ${symbol}, and the account has ${quantity}`,
+      );
+    }
   }
 }
 

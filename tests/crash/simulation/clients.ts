@@ -1,5 +1,4 @@
-// Callers that do as the manual says: they repeat a request of unknown outcome only with its request_id.
-import { sleep } from "../../../functions/core/clock.ts";
+import { Caller } from "./caller.ts";
 import type { Cluster } from "./cluster.ts";
 import { buyOrder } from "./network.ts";
 import { isWithin, makePlan } from "./plans.ts";
@@ -7,34 +6,32 @@ import type { World } from "./world.ts";
 
 export class Client {
   readonly #world: World;
-  readonly #cluster: Cluster;
+  readonly #caller: Caller;
   readonly #job: string;
-  readonly #conversation: string;
   #taskId: string | undefined;
   #tradesAtCancel: string | undefined;
 
   constructor(world: World, cluster: Cluster, job: string) {
     this.#world = world;
-    this.#cluster = cluster;
     this.#job = job;
-    this.#conversation = world.dice.pick(["first", "first", "second"]);
+    this.#caller = new Caller(world, cluster, world.dice.pick(["first", "first", "second"]));
   }
 
   async run(): Promise<void> {
     const { dice } = this.#world;
-    await this.#pause(1000);
+    await this.#caller.pause(1000);
     if (dice.chance(0.15)) return this.#placeOrder();
     this.#taskId = await this.#send();
     if (!this.#taskId) return;
     if (dice.chance(0.3)) await this.#cancel();
-    let task = await this.#insist("GetResponse", { task_id: this.#taskId });
-    while (!task.finished_at) task = await this.#insist("GetResponse", { task_id: this.#taskId });
+    let task = await this.#caller.insist("GetResponse", { task_id: this.#taskId });
+    while (!task.finished_at) task = await this.#caller.insist("GetResponse", { task_id: this.#taskId });
   }
 
   /** Once all work has ended. */
   async review(): Promise<void> {
     if (!this.#taskId) return;
-    this.#checkReceipts(await this.#insist("GetResponse", { task_id: this.#taskId }), "GetResponse");
+    this.#checkReceipts(await this.#caller.insist("GetResponse", { task_id: this.#taskId }), "GetResponse");
     const unchanged = (this.#tradesAtCancel ?? this.#ledger()) === this.#ledger();
     this.#world.check(unchanged, `${this.#job} traded after CancelTask had answered`);
     for (const [label, { status }] of this.#world.observer.orders) {
@@ -44,7 +41,12 @@ export class Client {
   }
 
   async #placeOrder(): Promise<void> {
-    const order = await this.#sendOnce("PlaceOrder", { side: "buy", ...buyOrder(this.#job) }, "order_id");
+    const order = await this.#caller.sendOnce(
+      "PlaceOrder",
+      { side: "buy", ...buyOrder(this.#job) },
+      this.#job,
+      "order_id",
+    );
     const filled = order.status === "filled" && this.#ledger() === this.#job;
     this.#world.check(filled, `${this.#job} was ${order.status}, and the ledger has [${this.#ledger()}]`);
   }
@@ -62,31 +64,18 @@ export class Client {
       ...(action === "SendMessage" && { recipient }),
     };
     const task = await (dice.chance(0.75)
-      ? this.#sendOnce(action, input, "task_id")
-      : this.#cluster.request(action, input, this.#conversation));
+      ? this.#caller.sendOnce(action, input, this.#job, "task_id")
+      : this.#caller.request(action, input));
     const stored = !task?.task_id || this.#world.observer.tasks.has(task.task_id);
     this.#world.check(stored, `${this.#job} was accepted and not stored`);
     return task?.task_id;
   }
 
-  /** Sends with a request_id, and at times again: at the same moment, or a while later. */
-  async #sendOnce(action: string, input: object, idField: string) {
-    const { dice, faults } = this.#world;
-    const send = () => this.#insist(action, { ...input, request_id: this.#job });
-    if (dice.chance(0.7)) return send();
-    faults.saw("request_id repeated");
-    const [first, second] = await Promise.all([send(), this.#pause(dice.pick([1, 3000])).then(send)]);
-    // A refusal stores nothing, so the other of the two may have been accepted.
-    if (!first[idField] || !second[idField]) return first[idField] ? first : second;
-    this.#world.check(first[idField] === second[idField], `a repeat of ${this.#job} got another ${idField}`);
-    return first;
-  }
-
   async #cancel(): Promise<void> {
     const { dice, faults, plans } = this.#world;
-    await this.#pause(dice.pick([50, 1000, 8000]));
+    await this.#caller.pause(dice.pick([50, 1000, 8000]));
     plans.get(this.#job)!.cancelAsked = true;
-    const task = await this.#insist("CancelTask", { task_id: this.#taskId });
+    const task = await this.#caller.insist("CancelTask", { task_id: this.#taskId });
     this.#world.note(`CancelTask answered for ${this.#job}: ${task.status}`);
     if (task.status === "completed") faults.saw("cancelled after its end");
     this.#checkReceipts(task, "CancelTask");
@@ -108,17 +97,5 @@ export class Client {
       .filter((label) => isWithin(label, this.#job))
       .sort()
       .join();
-  }
-
-  async #insist(action: string, input: object) {
-    for (;;) {
-      const reply = await this.#cluster.request(action, input, this.#conversation);
-      if (reply) return reply;
-      await this.#pause(2000);
-    }
-  }
-
-  #pause(atMostMs: number): Promise<void> {
-    return sleep(this.#world.timeline, this.#world.dice.between(1, atMostMs));
   }
 }

@@ -25,6 +25,24 @@ export const buyOrder = (label: string) => ({
   rationale: label,
 });
 
+export const rebalanceOf = (label: string) => ({
+  targets: [
+    { symbol: "AMZN", weight: 0.1 },
+    { symbol: "AAPL", weight: 0.3 },
+    { symbol: "SPY", weight: 0.5 },
+  ],
+  rationale: label,
+});
+
+/** Its exits are out of the market's reach. */
+export const bracketOf = (label: string) => ({
+  symbol: "KO",
+  quantity: 2,
+  take_profit: 100_000,
+  stop_loss: 1,
+  rationale: label,
+});
+
 export function simulatedFetch(world: World, life: Life): typeof fetch {
   const { dice, faults } = world;
   return async (url, init) => {
@@ -94,6 +112,10 @@ function callFor(move: Move, outputs: readonly string[]): ScriptedCall {
       return ["buy_shares", buyOrder(move.label)];
     case "limit order":
       return ["buy_shares", { ...buyOrder(move.label), limit_price: 1 }];
+    case "rebalance":
+      return ["rebalance", rebalanceOf(move.label)];
+    case "bracket":
+      return ["buy_shares", bracketOf(move.label)];
     case "own order":
       return ["PlaceOrder", { side: "buy", ...buyOrder(move.label) }];
     case "repeat":

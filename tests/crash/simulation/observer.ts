@@ -17,6 +17,7 @@ import type { Transaction } from "../../../functions/store/store.ts";
 import { recordsPut } from "../writes.ts";
 import type { CommitKind } from "./faults.ts";
 import { isWithin } from "./plans.ts";
+import { INVESTOR, WholePlans } from "./whole-plans.ts";
 import type { World } from "./world.ts";
 
 export interface Commit {
@@ -36,11 +37,13 @@ export class Observer {
   readonly orders = new Map<string, Order>();
   /** How often each task's lease has been taken from a worker since its last step was stored. */
   readonly takeovers = new Map<string, number>();
+  readonly wholePlans: WholePlans;
   readonly #steps = new Map<string, Step>();
   readonly #world: World;
 
   constructor(world: World) {
     this.#world = world;
+    this.wholePlans = new WholePlans(world);
   }
 
   /** What a transaction would commit; nothing if it leaves tasks, orders and budgets alone. */
@@ -57,8 +60,13 @@ export class Observer {
   }
 
   committed(commit: Commit): void {
-    for (const entry of commit.entries) this.#filled(entry);
-    for (const order of commit.orders) this.#orderStored(order);
+    if (commit.orders.some(({ accountName }) => accountName === INVESTOR)) {
+      this.wholePlans.committed(commit);
+      this.entries.push(...commit.entries);
+    } else {
+      for (const entry of commit.entries) this.#filled(entry);
+      for (const order of commit.orders) this.#orderStored(order);
+    }
     for (const step of commit.steps) this.#stepStored(step);
     for (const task of commit.tasks) this.#taskStored(task, commit.kind);
     for (const task of commit.tasks) {

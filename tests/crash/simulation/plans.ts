@@ -3,7 +3,7 @@ import type { World } from "./world.ts";
 
 /** One tool call that a task is to make, once. */
 export type Move =
-  | { kind: "buy" | "limit order" | "own order" | "outside"; label: string }
+  | { kind: "buy" | "limit order" | "own order" | "outside" | "rebalance" | "bracket"; label: string }
   /** It orders again what the move with the label `of` did. */
   | { kind: "repeat"; label: string; of: string }
   | { kind: "tool" | "message"; label: string; to: string }

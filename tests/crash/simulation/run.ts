@@ -3,6 +3,7 @@ import { audit } from "./audit.ts";
 import { Client } from "./clients.ts";
 import { Cluster } from "./cluster.ts";
 import { STORM_MS } from "./faults.ts";
+import { Investor } from "./investor.ts";
 import { World } from "./world.ts";
 // The product loads this on first use, which takes real time that virtual time would not wait for.
 import "openai";
@@ -17,7 +18,10 @@ export async function runSeed(seed: number): Promise<World> {
   const cluster = new Cluster(world);
   await cluster.startServer();
   await cluster.startServer();
-  const clients = Array.from({ length: dice.between(1, 3) }, (_, n) => new Client(world, cluster, `job${n}`));
+  const clients = [
+    ...Array.from({ length: dice.between(1, 3) }, (_, n) => new Client(world, cluster, `job${n}`)),
+    ...(dice.chance(0.15) ? [new Investor(world, cluster)] : []),
+  ];
 
   async function runAll(work: readonly Promise<void>[]): Promise<boolean> {
     let waiting = work.length;

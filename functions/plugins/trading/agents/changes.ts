@@ -132,7 +132,14 @@ export function receiptsOf({ note: _, ...order }: OrderView & { note?: string | 
 async function orderInReach(context: Context, ref: AccountRef, orderId: string): Promise<Order> {
   const account = await context.use(accountsService).load(ref);
   const order = account.waiting.find(({ id }) => id === orderId);
-  if (!order) throw new BullpenError("not_found", "This account has no such open order. It may have filled.");
+  if (!order) {
+    const exits = account.waiting.filter(({ exitOf }) => exitOf === orderId);
+    const named = exits.map(({ id, stopPrice }) => `${id} (${stopPrice ? "stop loss" : "take-profit"})`);
+    const message = exits.length
+      ? `That buy has filled. Its open exits are ${named.join(" and ")}.`
+      : "This account has no such open order. It may have filled.";
+    throw new BullpenError("not_found", message);
+  }
   if (context.task)
     for (const one of ordersWith(account, order)) checkOrderChange(actorOf(context.task), one);
   return order;

@@ -69,7 +69,7 @@ function fromFields(given: Record<string, unknown>, context: z.RefinementCtx) {
     context.addIssue({ code: "custom", path: ["size"], message: "give shares or dollars, not both" });
   const names = (kind: string, field: unknown) =>
     isGiven(field) || String(order.price).toLowerCase().includes(kind);
-  if (names("limit", limit_price) && names("stop", stop_price))
+  if (names("limit", limit_price) && (names("stop", stop_price) || names("trail", order.trail_percent)))
     context.addIssue({ code: "custom", path: ["price"], message: "the call has both a limit and a stop" });
   if (isGiven(quantity) || isGiven(amount) || isGiven(order.trail_percent)) order.price ??= "market";
   if (typeof order.size === "number") order.size = digits(order.size);

@@ -70,9 +70,9 @@ function refuseUnsettled(order: Order, facts: Facts): void {
 
 function newTerms(order: Order, change: OrderChange): Partial<Order> {
   const { quantity, amount, trailPercent } = change;
-  // On a bracket's exit, the name that its price was given under still means that price.
-  const asExit = order.exitOf ? change : {};
-  const asBuy = order.exitOf ? {} : change;
+  // On a sale, a bracket's names for its two prices can only mean the sale's own limit or stop.
+  const asExit = order.side === "sell" ? change : {};
+  const asBuy = order.side === "buy" ? change : {};
   const stopPrice = change.stopPrice ?? asExit.stopLoss;
   if (stopPrice && trailPercent) refuse("Give a stop price or a trail_percent, not both.");
   return {

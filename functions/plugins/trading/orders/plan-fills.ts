@@ -74,12 +74,21 @@ export function firstCommonPrices(ticks: ReadonlyMap<string, readonly Tick[]>, f
   return undefined;
 }
 
-/** An estimate may change its size or side, or be dropped, and a symbol that had no order may get one. */
-export function fillPlan(books: Books, lead: Order, prices: readonly LegPrice[], time: number): void {
+/**
+ * An estimate may change its size or side, or be dropped, and a symbol that had no order may get one. The plan
+ * may spend the cash that was surely free by `cashAt`.
+ */
+export function fillPlan(
+  books: Books,
+  lead: Order,
+  prices: readonly LegPrice[],
+  time: number,
+  cashAt = time,
+): void {
   const { account } = books;
   const estimates = ordersWith(account, lead);
   const isOther = (order: Order) => order.planId !== lead.id;
-  const trades = tradesAt({ ...account, waiting: account.waiting.filter(isOther) }, lead, prices, time);
+  const trades = tradesAt({ ...account, waiting: account.waiting.filter(isOther) }, lead, prices, cashAt);
   if (!trades.length) {
     lapseOrder(
       books,

@@ -201,7 +201,8 @@ function start(books: Books, lead: Order, pricings: Pricings, facts: Facts): voi
       price,
       source: quote?.source ?? "",
     }));
-    fillPlan(books, lead, prices, facts.now);
+    // Every fill in the books came before this moment, even one whose bar has not ended.
+    fillPlan(books, lead, prices, facts.now, Number.POSITIVE_INFINITY);
     return;
   }
   const times = [...pricings].map(([symbol, pricing]) => timesToWait({ symbol }, pricing, facts));

@@ -79,7 +79,7 @@ export function rebalanceSizes(portfolio: Portfolio, limits: SizeLimits = {}): P
     .map(([symbol, goal]) => ({ symbol, dollars: goal.minus(values.get(symbol) ?? 0) }))
     .filter(({ dollars }) => dollars.gte(1));
   const spendable = sum([cash.minus(heldBack), ...sales.map(({ total }) => total)]);
-  const buys = scaledTo(spendable, trim("buy", shortfalls))
+  const buys = trim("buy", scaledTo(spendable, shortfalls))
     .filter(({ dollars }) => dollars.gte(1))
     .map(({ symbol, dollars }): PlannedTrade => {
       const amount = dollars.round(2);
