@@ -189,6 +189,17 @@ describe("with the market closed", () => {
     expect((await desk.transactions())[1]).toMatchObject({ side: "sell", price: "1297.40" });
   });
 
+  test("money that comes in during an outage is no part of a plan that had filled by then", async () => {
+    const script: Script = { prices: { AAA: { [FRIDAY]: [100], [MONDAY]: [100] } } };
+    const desk = scriptedDesk(script, SATURDAY);
+    await rebalance(desk, { AAA: 0.5 });
+    script.isThrottled = () => true;
+    desk.goTo(MONDAY);
+    await desk.call("MoveFunds", { amount: 5000 });
+    script.isThrottled = () => false;
+    expect((await desk.account()).cash).toBe("10000.00");
+  });
+
   test.for([false, true])(
     "an outage of one symbol delays all of it, also if it is cancelled then: %s",
     async (cancels) => {

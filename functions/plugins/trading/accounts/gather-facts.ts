@@ -72,10 +72,15 @@ export async function gatherFacts(
   return facts;
 }
 
-/** While one symbol of a plan cannot be settled, the plan may have traded the others, so they wait too. */
+/**
+ * Any order that cannot be settled may have changed the cash or the shares by which a plan is sized. The plan
+ * then waits, and so do all its symbols, which it may have traded.
+ */
 function holdPlansInOutage(fillable: readonly Order[], facts: Facts): void {
   const legs = fillable.filter(({ planId }) => planId);
-  const outage = legs.map(({ symbol }) => whyOutOfDate(facts, symbol)).find((failure) => failure?.retryable);
+  const outage = fillable
+    .map(({ symbol }) => whyOutOfDate(facts, symbol))
+    .find((failure) => failure?.retryable);
   if (!outage) return;
   const held = legs.filter(({ symbol }) => !whyOutOfDate(facts, symbol));
   facts.bars = new Map([...facts.bars, ...held.map(({ symbol }) => [symbol, outage] as const)]);

@@ -3,6 +3,8 @@ import { plus, positionIn } from "./balance.ts";
 import type { Account, Entry, Order, Position, StrategyVersion } from "./records.ts";
 
 const RECENT_KEYS = 10;
+/** Past this many, a move of cash is added to the last, so that the record stays small. */
+const MAX_CASH_MOVES = 20;
 
 export type Unfilled = "rejected" | "cancelled";
 
@@ -36,6 +38,7 @@ export class Books {
     const { account } = this;
     const { shares } = details;
     account.cash = plus(account.cash, cash);
+    this.#tellPlans(time, String(cash));
     if (flow) account.contributed = plus(account.contributed, flow);
     if (type === "dividend") account.dividends &&= plus(account.dividends, cash);
     if (shares) {
@@ -110,6 +113,15 @@ export class Books {
     const position = positionIn(this.account, symbol);
     if (!position) throw new Error("An entry or order names a symbol that its account does not follow.");
     return position;
+  }
+
+  #tellPlans(time: number, cash: string): void {
+    for (const { plan, barsFrom } of [...this.account.waiting, ...this.account.withdrawn]) {
+      if (!plan || barsFrom === undefined || time <= barsFrom || cash === "0") continue;
+      const moves = plan.cashMoves ?? [];
+      const last = moves.length >= MAX_CASH_MOVES ? moves.pop() : undefined;
+      plan.cashMoves = [...moves, { time, cash: plus(last?.cash ?? "0", cash) }];
+    }
   }
 
   #identity(number: number) {

@@ -28,6 +28,8 @@ const plan = z.object({
   /** The dollars that were counted against its task's limits when it was placed. */
   counted: z.object({ buy: amount, sell: amount }),
   isApproved: z.boolean().optional(),
+  /** Cash that has moved since it could first fill. If its prices come late, it is sized without what came after them. */
+  cashMoves: z.array(z.object({ time: z.number(), cash: amount })).optional(),
 });
 
 export const orderSchema = motive.extend({

@@ -123,7 +123,7 @@ export function fillPlan(
 
 /** `rest` is the account without the plan's own orders. What was bought since the plan was placed is left alone. */
 function tradesAt(rest: Account, lead: Order, legPrices: readonly LegPrice[], time: number): PlannedTrade[] {
-  const { legs = [], isApproved } = lead.plan ?? {};
+  const { legs = [], cashMoves = [], isApproved } = lead.plan ?? {};
   const prices = new Map(legPrices.map(({ symbol, price }) => [symbol, price]));
   const positions = rest.positions.map((position) => ({
     ...position,
@@ -145,9 +145,11 @@ function tradesAt(rest: Account, lead: Order, legPrices: readonly LegPrice[], ti
     const allowed = free.map((move) => withinRules(side, move));
     return taskBudgets(lead, side).reduce((kept, budget) => scaledTo(budget, kept), allowed);
   };
-  const cash = decimal(account.cash);
+  const later = sum(cashMoves.filter((move) => move.time > time).map((move) => move.cash));
+  const cash = decimal(account.cash).minus(later);
   const holdings = new Map(legs.map(({ symbol }) => [symbol, sharesHeld(account, symbol)]));
-  const heldBack = cash.minus(greatest(freeCash(account, time), ZERO));
+  // It may spend only what was free then and is still free now.
+  const heldBack = cash.minus(greatest(freeCash(account, time).minus(greatest(later, ZERO)), ZERO));
   return rebalanceSizes({ cash, holdings, prices, targets: legs }, { heldBack, trim });
 }
 
