@@ -94,6 +94,15 @@ describe("a bracket", () => {
 });
 
 describe("a trailing stop", () => {
+  test("is not set from an old price in an outage", async () => {
+    const script: Script = { prices: { ACME: { [MONDAY]: [100], [TUESDAY]: [70] } } };
+    const desk = scriptedDesk(script, MONDAY);
+    await desk.buy("ACME", 10);
+    desk.goTo(TUESDAY);
+    script.isThrottled = () => true;
+    expect((await desk.sell("ACME", 10, { trail_percent: 10 })).reason).toContain("needs the price");
+  });
+
   test.for([
     ["follows the high and never falls", ["100,150,95,140", "140,140,136,137"], [], ["10 at 135.00"]],
     ["fills at its stop", ["100,150,95,140", "140,140,100,100"], ["sell 10 at 134.73"], []],

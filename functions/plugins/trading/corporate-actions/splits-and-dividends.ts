@@ -107,7 +107,8 @@ export function applySplit(books: Books, past: HoldingEntries, split: Split, tim
 
 /** Adjusts an order's quantity and prices for a split. */
 function splitOrder(order: Order, split: Split, time: number): Order {
-  if (!isInNewShares(order, split, time)) {
+  const wasCancelledBefore = order.cancelledAt !== undefined && order.cancelledAt < time;
+  if (!wasCancelledBefore && !isInNewShares(order, split, time)) {
     order.quantity &&= String(sharesAfter(split, decimal(order.quantity)));
     order.limitPrice &&= priceAfter(split, order.limitPrice);
     order.stopPrice &&= priceAfter(split, order.stopPrice);

@@ -52,9 +52,11 @@ export function appraise(
   const { quote, latest, delay } = pricing;
   order.name = quote?.name ?? positionIn(account, order.symbol)?.name;
   order.quoted = latest;
-  if (order.trailPercent && latest) order.stopPrice ??= stopBelow(latest.price, order.trailPercent);
-  if (order.trailPercent && !order.stopPrice)
-    refuse(`There is no price of ${order.symbol} for the stop to trail.`);
+  if (order.trailPercent && !order.stopPrice) {
+    // The last price that the account saw may be far above the market, and the stop would then sell at once.
+    if (delay || !latest) refuse(`A trailing stop needs the price of ${order.symbol}. ${delay?.message}`);
+    else order.stopPrice = stopBelow(latest.price, order.trailPercent);
+  }
   const fillsNow = quote?.state === "current" && !delay && fillPriceAt(order, quote.price) !== undefined;
   const price = expectedPrice(order, pricing, fillsNow);
   if (!isApproved) {
