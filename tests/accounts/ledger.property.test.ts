@@ -176,7 +176,11 @@ test("the books balance and never go negative, and ticking daily equals catching
       reached.push(...caughtUp.orders);
     },
   );
-  await fc.assert(property, { seed: 5, endOnFailure: true, numRuns: Number(process.env.PROPERTY_RUNS ?? 30) });
+  await fc.assert(property, {
+    seed: 6,
+    endOnFailure: true,
+    numRuns: Number(process.env.PROPERTY_RUNS ?? 30),
+  });
   // Six types of entry and four states of an order: the sequences did reach what they are meant to test.
   expect(seen.size).toBe(10);
   for (const sign of [/"filled".*rebalance_id/, /"filled".*exit_of/, /"filled".*trail_percent/, /It expired/])

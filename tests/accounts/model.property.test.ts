@@ -163,12 +163,10 @@ function orderFor(model: ModelAccount, given: Step, price: number, isAway: boole
   return { order, request: JSON.parse(JSON.stringify(request)) };
 }
 
-/** Runs the model through the days. Gives it, its own orders, and the requests that it decided to make. */
-function runModel({ companies, steps }: Value<typeof scenario>, script: Script) {
-  const model = new ModelAccount(CASH);
+/** Makes the steps in the model, and notes the requests for them. `latest` has each symbol's present price. */
+function stepsIn(model: ModelAccount, script: Script, latest: ReadonlyMap<string, number>) {
   const placed: ModelOrder[] = [];
   const moves: Move[] = [];
-  const latest = new Map<string, number>();
   function take(given: Step, time: number, isOpen: boolean) {
     const { symbol, kind, distance, size } = given;
     if (kind === "transfer") {
@@ -204,6 +202,14 @@ function runModel({ companies, steps }: Value<typeof scenario>, script: Script) 
       else if (made.order.trail) made.order.trail.dayHigh = 0;
     }
   }
+  return { placed, moves, take };
+}
+
+/** Runs the model through the days. Gives it, its own orders, and the requests that it decided to make. */
+function runModel({ companies, steps }: Value<typeof scenario>, script: Script) {
+  const model = new ModelAccount(CASH);
+  const latest = new Map<string, number>();
+  const { placed, moves, take } = stepsIn(model, script, latest);
   for (const [index, date] of DATES.entries()) {
     const takeSteps = (slot: number) => {
       const opening = SYMBOLS.map(

@@ -194,11 +194,8 @@ describe("a change", () => {
     desk.goTo(`${TUESDAY}T23:00:00Z`);
     expect(await desk.account()).toMatchObject({ holdings: [], available_cash: "8100.00" });
     desk.goTo(WEDNESDAY);
-    expect(await desk.call("ChangeOrder", { order_id, limit_price: 50 })).toMatchObject({
-      status: "filled",
-      trade: { quantity: "20", price: "93.186" },
-      note: expect.stringContaining("nothing was changed"),
-    });
+    await expect(desk.call("ChangeOrder", { order_id, limit_price: 50 })).rejects.toThrow("may have filled");
+    expect(await desk.transactions()).toMatchObject([{ quantity: "20", price: "93.186" }]);
   });
 
   test.for([

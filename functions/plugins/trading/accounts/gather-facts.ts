@@ -74,15 +74,15 @@ export async function gatherFacts(
 
 /**
  * Any order that cannot be settled may have changed the cash or the shares by which a plan is sized. The plan
- * then waits, and so do all its symbols, which it may have traded.
+ * then waits, and so do all other orders, since it may have traded before them.
  */
 function holdPlansInOutage(fillable: readonly Order[], facts: Facts): void {
-  const legs = fillable.filter(({ planId }) => planId);
+  if (!fillable.some(({ planId }) => planId)) return;
   const outage = fillable
     .map(({ symbol }) => whyOutOfDate(facts, symbol))
     .find((failure) => failure?.retryable);
   if (!outage) return;
-  const held = legs.filter(({ symbol }) => !whyOutOfDate(facts, symbol));
+  const held = fillable.filter(({ symbol }) => !whyOutOfDate(facts, symbol));
   facts.bars = new Map([...facts.bars, ...held.map(({ symbol }) => [symbol, outage] as const)]);
 }
 

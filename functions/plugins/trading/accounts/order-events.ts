@@ -34,7 +34,9 @@ export const PRIORITY = {
 export interface Event {
   time: number;
   priority: number;
-  /** Among events of the same priority, the lowest rank goes first. It is asked for when their time has come. */
+  /**
+   * Among events of the same priority, the lowest rank goes first. It is asked for when their time has come.
+   */
   rank?(): number;
   /** If an event returns "wait" because facts are missing, the later events of its symbols wait too. */
   symbols: readonly string[];
@@ -72,7 +74,9 @@ function ticksByOrder(orders: readonly Order[], facts: Facts): Ticks {
 const fillableOrder = ({ waiting, withdrawn }: Account, id: string) =>
   waiting.find((order) => order.id === id) ?? withdrawn.find((order) => order.id === id);
 
-/** Ends an order that expired or was not approved in time, or whose symbol the provider turns out not to know. */
+/**
+ * Ends an order that expired or was not approved in time, or whose symbol the provider turns out not to know.
+ */
 function endEvents(books: Books, order: Order, ticks: Ticks, facts: Facts): Event[] {
   const { expiresAt, goodUntil, symbol } = order;
   const at = (time: number, priority: number, symbols: string[], end: () => void): Event => {

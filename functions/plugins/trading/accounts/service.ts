@@ -37,7 +37,7 @@ import {
   strategyRecords,
 } from "../ledger/records.ts";
 import { cancelOrder, hasAllPrices } from "../orders/cancel.ts";
-import { changeOrder, type OrderChange } from "../orders/change.ts";
+import { changeOrder, type OrderChange, waitingOrder } from "../orders/change.ts";
 import { approveOrder, type OrderRequest, placeOrder, type TaskBounds } from "../orders/place.ts";
 import { approvePlan, type PlanRequest, placePlan } from "../orders/plan.ts";
 import { checkpointRecords } from "../performance/history.ts";
@@ -186,16 +186,16 @@ export class Accounts {
     return { ...placePlan(new Books(structuredClone(account)), "preview", request, facts, bounds), facts };
   }
 
-  /** Prepares a change to an open order. One that has filled or ended by now is given back as it is. */
-  async amend(ref: AccountRef, key: string, known: Order, change: OrderChange) {
-    const account = await this.load(ref);
+  /** Prepares a change to an open order. A second commit with the same key changes nothing. */
+  async amend(key: string, known: Order, change: OrderChange) {
+    const account = await this.load({ owner: known.owner, name: known.accountName });
     const facts = await this.#gather(account, { valuation: true, symbols: [known.symbol] });
+    const apply = (books: Books, bounds?: TaskBounds) =>
+      books.once(key, () => changeOrder(books, waitingOrder(books.account, known.id), change, facts, bounds));
     return {
       lock: account.id,
       commit: async (tx: Transaction, bounds?: TaskBounds): Promise<Order> =>
-        this.#onWaitingOrder(account, facts, known, (books, order) =>
-          books.once(key, () => changeOrder(books, order, change, facts, bounds)),
-        ).commit(tx),
+        this.#effectOnOrder(account, facts, known, (books) => apply(books, bounds)).commit(tx),
     };
   }
 
@@ -206,7 +206,10 @@ export class Accounts {
     return known;
   }
 
-  /** Prepares a decision on a waiting order or its plan. One that has filled or ended by now is given back as it is. */
+  /**
+   * Prepares a decision on a waiting order or its plan. One that has filled or ended by now is given back as
+   * it is.
+   */
   async decide(owner: string, orderId: string, decision: "approve" | "cancel"): Promise<Effect<Order>> {
     const known = await this.findOrder(owner, orderId);
     const account = await this.load({ owner, name: known.accountName });
@@ -215,7 +218,9 @@ export class Accounts {
       .flatMap(legsOf)
       .map(({ symbol }) => symbol);
     const facts = await this.#gather(account, { valuation: trades, symbols: trades ? symbols : [] });
-    return this.#onWaitingOrder(account, facts, known, (books, order) => {
+    return this.#effectOnOrder(account, facts, known, (books) => {
+      const order = books.account.waiting.find(({ id }) => id === orderId);
+      if (!order) return;
       if (decision === "cancel") {
         const isSettled = symbols.every((symbol) => hasAllPrices(facts, symbol));
         cancelOrder(books, order, "It was cancelled on request.", facts, isSettled);
@@ -272,17 +277,11 @@ export class Accounts {
     return Number.isFinite(soonest) ? soonest : undefined;
   }
 
-  /** Acts on the order only if it still waits once the account is settled, and gives it as it then stands. */
-  #onWaitingOrder(
-    seen: Account,
-    facts: Facts,
-    known: Order,
-    act: (books: Books, order: Order) => void,
-  ): Effect<Order> {
+  /** An effect whose result is the order as it stands afterwards. */
+  #effectOnOrder(seen: Account, facts: Facts, known: Order, act: (books: Books) => void): Effect<Order> {
     const { lock, commit } = this.#effect(seen, facts, (books) => {
-      const order = [...books.account.waiting, ...books.orders].find(({ id }) => id === known.id);
-      if (order && books.account.waiting.includes(order)) act(books, order);
-      return order;
+      act(books);
+      return [...books.account.waiting, ...books.orders].find(({ id }) => id === known.id);
     });
     return {
       lock,

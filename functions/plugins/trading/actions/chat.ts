@@ -209,17 +209,11 @@ const changeOrder = defineAction({
     ...furtherTerms,
     request_id,
   }),
-  output: orderView.extend({ note: z.string().optional() }),
-  handler: (input, context) =>
-    context.once(async (key) => {
-      const {
-        task,
-        caller: { owner },
-      } = context;
-      if (task) return changeEffect(context, { owner, name: task.scope }, key, input);
-      const order = await context.use(accountsService).findOrder(owner, input.order_id);
-      return changeEffect(context, { owner, name: order.accountName }, key, input);
-    }, receiptsOf),
+  output: orderView,
+  handler(input, context) {
+    const ref = { owner: context.caller.owner, name: context.task?.scope };
+    return context.once((key) => changeEffect(context, ref, key, input), receiptsOf);
+  },
 });
 
 const setStrategy = defineAction({

@@ -16,6 +16,7 @@ import { answerFor, toSymbol } from "../../market/index.ts";
 import { type AccountRef, accountsService } from "../accounts/service.ts";
 import { ordersWith } from "../ledger/balance.ts";
 import { type Order, orderRecords } from "../ledger/records.ts";
+import { waitingOrder } from "../orders/change.ts";
 import { type OrderView, viewOrder } from "../views/orders.ts";
 import {
   type Actor,
@@ -131,15 +132,7 @@ export function receiptsOf({ note: _, ...order }: OrderView & { note?: string | 
 /** A task is bound to one account, so the owner's other orders are out of its reach. */
 async function orderInReach(context: Context, ref: AccountRef, orderId: string): Promise<Order> {
   const account = await context.use(accountsService).load(ref);
-  const order = account.waiting.find(({ id }) => id === orderId);
-  if (!order) {
-    const exits = account.waiting.filter(({ exitOf }) => exitOf === orderId);
-    const named = exits.map(({ id, stopPrice }) => `${id} (${stopPrice ? "stop loss" : "take-profit"})`);
-    const message = exits.length
-      ? `That buy has filled. Its open exits are ${named.join(" and ")}.`
-      : "This account has no such open order. It may have filled.";
-    throw new BullpenError("not_found", message);
-  }
+  const order = waitingOrder(account, orderId);
   if (context.task)
     for (const one of ordersWith(account, order)) checkOrderChange(actorOf(context.task), one);
   return order;
@@ -154,39 +147,33 @@ export async function cancelEffect(
   return mapEffect(await context.use(accountsService).decide(account.owner, orderId, "cancel"), viewOrder);
 }
 
-const TOO_LATE = "The order had already filled or ended, so nothing was changed.";
+type AskedChange = TermFields & { order_id: string; at_price?: string | undefined };
 
+/** A task reaches the orders of `account`, and a caller those of all the owner's accounts. */
 export async function changeEffect(
   context: Context,
   account: AccountRef,
   key: string,
-  { order_id, at_price, ...fields }: TermFields & { order_id: string; at_price?: string | undefined },
-): Promise<Effect<OrderView & { note?: string | undefined }>> {
+  asked: AskedChange,
+): Promise<Effect<OrderView>> {
   const { task, clock } = context;
-  const known = await orderInReach(context, account, order_id);
+  const { order_id, at_price, ...fields } = asked;
+  const { owner } = account;
+  const accounts = context.use(accountsService);
+  const known = await (task ? orderInReach(context, account, order_id) : accounts.findOrder(owner, order_id));
   // A bare price replaces the one that the order has, so a stop never turns into a limit.
   const price = at_price && { [known.stopPrice ? "stop_price" : "limit_price"]: at_price };
   const change = termsFrom({ ...fields, ...price });
   if (Object.values(change).every((value) => value === undefined))
     throw new BullpenError("invalid_request", "Give a new size, price or expiry.");
-  const changing = await context
-    .use(accountsService)
-    .amend(account, key, known, { ...change, taskId: task?.id });
-  const asked = task && {
-    mandate: mandateOf(task),
-    changes: order_id,
-    amount: fields.amount ?? (fields.quantity ? undefined : known.amount),
-    owner: account.owner,
-  };
+  const changing = await accounts.amend(key, known, { ...change, taskId: task?.id });
+  if (!task) return mapEffect(changing, viewOrder);
+  const amount = fields.quantity ? undefined : (fields.amount ?? known.amount);
+  const within = { mandate: mandateOf(task), changes: order_id, amount, owner };
   return {
     lock: changing.lock,
-    async commit(tx) {
-      const order = asked
-        ? (await actWithin(tx, { ...asked, now: clock.now() }, changing.commit)).result
-        : await changing.commit(tx);
-      const isTooLate = order.status !== "open" && order.changedAt === known.changedAt;
-      return { ...viewOrder(order), note: isTooLate ? TOO_LATE : undefined };
-    },
+    commit: async (tx) =>
+      viewOrder((await actWithin(tx, { ...within, now: clock.now() }, changing.commit)).result),
   };
 }
 

@@ -19,7 +19,10 @@ const MAX_ORDERS = 1000;
 
 const placedSchema = z.object({
   orderId: z.string(),
-  /** A hash of the side, symbol, size and prices, or of a plan's weights, by which a repeated order is recognised. */
+  /**
+   * A hash of the side, symbol, size and prices, or of a plan's weights, by which a repeated order is
+   * recognised.
+   */
   terms: z.string(),
   side: z.enum(["buy", "sell"]),
   dollars: z.string(),

@@ -74,7 +74,9 @@ export const availableCash = (account: Account): Decimal => greatest(unreservedC
 export const ordersWith = ({ waiting, withdrawn }: Account, order: Order): Order[] =>
   order.planId ? [...waiting, ...withdrawn].filter(({ planId }) => planId === order.planId) : [order];
 
-/** A plan needs the prices of all its symbols, so its first order stands in for each and the others for none. */
+/**
+ * A plan needs the prices of all its symbols, so its first order stands in for each and the others for none.
+ */
 export function legsOf(order: Order): Order[] {
   if (!order.planId) return [order];
   return order.plan?.legs.map(({ symbol }) => ({ ...order, symbol, quoted: { at: order.placedAt } })) ?? [];
@@ -96,7 +98,9 @@ export const isStopLoss = ({ side, stopPrice }: Order): boolean => side === "sel
 /** A stop loss or a bracket's exit. Each may cover the whole holding, and shrinks as that is sold. */
 export const guardsHolding = (order: Order): boolean => isStopLoss(order) || order.exitOf !== undefined;
 
-/** The waiting sales that have no limit or stop, and so fill at the next price. A plan keeps its own proceeds. */
+/**
+ * The waiting sales that have no limit or stop, and so fill at the next price. A plan keeps its own proceeds.
+ */
 export const marketSales = (account: Account): Order[] =>
   account.waiting.filter(
     ({ side, status, limitPrice, stopPrice, planId }) =>

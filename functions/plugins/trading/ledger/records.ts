@@ -23,12 +23,17 @@ const fill = z.object({
 
 /** What a rebalance needs to be sized again when it fills. */
 const plan = z.object({
-  /** Its targets and the holdings that it sells. A frozen symbol counts toward the value but may not trade. */
+  /**
+   * Its targets and the holdings that it sells. A frozen symbol counts toward the value but may not trade.
+   */
   legs: z.array(z.object({ symbol: z.string(), weight: z.number(), isFrozen: z.boolean().optional() })),
   /** The dollars that were counted against its task's limits when it was placed. */
   counted: z.object({ buy: amount, sell: amount }),
   isApproved: z.boolean().optional(),
-  /** Cash that has moved since it could first fill. If its prices come late, it is sized without what came after them. */
+  /**
+   * Cash that has moved since it could first fill. If its prices come late, it is sized without what came
+   * after them.
+   */
   cashMoves: z.array(z.object({ time: z.number(), cash: amount })).optional(),
 });
 
@@ -67,7 +72,9 @@ export const orderSchema = motive.extend({
   reserved: amount.optional(),
   /** The most that a waiting buy may cost under the owner's cap on a position, if the price opens higher. */
   ceiling: amount.optional(),
-  /** For a task's waiting buy or plan: the dollars still unused under each of the task's limits, by their ids. */
+  /**
+   * For a task's waiting buy or plan: the dollars still unused under each of the task's limits, by their ids.
+   */
   leeway: z.record(z.string(), amount).optional(),
   /** Only prices from `barsFrom` up to `cancelledAt` can fill it. Settlement moves `barsFrom` forward. */
   barsFrom: z.number().optional(),

@@ -55,7 +55,11 @@ export function appraise(
   if (order.trailPercent && !order.stopPrice) {
     // The last price that the account saw may be far above the market, and the stop would then sell at once.
     if (delay || !latest) refuse(`A trailing stop needs the price of ${order.symbol}. ${delay?.message}`);
-    else order.stopPrice = stopBelow(latest.price, order.trailPercent);
+    else
+      order.stopPrice = stopBelow(
+        quote && quote.asOf > latest.at ? quote.price : latest.price,
+        order.trailPercent,
+      );
   }
   const fillsNow = quote?.state === "current" && !delay && fillPriceAt(order, quote.price) !== undefined;
   const price = expectedPrice(order, pricing, fillsNow);

@@ -7,7 +7,9 @@ import type { Order } from "../ledger/records.ts";
 import { finalizeCancel } from "./cancel.ts";
 import { exitsOf, fill, type Size, withSpread } from "./fills.ts";
 
-/** Books a fill with what follows from it. Returns the exits that it opened, which have yet to begin waiting. */
+/**
+ * Books a fill with what follows from it. Returns the exits that it opened, which have yet to begin waiting.
+ */
 export function fillWithExits(books: Books, order: Order, size: Size, time: number, source: string): Order[] {
   const other = otherExitOf(books.account, order);
   if (other?.status === "cancelled") finalizeCancel(books, other);

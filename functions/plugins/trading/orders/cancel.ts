@@ -30,7 +30,10 @@ const CAVEAT =
 export const mayYetFill = ({ status, reason }: { status?: unknown; reason?: unknown }): boolean =>
   status === "cancelled" && String(reason).endsWith(CAVEAT);
 
-/** Cancels the order, and the rest of its plan. `isSettled` means that the order has just been checked against every price up to now. */
+/**
+ * Cancels the order, and the rest of its plan. `isSettled` means that the order has just been checked against
+ * every price up to now.
+ */
 export function cancelOrder(
   books: Books,
   order: Order,

@@ -4,7 +4,7 @@ import { type Decimal, decimal, ZERO } from "../../market/index.ts";
 import { ordersIn, otherExitOf } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
 import { type Facts, isLiveMarket, refuseWrongMarket, whyOutOfDate } from "../ledger/market-facts.ts";
-import type { Order } from "../ledger/records.ts";
+import type { Account, Order } from "../ledger/records.ts";
 import { type Appraisal, appraise, whyMalformed, whyWrongSize } from "./appraisal.ts";
 import { endUnfundedBuys, hasAllPrices } from "./cancel.ts";
 import { fillPriceAt } from "./fills.ts";
@@ -15,6 +15,19 @@ import { mayHaveFilled } from "./ticks.ts";
 
 /** What is left out stays as it is. */
 export type OrderChange = Omit<OrderRequest, "side" | "symbol" | "rationale" | "sources">;
+
+/** The waiting order with this id. A model often means the exits when it names a bracket's filled buy. */
+export function waitingOrder({ waiting }: Account, orderId: string): Order {
+  const order = waiting.find(({ id }) => id === orderId);
+  if (order) return order;
+  const exits = waiting
+    .filter(({ exitOf }) => exitOf === orderId)
+    .map(({ id, stopPrice }) => `${id} (${stopPrice ? "stop loss" : "take-profit"})`);
+  const message = exits.length
+    ? `That buy has filled. Its open exits are ${exits.join(" and ")}.`
+    : "This account has no such open order. It may have filled.";
+  throw new BullpenError("not_found", message);
+}
 
 export function changeOrder(
   books: Books,
@@ -84,7 +97,9 @@ function newTerms(order: Order, change: OrderChange): Partial<Order> {
   };
 }
 
-/** The dollars that have passed the limits already. A change that makes a resting order trade is a new trade. */
+/**
+ * The dollars that have passed the limits already. A change that makes a resting order trade is a new trade.
+ */
 function dollarsAccepted(before: Order, order: Order, { pricing, size }: Appraisal): Decimal {
   const tradesAtMarket = (terms: Order) => pricing.latest && fillPriceAt(terms, pricing.latest.price);
   if (tradesAtMarket(order) && !tradesAtMarket(before)) return ZERO;

@@ -121,7 +121,10 @@ export function fillPlan(
   renewLeeway(account, Object.fromEntries(left));
 }
 
-/** `rest` is the account without the plan's own orders. What was bought since the plan was placed is left alone. */
+/**
+ * `rest` is the account without the plan's own orders. What was bought since the plan was placed is left
+ * alone.
+ */
 function tradesAt(rest: Account, lead: Order, legPrices: readonly LegPrice[], time: number): PlannedTrade[] {
   const { legs = [], cashMoves = [], isApproved } = lead.plan ?? {};
   const prices = new Map(legPrices.map(({ symbol, price }) => [symbol, price]));
@@ -153,7 +156,10 @@ function tradesAt(rest: Account, lead: Order, legPrices: readonly LegPrice[], ti
   return rebalanceSizes({ cash, holdings, prices, targets: legs }, { heldBack, trim });
 }
 
-/** What each of the task's limits lets one side come to. Of a limit on both sides, each gets half of what is left. */
+/**
+ * What each of the task's limits lets one side come to. Of a limit on both sides, each gets half of what is
+ * left.
+ */
 function taskBudgets({ leeway = {}, plan }: Order, side: Side): Decimal[] {
   return Object.entries(leeway)
     .filter(([id]) => limitCovers(id, side))

@@ -9,7 +9,9 @@ import { fillPriceAt, restingPrice } from "./fills.ts";
 export const stopBelow = (price: number, trailPercent: string): string =>
   priceText(decimal(100).minus(trailPercent).times(price).div(100));
 
-/** Gives a function for each tick that left the order unfilled. It returns a price if the raised stop is hit. */
+/**
+ * Gives a function for each tick that left the order unfilled. It returns a price if the raised stop is hit.
+ */
 export function trailer(books: Books) {
   let dayHigh = 0;
   return (order: Order, tick: Tick, isOpening: boolean): Decimal | undefined => {
