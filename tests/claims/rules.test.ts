@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { clip, type Evidence } from "../../functions/lib.ts";
-import { claims } from "../../functions/plugins/claims/index.ts";
+import * as figures from "../../functions/plugins/claims/check.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { SCENES, tool } from "./scenes.ts";
 import { flagged, nudged, PARTS, score } from "./scoring.ts";
@@ -37,7 +37,7 @@ test.each<[keyof typeof SCENES, string, string[]]>([
 
 test("an answer with no claims never asks for the evidence", () => {
   const refuse = () => expect.unreachable();
-  for (const { checkClaims } of [claims.hooks, tradeHooks])
+  for (const { checkClaims } of [figures, tradeHooks])
     expect(checkClaims("On 2025-03-17 I read 3 pages of the 10-K.", refuse)).toEqual({
       verified: [],
       unverified: [],

@@ -1,5 +1,5 @@
 import type { Evidence } from "../../functions/lib.ts";
-import { claims } from "../../functions/plugins/claims/index.ts";
+import * as figures from "../../functions/plugins/claims/check.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { ANSWERS } from "./answers.ts";
 import { LATER_ANSWERS } from "./later-answers.ts";
@@ -9,7 +9,7 @@ export const PARTS = ["tuning", "held out", "later"] as const;
 type Part = (typeof PARTS)[number];
 
 export const flagged = (answer: string, evidence: readonly Evidence[]) =>
-  [claims.hooks, tradeHooks].flatMap((hooks) => hooks.checkClaims(answer, () => evidence).unverified);
+  [figures, tradeHooks].flatMap((hooks) => hooks.checkClaims(answer, () => evidence).unverified);
 
 /** Every second answer of a scene was set aside while the rules were written. */
 function labelled(part: Part) {

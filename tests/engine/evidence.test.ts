@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { ScriptedReply, Turn } from "../../functions/demo/model-stand-in.ts";
-import { claims } from "../../functions/plugins/claims/index.ts";
+import * as figures from "../../functions/plugins/claims/check.ts";
 import { order, playing } from "../support/scripts.ts";
 import { startServer } from "../support/server.ts";
 import { flat, priceFiles } from "../support/trading.ts";
@@ -30,7 +30,7 @@ describe("claims against evidence", () => {
       ["https://example.com/news"],
     ],
   ])("%s", (answer, flagged) => {
-    expect(claims.hooks.checkClaims(answer, () => evidence).unverified).toEqual(flagged);
+    expect(figures.checkClaims(answer, () => evidence).unverified).toEqual(flagged);
   });
 });
 

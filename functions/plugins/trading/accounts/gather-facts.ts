@@ -15,7 +15,7 @@ import {
 } from "../../market/index.ts";
 import { daysAround, firstActionDate, isDueForReview, reviewScopeOf } from "../corporate-actions/review.ts";
 import { fillableOrders, holdingsOf, needsBenchmarkStart, positionIn } from "../ledger/balance.ts";
-import { type Facts, quoteIn, whyWrongMarket } from "../ledger/market-facts.ts";
+import { type Facts, quoteIn, whyOutOfDate, whyWrongMarket } from "../ledger/market-facts.ts";
 import { EARLIEST_DATE, type PastEntries, readPastEntries } from "../ledger/past-entries.ts";
 import type { Account, Order, Position } from "../ledger/records.ts";
 import { intradayDatesFor, mayHaveFilled } from "../orders/ticks.ts";
@@ -65,10 +65,25 @@ export async function gatherFacts(
   });
   // Bars cost a call for each symbol, so under a rate limit they come last.
   await addBars(market, orders, unjudged, facts);
+  holdPlansInOutage(fillable, facts);
   if (needs.benchmark || (needs.symbols && needsBenchmarkStart(account, facts.now))) {
     facts.benchmark = await benchmarkStartNow(market, facts);
   }
   return facts;
+}
+
+/**
+ * Any order that cannot be settled may have changed the cash or the shares by which a plan is sized. The plan
+ * then waits, and so do all other orders, since it may have traded before them.
+ */
+function holdPlansInOutage(fillable: readonly Order[], facts: Facts): void {
+  if (!fillable.some(({ planId }) => planId)) return;
+  const outage = fillable
+    .map(({ symbol }) => whyOutOfDate(facts, symbol))
+    .find((failure) => failure?.retryable);
+  if (!outage) return;
+  const held = fillable.filter(({ symbol }) => !whyOutOfDate(facts, symbol));
+  facts.bars = new Map([...facts.bars, ...held.map(({ symbol }) => [symbol, outage] as const)]);
 }
 
 type OrdersBySymbol = ReadonlyMap<string, Order[]>;
