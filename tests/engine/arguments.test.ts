@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { parametersOf, parseArguments } from "../../functions/engine/arguments.ts";
 import { z } from "../../functions/lib.ts";
-import { orderForm } from "../../functions/plugins/trading/agents/order-form.ts";
+import { sellForm } from "../../functions/plugins/trading/agents/order-form.ts";
 import { connectMcp } from "../support/mcp-clients.ts";
 import { playing } from "../support/scripts.ts";
 import { startServer, TOKEN } from "../support/server.ts";
@@ -50,7 +50,7 @@ test("what a schema leaves out is still checked, and an argument may be named li
 });
 
 const parse = (terms: object) =>
-  parseArguments({ input: orderForm }, { symbol: "KO", rationale: "Asked.", ...terms });
+  parseArguments({ input: sellForm }, { symbol: "KO", rationale: "Asked.", ...terms });
 
 test.each([
   [{ size: "1,200 Shares", price: "Market" }, { quantity: "1200" }],

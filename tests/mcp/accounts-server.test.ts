@@ -27,11 +27,13 @@ test("an MCP client trades in the operator's named accounts over stdio", async (
   expect(tools.map(({ name }) => name).sort()).toEqual([
     "buy_shares",
     "cancel_order",
+    "change_order",
     "change_strategy",
     "get_balance",
     "get_current_date",
     "get_holdings",
     "list_trades",
+    "rebalance",
     "sell_shares",
   ]);
   const buy = tools.find(({ name }) => name === "buy_shares")!;
