@@ -6,10 +6,10 @@ import {
   dateOf,
   isInSession,
   type Market,
-  splitFactorAfter,
 } from "../../market/index.ts";
 import type { Facts } from "../ledger/market-facts.ts";
 import type { BenchmarkStart } from "../ledger/records.ts";
+import { adjustedCloses, latestIndexes } from "./price-series.ts";
 
 export const BENCHMARK = "SPY";
 
@@ -48,23 +48,18 @@ export async function benchmarkDays(
   if (!earliest || !latest || earliest > first || latest < addDays(dates.at(-1) ?? first, -7)) {
     throw new BullpenError("no_price", `The prices of ${BENCHMARK} do not cover these days.`);
   }
-  const dividends = new Map(
-    actions.flatMap((one) => (one.kind === "dividend" ? [[one.date, one.perShare]] : [])),
-  );
   const entry =
     start.at === "close"
       ? bars.findLast(({ date }) => date <= start.date)
       : bars.find(({ date }) => date >= start.date);
   if (!entry) return dates.map(() => ({ level: 1, close: undefined }));
   const paid = typeof start.at === "number" ? start.at : entry[start.at];
-  let [shares, level, index] = [splitFactorAfter(entry.date, actions) / paid, 1, bars.indexOf(entry)];
-  return dates.map((date) => {
-    for (let bar = bars[index]; bar && bar.date <= date; bar = bars[++index]) {
-      // Shares bought on an ex-date do not get its dividend.
-      if (bar !== entry) shares *= 1 + (dividends.get(bar.date) ?? 0) / bar.close;
-      level = (shares * bar.close) / splitFactorAfter(bar.date, actions);
-    }
-    const last = bars[index - 1];
-    return { level, close: last?.date === date ? last.close : undefined };
-  });
+  const adjusted = adjustedCloses(bars, actions);
+  const entryIndex = bars.indexOf(entry);
+  const adjustedCost = ((adjusted[entryIndex] ?? paid) * paid) / entry.close;
+  const barDates = bars.map(({ date }) => date);
+  return latestIndexes(barDates, dates).map((index, day) => ({
+    level: index < entryIndex ? 1 : (adjusted[index] ?? adjustedCost) / adjustedCost,
+    close: barDates[index] === dates[day] ? bars[index]?.close : undefined,
+  }));
 }

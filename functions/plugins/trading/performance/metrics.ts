@@ -1,4 +1,5 @@
 // Statistics of daily returns, as fractions: 252 days a year, the sample deviation, no risk-free rate.
+import { isTradingDay } from "../../market/index.ts";
 
 const DAYS_A_YEAR = 252;
 
@@ -20,6 +21,20 @@ export function dailyReturns(startValue: number, days: readonly DayValue[]): num
   });
 }
 
+/** Returns from one stock-market close to the next, so that a coin's weekend counts toward Monday. */
+export function sessionReturns(dates: readonly string[], returns: readonly number[]): number[] {
+  const sessions: number[] = [];
+  let growth = 1;
+  for (const [index, date] of dates.entries()) {
+    if (index === 0) continue;
+    growth *= 1 + (returns[index] ?? 0);
+    if (!isTradingDay(date)) continue;
+    sessions.push(growth - 1);
+    growth = 1;
+  }
+  return sessions;
+}
+
 /** What one dollar has become after each day. */
 export function growthOf(returns: readonly number[]): number[] {
   let growth = 1;
@@ -39,7 +54,8 @@ export function maxDrawdown(returns: readonly number[]): number {
   return deepest;
 }
 
-const mean = (values: readonly number[]) => values.reduce((total, value) => total + value, 0) / values.length;
+export const mean = (values: readonly number[]) =>
+  values.reduce((total, value) => total + value, 0) / values.length;
 
 /** Null until there are two returns. */
 export function volatility(returns: readonly number[]): number | null {
@@ -55,3 +71,6 @@ export function sharpe(returns: readonly number[]): number | null {
   const risk = volatility(returns) ?? 0;
   return risk > 1e-12 ? (mean(returns) * DAYS_A_YEAR) / risk : null;
 }
+
+/** For a tool's result, since a small model may not turn a fraction into a percentage correctly. */
+export const inPercent = (value: number | null): number | null => value && Number((value * 100).toFixed(1));

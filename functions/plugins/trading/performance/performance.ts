@@ -1,12 +1,12 @@
 import { BullpenError, type Platform, z } from "../../../lib.ts";
-import { asFailure, cashText, isTradingDay, marketService, sum, ZERO } from "../../market/index.ts";
+import { asFailure, cashText, marketService, sum, ZERO } from "../../market/index.ts";
 import { marketValue, positionIn } from "../ledger/balance.ts";
 import { type CurrentAccount, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Account } from "../ledger/records.ts";
 import { accountView, limitWarnings, warningsOf } from "../views/account.ts";
 import { BENCHMARK, type BenchmarkDay, benchmarkDays } from "./benchmark.ts";
 import { valueHistory } from "./history.ts";
-import { dailyReturns, growthOf, maxDrawdown, sharpe, volatility } from "./metrics.ts";
+import { dailyReturns, growthOf, maxDrawdown, sessionReturns, sharpe, volatility } from "./metrics.ts";
 import type { Day, Line } from "./replay.ts";
 
 export const pointView = z.object({
@@ -62,7 +62,7 @@ export async function performanceOf(platform: Platform, current: CurrentAccount)
   const startValue = Number(account.start.cash);
   const returns = dailyReturns(startValue, days);
   const series = seriesOf(startValue, days, growthOf(returns), Array.isArray(benchmark) ? benchmark : []);
-  const sessions = sessionReturns(days, returns);
+  const sessions = sessionReturns(dates, returns);
   const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
   return {
     account: account.name,
@@ -107,20 +107,6 @@ function seriesOf(
       sells,
     };
   });
-}
-
-/** Returns from one stock-market close to the next, so that a coin's weekend counts toward Monday. */
-function sessionReturns(days: readonly Day[], returns: readonly number[]): number[] {
-  const sessions: number[] = [];
-  let growth = 1;
-  for (const [index, { date }] of days.entries()) {
-    if (index === 0) continue;
-    growth *= 1 + (returns[index] ?? 0);
-    if (!isTradingDay(date)) continue;
-    sessions.push(growth - 1);
-    growth = 1;
-  }
-  return sessions;
 }
 
 function profitOf(account: Account, line: Line): Performance["holdings"][number] {
