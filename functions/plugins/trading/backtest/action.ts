@@ -1,8 +1,8 @@
 import { defineAction, defineTool } from "../../../lib.ts";
 import { inPercent } from "../performance/metrics.ts";
-import { runBacktest } from "./backtest.ts";
+import { type Detail, runBacktest } from "./backtest.ts";
 import { backtestForm, backtestInput } from "./inputs.ts";
-import { type BacktestView, backtestView, type Detail } from "./report.ts";
+import { type BacktestView, backtestView } from "./report.ts";
 
 /** The characters of the caller's `room` that each point of the series, and each trade, is given. */
 const ROOM_FOR = { point: 190, trade: 950 };

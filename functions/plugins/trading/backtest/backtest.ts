@@ -1,4 +1,5 @@
 // Checks a backtest's request, fetches its prices and runs it. It never reads or writes an account.
+import { setImmediate } from "node:timers/promises";
 import PQueue from "p-queue";
 import { BullpenError, type ToolContext } from "../../../lib.ts";
 import {
@@ -17,7 +18,7 @@ import { STARTING_CASH } from "../ledger/balance.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 import { PRICE_SOURCES, type PriceSeries, readPriceSeries } from "../performance/price-series.ts";
 import type { BacktestInput } from "./inputs.ts";
-import { type BacktestView, type Detail, figuresOf } from "./report.ts";
+import { type BacktestView, figuresOf } from "./report.ts";
 import { describeRule, leadInDays, ruleFrom } from "./rules.ts";
 import { type Plan, Simulation } from "./simulate.ts";
 import { gapsIn, holdingWarning, listHoles, planWarnings, type Range } from "./warnings.ts";
@@ -30,6 +31,12 @@ const CAUTION =
 
 /** Simulations take turns, so that many of them hold up other requests no more than one does. */
 const simulations = new PQueue({ concurrency: 1 });
+
+/** How many of the days and of the trades to list. */
+export interface Detail {
+  points: number;
+  trades: number;
+}
 
 type Context = Pick<ToolContext, "use" | "clock" | "signal" | "taskId">;
 
@@ -51,13 +58,25 @@ export async function runBacktest(
     waitOutLimits(context, () => readAll(market, some, fetched, context.signal));
   const all = await read(symbols);
   const targets = wanted.flatMap((target, index) => (all[index] ? { ...target, series: all[index] } : []));
-  const plan: Plan = { targets, from: range.from, rebalance, cash, monthlyDeposit, rule };
+  const plan: Plan = {
+    targets,
+    from: range.from,
+    rebalance,
+    cash,
+    monthlyDeposit,
+    rule,
+    listedTrades: detail.trades,
+  };
   const run = await simulations.add(() => new Simulation(plan).run(context.signal));
   const [from, to] = [run.days[0]?.date, run.days.at(-1)?.date];
   if (!from || !to) throw noTradingDay(symbols, range);
 
   const spies = symbols.includes(BENCHMARK) ? all : await read([BENCHMARK]).catch(asFailure);
   const { spy, warning } = judgeBenchmark(spies, { from, to });
+  // The figures, and then the reply, each get a turn of the event loop.
+  await setImmediate();
+  const figures = figuresOf(run, Number(cash), spy, detail.points);
+  await setImmediate();
   const warnings = [
     market.kind === "simulated" && "These prices are made up, so the results say nothing about real markets.",
     input.to > range.to && `The market's clock says ${range.to}, so nothing later is tested.`,
@@ -74,7 +93,7 @@ export async function runBacktest(
     from,
     to,
     rule: rule && describeRule(rule),
-    ...figuresOf(run, Number(cash), spy, detail),
+    ...figures,
   };
 }
 

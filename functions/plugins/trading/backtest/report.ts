@@ -1,6 +1,6 @@
 // A finished simulation in figures, by the same methods as an account's performance.
 import { z } from "../../../lib.ts";
-import { cashText, daysBetween, marketKind, priceText } from "../../market/index.ts";
+import { cashText, daysBetween, isTradingDay, least, marketKind, priceText } from "../../market/index.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 import {
   dailyReturns,
@@ -63,33 +63,27 @@ export const backtestView = z.object({
 });
 export type BacktestView = z.infer<typeof backtestView>;
 
-/** How many of the days and trades to list. The statistics rest on all of them. */
-export interface Detail {
-  points: number;
-  trades: number;
-}
-
-export function figuresOf(run: Simulation, startValue: number, spy: PriceSeries | undefined, detail: Detail) {
+/** The series is thinned to about `points` days. The statistics rest on every day. */
+export function figuresOf(run: Simulation, startValue: number, spy: PriceSeries | undefined, points: number) {
   const { days, trades } = run;
   const dates = days.map(({ date }) => date);
   const years = daysBetween(dates[0] ?? "", dates.at(-1) ?? "") / DAYS_A_YEAR;
+  const isSession = dates.map(isTradingDay);
   const returns = dailyReturns(startValue, days);
   const growth = growthOf(returns);
   const spyReturns = spy && returnsOn(dates, spy);
   const spyGrowth = spyReturns && growthOf(spyReturns);
-  const step = Math.ceil(days.length / detail.points);
-  const shown = detail.points
-    ? [...days.keys()].filter((day) => day % step === 0 || day === days.length - 1)
-    : [];
+  const step = Math.ceil(days.length / points);
+  const shown = points ? [...days.keys()].filter((day) => day % step === 0 || day === days.length - 1) : [];
   return {
     paid_in: cashText(run.paidIn),
     final_value: cashText(run.value),
-    ...statisticsOf(dates, returns, years),
+    ...statisticsOf(isSession, returns, years),
     benchmark: spyReturns
       ? {
           symbol: BENCHMARK,
           final_value: cashText(valueAfter(startValue, days, spyReturns)),
-          ...statisticsOf(dates, spyReturns, years),
+          ...statisticsOf(isSession, spyReturns, years),
         }
       : null,
     years: yearsOf(dates, growth, spyGrowth),
@@ -100,8 +94,8 @@ export function figuresOf(run: Simulation, startValue: number, spy: PriceSeries 
     holdings: run.holdings
       .filter(({ shares }) => shares.gt(0))
       .map(({ symbol, shares, value }) => ({ symbol, quantity: String(shares), value: cashText(value) })),
-    trade_count: trades.length,
-    trades: trades.slice(0, detail.trades).map(({ date, side, symbol, quantity, price, total }) => {
+    trade_count: run.tradeCount,
+    trades: trades.map(({ date, side, symbol, quantity, price, total }) => {
       return {
         date,
         side,
@@ -138,9 +132,9 @@ function valueAfter(startValue: number, days: readonly Day[], returns: readonly 
   );
 }
 
-function statisticsOf(dates: readonly string[], returns: readonly number[], years: number) {
+function statisticsOf(isSession: readonly boolean[], returns: readonly number[], years: number) {
   const growth = growthOf(returns).at(-1) ?? 1;
-  const sessions = sessionReturns(dates, returns);
+  const sessions = sessionReturns(isSession, returns);
   const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
   // One day has no yearly rate, and a few days of a steep rise may have none that a number can hold.
   const cagr = fraction(growth ** (1 / years) - 1);
@@ -171,9 +165,7 @@ function yearsOf(
 }
 
 /** As funds report it: the lesser of purchases and sales, so that putting new money to work does not count. */
-function turnoverOf({ trades, days }: Simulation, years: number): number {
-  const dollars = { buy: 0, sell: 0 };
-  for (const { side, total } of trades) dollars[side] += total.toNumber();
-  const replaced = Math.min(dollars.buy, dollars.sell);
+function turnoverOf({ traded, days }: Simulation, years: number): number {
+  const replaced = least(traded.buy, traded.sell).toNumber();
   return replaced && fraction(replaced / mean(days.map(({ value }) => value)) / years);
 }

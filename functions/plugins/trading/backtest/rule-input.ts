@@ -23,7 +23,7 @@ const AMOUNTS = {
 /** Puts a space between all words and numbers, whether they were written as sma200, topN or 200-day. */
 const spaced = (text: string) =>
   text
-    .replace(/([a-z])(?=[A-Z\d])|(\d)(?=[a-z])/g, "$& ")
+    .replace(/[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])/g, "$& ")
     .toLowerCase()
     .replace(/(?<=\w)-|[^a-z\d.-]|\.(?!\d)/g, " ")
     .replace(/ +/g, " ")

@@ -62,14 +62,17 @@ export function applyRule(
 }
 
 /** How far the close before today is above its average, or above the earlier close, as a fraction. */
-function signalOf(rule: Rule, { series: { dates, adjusted }, index }: Candidate): number | undefined {
+function signalOf(rule: Rule, { series: { dates, adjusted, holes }, index }: Candidate): number | undefined {
   const isAverage = rule.type === "moving_average";
   const last = index - 1;
   if (last < 0) return undefined;
   // Momentum starts from the close before its period, and an average from the first close within it.
   const before = rule.unit === "day" ? last - rule.length : closeMonthsBefore(dates, last, rule.length);
   const first = isAverage ? before + 1 : before;
-  if (first < 0 || (before < 0 && rule.unit === "month") || hasHole(dates, first, index)) return undefined;
+  if (first < 0 || (before < 0 && rule.unit === "month")) return undefined;
+  const [from = "", today = ""] = [dates[first], dates[index]];
+  const crossed = holes.filter((hole) => hole.after > from && hole.before < today);
+  if (crossed.some((hole) => daysBetween(hole.before, hole.after) > LONGEST_HOLE_DAYS)) return undefined;
   const base = isAverage ? mean(adjusted.slice(first, index)) : adjusted[first];
   return (adjusted[last] ?? 0) / (base ?? 1) - 1;
 }
@@ -84,12 +87,4 @@ function closeMonthsBefore(dates: readonly string[], index: number, months: numb
   let found = index;
   while (found >= 0 && (dates[found] ?? "") > limit) found--;
   return found;
-}
-
-/** Halves the range only while it is long enough to hold a hole, which spares parsing most dates. */
-function hasHole(dates: readonly string[], first: number, last: number): boolean {
-  const daysWithoutPrice = daysBetween(dates[first] ?? "", dates[last] ?? "") - (last - first);
-  if (daysWithoutPrice < LONGEST_HOLE_DAYS) return false;
-  const middle = (first + last) >> 1;
-  return middle === first || hasHole(dates, first, middle) || hasHole(dates, middle, last);
 }

@@ -11,6 +11,7 @@ import {
 } from "../../market/index.ts";
 import { dividendOn, priceAfter, sharesAfter } from "../corporate-actions/splits-and-dividends.ts";
 import { pacer } from "../ledger/pacer.ts";
+import { withSpread } from "../orders/fills.ts";
 import { type PlannedTrade, rebalanceSizes, type Target } from "../orders/rebalance-sizes.ts";
 import type { DayValue } from "../performance/metrics.ts";
 import type { PriceSeries } from "../performance/price-series.ts";
@@ -28,6 +29,8 @@ export interface Plan {
   cash: string;
   monthlyDeposit: string;
   rule: Rule | undefined;
+  /** How many trades to keep for the report. */
+  listedTrades: number;
 }
 
 export interface Day extends DayValue {
@@ -97,15 +100,17 @@ export class Simulation {
   readonly holdings: Holding[];
   /** From the first trading day on. It is empty if there is none. */
   readonly days: Day[] = [];
+  /** The earliest trades, how many there were in all, and their dollars. */
   readonly trades: (PlannedTrade & { date: string })[] = [];
+  tradeCount = 0;
+  readonly traded = { buy: ZERO, sell: ZERO };
   cash: Decimal;
   paidIn: Decimal;
   dividends = ZERO;
-  /** What the spread has cost. */
-  costs = ZERO;
   readonly #plan: Plan;
   readonly #stocks: Holding[];
-  #cashCents = 0;
+  /** The cash in floating point, or undefined after a change. */
+  #cashCents: number | undefined;
   /** The month of the latest trading day, counted from the year 0. */
   #month: number | undefined;
 
@@ -114,12 +119,17 @@ export class Simulation {
     this.holdings = plan.targets.map((target) => new Holding(target));
     this.#stocks = this.holdings.filter(({ symbol }) => !isCoin(symbol));
     this.cash = this.paidIn = decimal(plan.cash);
-    this.#addCash(ZERO);
   }
 
   /** The value as an account would show it. */
   get value(): Decimal {
     return sum([this.cash, ...this.holdings.map(({ value }) => value)]);
+  }
+
+  /** What the spread has cost: the dollars traded, against the same shares at the market's price. */
+  get costs(): Decimal {
+    const atMarket = (side: PlannedTrade["side"]) => this.traded[side].div(withSpread(side, 1));
+    return this.traded.buy.minus(atMarket("buy")).plus(atMarket("sell").minus(this.traded.sell));
   }
 
   async run(signal: AbortSignal): Promise<this> {
@@ -195,11 +205,11 @@ export class Simulation {
   }
 
   #book(holding: Holding, trade: PlannedTrade, date: string): void {
-    const { side, quantity, price, total } = trade;
+    const { side, quantity, total } = trade;
     holding.shares = side === "buy" ? holding.shares.plus(quantity) : holding.shares.minus(quantity);
     this.#addCash(side === "buy" ? total.neg() : total);
-    this.costs = this.costs.plus(price.minus(holding.price).abs().times(quantity));
-    this.trades.push({ ...trade, date });
+    this.traded[side] = this.traded[side].plus(total);
+    if (this.tradeCount++ < this.#plan.listedTrades) this.trades.push({ ...trade, date });
   }
 
   readonly #receive = (dividend: Decimal): void => {
@@ -209,10 +219,11 @@ export class Simulation {
 
   #addCash(dollars: Decimal): void {
     this.cash = this.cash.plus(dollars);
-    this.#cashCents = Math.round(this.cash.toNumber() * 100);
+    this.#cashCents = undefined;
   }
 
   #roughValue(): number {
+    this.#cashCents ??= Math.round(this.cash.toNumber() * 100);
     return this.holdings.reduce((cents, holding) => cents + holding.cents, this.#cashCents) / 100;
   }
 }

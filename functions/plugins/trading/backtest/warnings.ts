@@ -1,11 +1,9 @@
 // What a backtest's reader must be told: above all, which prices were missing and what was done without them.
 import { daysBetween } from "../../market/index.ts";
-import type { PriceSeries } from "../performance/price-series.ts";
+import { type Hole, LONGEST_CLOSURE_DAYS, type PriceSeries } from "../performance/price-series.ts";
 import type { Holding, Plan } from "./simulate.ts";
 
-/** The stock market has been closed for this long, in September 2001. */
-const LONGEST_CLOSURE_DAYS = 7;
-const MAX_NAMED_GAPS = 3;
+const MAX_NAMED_HOLES = 3;
 
 export interface Range {
   from: string;
@@ -15,31 +13,26 @@ export interface Range {
 const isLongApart = (earlier: string, later: string) =>
   earlier < later && daysBetween(earlier, later) > LONGEST_CLOSURE_DAYS;
 
-/** Where in the range the symbol lacks more than a week of prices, each as words that follow "no prices". */
-export function gapsIn({ dates }: PriceSeries, { from, to }: Range) {
+/** Where in the range the symbol lacks more than a week of prices. */
+export function gapsIn({ dates, holes }: PriceSeries, { from, to }: Range) {
   const [first = "", last = ""] = [dates[0], dates.at(-1)];
-  const holes: string[] = [];
-  // Most weeks are passed over whole, since parsing every date would take longer than the backtest.
-  const search = (start: number, end: number) => {
-    const [before = "", after = ""] = [dates[start], dates[end]];
-    if (after <= from || daysBetween(before, after) - (end - start) < LONGEST_CLOSURE_DAYS) return;
-    const middle = (start + end) >> 1;
-    if (middle === start) return void holes.push(`between ${before} and ${after}`);
-    search(start, middle);
-    search(middle, end);
-  };
-  if (dates.length) search(0, dates.length - 1);
   return {
     isEmpty: last < from,
     lateStart: isLongApart(from, first) ? first : undefined,
     earlyEnd: isLongApart(last, to) ? last : undefined,
-    holes,
+    holes: holes.filter(({ before, after }) => after > from && before < to),
   };
 }
 
-export function listHoles(holes: readonly string[]): string {
-  const more = holes.length - MAX_NAMED_GAPS;
-  return holes.slice(0, MAX_NAMED_GAPS).join(", ") + (more > 0 ? `, and in ${more} more gaps` : "");
+export function listHoles(holes: readonly Hole[]): string {
+  const longestFirst = holes.toSorted(
+    (a, b) => daysBetween(b.before, b.after) - daysBetween(a.before, a.after),
+  );
+  const named = longestFirst
+    .slice(0, MAX_NAMED_HOLES)
+    .map(({ before, after }) => `between ${before} and ${after}`);
+  const more = holes.length - named.length;
+  return named.join(", ") + (more ? `, and in ${more} shorter gaps` : "");
 }
 
 const onDays = (dates: readonly string[]) =>

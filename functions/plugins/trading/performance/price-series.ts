@@ -24,7 +24,17 @@ export interface PriceSeries {
   adjusted: number[];
   /** The splits and dividends that the prices confirm, as an account would apply them. */
   actions: CorporateAction[];
+  holes: Hole[];
 }
+
+/** Two closes in a row that lie further apart than the market has been closed for. */
+export interface Hole {
+  before: string;
+  after: string;
+}
+
+/** The stock market was closed for this long in September 2001. */
+export const LONGEST_CLOSURE_DAYS = 7;
 
 export const PRICE_SOURCES: Record<MarketKind, string> = {
   live: "live daily prices",
@@ -36,7 +46,7 @@ export const PRICE_SOURCES: Record<MarketKind, string> = {
  * Symbols are fetched in groups, since a provider may serve a group's splits and dividends in one call. A
  * group has about this many days in all, so that its replies neither time out nor hold up other requests.
  */
-const DAYS_A_GROUP = 30_000;
+const DAYS_A_GROUP = 14_000;
 const MAX_GROUP_SIZE = 40;
 
 /** Gives each symbol's closes within the dates, or its failure, as soon as its group has been fetched. */
@@ -67,9 +77,21 @@ export async function* readPriceSeries(
       const last = bars.at(-1);
       if (last && market.kind === "live" && market.calendar(symbol).closesAt(last.date) > now) bars.pop();
       const [dates, closes] = [bars.map(({ date }) => date), bars.map(({ close }) => close)];
-      yield [symbol, { symbol, dates, closes, adjusted: adjustedCloses(bars, actions), actions }];
+      yield [
+        symbol,
+        { symbol, dates, closes, adjusted: adjustedCloses(bars, actions), actions, holes: holesIn(dates) },
+      ];
     }
   }
+}
+
+/** Halves only the stretches that lack enough days to hold a hole, which spares parsing most dates. */
+function holesIn(dates: readonly string[], first = 0, last = dates.length - 1): Hole[] {
+  const [before, after] = [dates[first], dates[last]];
+  if (!before || !after || daysBetween(before, after) - (last - first) < LONGEST_CLOSURE_DAYS) return [];
+  const middle = (first + last) >> 1;
+  if (middle === first) return [{ before, after }];
+  return [...holesIn(dates, first, middle), ...holesIn(dates, middle, last)];
 }
 
 function failureIn(answers: BySymbol<unknown>, symbol: string): BullpenError | undefined {
