@@ -115,6 +115,12 @@ describe("missing prices", () => {
     expect(alone.paid_in).toBe("10110.00");
   });
 
+  test("of the targets do not hide a fall of SPY", async () => {
+    const SPY = pricedBy(YEAR, (_, date) => (date.startsWith("2024-06") ? 60 : 100));
+    const desk = deskOn({ SPY, GAP: FLAT.filter(({ date }) => !date.startsWith("2024-06")) });
+    expect((await backtest(desk, { GAP: 1 })).benchmark.max_drawdown).toBe(-0.4);
+  });
+
   test("on one rebalancing day, at the end, or throughout are named", async () => {
     const desk = deskOn({
       SPY: FLAT,

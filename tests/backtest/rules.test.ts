@@ -90,6 +90,7 @@ test.each([
   ["rsi 14", /"rsi" is no part of a rule; write it as in "200-day moving average"/],
   ["exponential moving average", /"exponential" is no part/],
   [{ type: "momentum", skip: 1 }, /"skip" is no part/],
+  ["均线", /"均线" is no part/],
   [{ days: 200 }, /name one rule/],
   ["momentum and moving average", /name one rule/],
   ["50 and 200 day average", /give one length/],

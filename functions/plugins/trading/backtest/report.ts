@@ -1,6 +1,6 @@
 // A finished simulation in figures, by the same methods as an account's performance.
 import { z } from "../../../lib.ts";
-import { cashText, daysBetween, isTradingDay, least, marketKind, priceText } from "../../market/index.ts";
+import { cashText, daysBetween, least, marketKind, priceText } from "../../market/index.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 import {
   dailyReturns,
@@ -68,7 +68,6 @@ export function figuresOf(run: Simulation, startValue: number, spy: PriceSeries 
   const { days, trades } = run;
   const dates = days.map(({ date }) => date);
   const years = daysBetween(dates[0] ?? "", dates.at(-1) ?? "") / DAYS_A_YEAR;
-  const isSession = dates.map(isTradingDay);
   const returns = dailyReturns(startValue, days);
   const growth = growthOf(returns);
   const spyReturns = spy && returnsOn(dates, spy);
@@ -78,12 +77,12 @@ export function figuresOf(run: Simulation, startValue: number, spy: PriceSeries 
   return {
     paid_in: cashText(run.paidIn),
     final_value: cashText(run.value),
-    ...statisticsOf(isSession, returns, years),
+    ...statisticsOf(dates, returns, years),
     benchmark: spyReturns
       ? {
           symbol: BENCHMARK,
           final_value: cashText(valueAfter(startValue, days, spyReturns)),
-          ...statisticsOf(isSession, spyReturns, years),
+          ...statisticsBetween(dates, spy, years),
         }
       : null,
     years: yearsOf(dates, growth, spyGrowth),
@@ -132,9 +131,9 @@ function valueAfter(startValue: number, days: readonly Day[], returns: readonly 
   );
 }
 
-function statisticsOf(isSession: readonly boolean[], returns: readonly number[], years: number) {
+function statisticsOf(dates: readonly string[], returns: readonly number[], years: number) {
   const growth = growthOf(returns).at(-1) ?? 1;
-  const sessions = sessionReturns(isSession, returns);
+  const sessions = sessionReturns(dates, returns);
   const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
   // One day has no yearly rate, and a few days of a steep rise may have none that a number can hold.
   const cagr = fraction(growth ** (1 / years) - 1);
@@ -145,6 +144,13 @@ function statisticsOf(isSession: readonly boolean[], returns: readonly number[],
     volatility: risk && fraction(risk),
     sharpe: ratio && fraction(ratio),
   };
+}
+
+/** On the symbol's own days, so that a fall is not missed because the targets had no prices then. */
+function statisticsBetween(dates: readonly string[], series: PriceSeries, years: number) {
+  const [from = "", to = ""] = [dates[0], dates.at(-1)];
+  const own = [from, ...series.dates.filter((date) => date > from && date <= to)];
+  return statisticsOf(own, returnsOn(own, series), years);
 }
 
 /** A year with no prices is left out. The first and the last cover only their days within the range. */

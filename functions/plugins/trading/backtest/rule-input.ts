@@ -25,7 +25,7 @@ const spaced = (text: string) =>
   text
     .replace(/[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])/g, "$& ")
     .toLowerCase()
-    .replace(/(?<=\w)-|[^a-z\d.-]|\.(?!\d)/g, " ")
+    .replace(/(?<=\w)-|[^\p{L}\d.-]|[.-](?!\d)/gu, " ")
     .replace(/ +/g, " ")
     .trim();
 
@@ -68,10 +68,11 @@ function toFields(given: unknown, context: z.RefinementCtx): unknown {
     context.addIssue({ code: "custom", message });
     return z.NEVER;
   };
-  if (given === undefined || given === false) return undefined;
+  // Null must not pass, or the published schema would be a union, which GPT importers mishandle.
+  if (given === undefined || given === null) return given;
   if (JSON.stringify(given).length > 300) return refuse(EXAMPLES);
   const phrases = phrasesOf(given);
-  if (/^(?:type |kind )?(?:|none|no|no rule|null|fixed|fixed weights)$/.test(phrases.join(" ")))
+  if (/^(?:type |kind )?(?:|none|no|no rule|null|false|fixed|fixed weights)$/.test(phrases.join(" ")))
     return undefined;
   const { found, unknown } = readPhrases(phrases);
   if (unknown) return refuse(`"${clip(unknown, 60)}" is no part of a rule; ${EXAMPLES}`);

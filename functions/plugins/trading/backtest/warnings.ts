@@ -53,6 +53,7 @@ export function holdingWarning(holding: Holding, range: Range, plan: Plan): stri
     holes.length && `${symbol} has no prices ${listHoles(holes)}.`,
     earlyEnd && `${symbol} has no prices after ${earlyEnd}.`,
     (holes.length || earlyEnd) && "Shares held then stayed at their last price, which hides what they did.",
+    holes.length && "Their whole change counts on the day, and in the year, when prices resume.",
     unpriced.length &&
       `With no price, ${symbol} was not traded ${onDays(unpriced)}, and money meant for it was not put into it.`,
     unpriced.length && plan.rebalance === "never" && "To buy it, start later or rebalance.",

@@ -1,4 +1,5 @@
 // Statistics of daily returns, as fractions: 252 days a year, the sample deviation, no risk-free rate.
+import { isTradingDay } from "../../market/index.ts";
 
 const DAYS_A_YEAR = 252;
 
@@ -21,13 +22,13 @@ export function dailyReturns(startValue: number, days: readonly DayValue[]): num
 }
 
 /** Returns from one stock-market close to the next, so that a coin's weekend counts toward Monday. */
-export function sessionReturns(isSession: readonly boolean[], returns: readonly number[]): number[] {
+export function sessionReturns(dates: readonly string[], returns: readonly number[]): number[] {
   const sessions: number[] = [];
   let growth = 1;
-  for (const [index, closes] of isSession.entries()) {
+  for (const [index, date] of dates.entries()) {
     if (index === 0) continue;
     growth *= 1 + (returns[index] ?? 0);
-    if (!closes) continue;
+    if (!isTradingDay(date)) continue;
     sessions.push(growth - 1);
     growth = 1;
   }

@@ -1,5 +1,5 @@
 import { BullpenError, type Platform, z } from "../../../lib.ts";
-import { asFailure, cashText, isTradingDay, marketService, sum, ZERO } from "../../market/index.ts";
+import { asFailure, cashText, marketService, sum, ZERO } from "../../market/index.ts";
 import { marketValue, positionIn } from "../ledger/balance.ts";
 import { type CurrentAccount, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Account } from "../ledger/records.ts";
@@ -62,7 +62,7 @@ export async function performanceOf(platform: Platform, current: CurrentAccount)
   const startValue = Number(account.start.cash);
   const returns = dailyReturns(startValue, days);
   const series = seriesOf(startValue, days, growthOf(returns), Array.isArray(benchmark) ? benchmark : []);
-  const sessions = sessionReturns(dates.map(isTradingDay), returns);
+  const sessions = sessionReturns(dates, returns);
   const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
   return {
     account: account.name,
