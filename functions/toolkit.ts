@@ -15,6 +15,7 @@ export {
 export {
   accountBrief,
   accountTools,
+  analysisTools,
   journalBrief,
   journalTools,
   tradeClaims,

@@ -6,7 +6,9 @@ const reading = ({ result, ...tool }: ConstantTool) => defineTool({ ...tool, run
 
 /** A writing tool, so that its step is committed before it and its receipt is synced to disk. */
 const buy = defineTool({
-  ...BUY,
+  name: BUY.name,
+  description: BUY.description,
+  input: BUY.input,
   prepare: (_, { key }) => ({
     commit: () => report(BUY.result, { receipts: [{ kind: "fill", id: key, data: {} }] }),
   }),

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { join } from "node:path";
 import { alerts } from "./alerts.ts";
+import { backtest } from "./backtest.ts";
 import { coldStart } from "./cold-start.ts";
 import { peers } from "./peers.ts";
 import { fairness, flight, growth, latency, soak } from "./steady.ts";
@@ -21,6 +22,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   wide,
   watch,
   alerts,
+  backtest,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

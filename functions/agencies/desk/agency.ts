@@ -14,6 +14,7 @@ import {
 import {
   accountBrief,
   accountTools,
+  analysisTools,
   journalBrief,
   journalTools,
   tradeClaims,
@@ -53,7 +54,7 @@ const trader = defineAgent({
   name: "Trader",
   description: "Manages the paper account: buys and sells, and consults the Researcher when needed.",
   instructions: prompt("trader"),
-  tools: [...accountTools, ...marketTools, ...alertTools, ...journalTools, calculate],
+  tools: [...accountTools, ...marketTools, ...analysisTools, ...alertTools, ...journalTools, calculate],
   brief: journalBrief,
   checks: [tradeClaims],
 });

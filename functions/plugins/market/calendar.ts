@@ -84,7 +84,7 @@ const UNSCHEDULED_CLOSURES = ["2012-10-29", "2012-10-30", "2018-12-05", "2025-01
 const holidaysByYear = new LRUCache<string, ReadonlySet<string>>({ max: 200, memoMethod: holidaysOf });
 
 export function isTradingDay(date: string): boolean {
-  const isWeekend = weekday(date) === SATURDAY || weekday(date) === SUNDAY;
+  const isWeekend = [SATURDAY, SUNDAY].includes(weekday(date));
   return !isWeekend && !holidaysByYear.memo(date.slice(0, 4)).has(date);
 }
 

@@ -15,6 +15,18 @@ export const toCents = (dollars: Decimal): Decimal => dollars.round(2, Big.round
 
 export const toQuantity = (shares: Decimal): Decimal => shares.round(8, Big.roundDown);
 
+/** Division is slow, and takes as long as the decimals that it works out. */
+function dividerTo(places: number) {
+  const Short = Object.assign(Big(), { DP: places, RM: Big.roundDown });
+  return (amount: Big.BigSource, by: Big.BigSource): Decimal => decimal(Short(amount).div(by));
+}
+
+/** The quantity that dollars come to at a price. */
+export const sharesFor = dividerTo(8);
+
+/** Rounds down to the cent. */
+export const divideDollars = dividerTo(2);
+
 export const sum = (values: readonly Big.BigSource[]): Decimal =>
   values.reduce<Decimal>((total, value) => total.plus(value), ZERO);
 

@@ -1,4 +1,5 @@
 import { BullpenError, clip } from "../../lib.ts";
+import { inTurns } from "./in-turns.ts";
 import { asFailure } from "./prices.ts";
 import {
   type History,
@@ -35,6 +36,7 @@ const COLUMNS = {
 type Column = keyof typeof COLUMNS;
 
 const PRICES = ["open", "high", "low", "close"] as const;
+const ROWS_A_TURN = 250;
 const VOLUME_UNITS: Record<string, number> = { K: 1e3, M: 1e6, B: 1e9 };
 
 const refusal = (problem: string) => new BullpenError("bad_price_file", problem);
@@ -59,7 +61,7 @@ async function readHistory(text: string): Promise<History> {
   const currency = foreignCurrencyIn(headings[columnIndex(names, COLUMNS.close)] ?? "");
   if (currency) throw refusal(`its prices are in ${currency}, not US dollars.`);
 
-  const listed = readRows(table, names, rows);
+  const listed = await readRows(table, names, rows);
   if (!names.includes("stocksplits")) return historyOf(listed);
   // "Stock Splits" marks a file from yfinance. If it has "Adj Close" too, its prices are adjusted only for splits.
   const splitAdjusted = names.includes("adjclose") ? listed : withoutDividendAdjustment(listed);
@@ -81,7 +83,7 @@ function headingsAndRows([header, ...rows]: readonly Row[]): { headings: string[
   return { headings, rows };
 }
 
-function readRows(table: Table, names: readonly string[], rows: readonly Row[]): ListedHistory {
+async function readRows(table: Table, names: readonly string[], rows: readonly Row[]) {
   const indexes = new Map(Object.entries(COLUMNS).map(([key, forms]) => [key, columnIndex(names, forms)]));
   const textIn = ({ cells }: Row, column: Column) => cells[indexes.get(column) ?? -1] ?? "";
   const readNumber = numberReader(table);
@@ -89,7 +91,7 @@ function readRows(table: Table, names: readonly string[], rows: readonly Row[]):
   const listed: ListedHistory = { bars: [], splits: [], dividends: [], capitalGains: [] };
   const dates = new Set<string>();
 
-  for (const row of rows) {
+  const readRow = (row: Row) => {
     const { line, cells } = row;
     const number = (column: Column) => Number(readNumber(textIn(row, column)));
     const optional = (column: Column) => {
@@ -115,7 +117,8 @@ function readRows(table: Table, names: readonly string[], rows: readonly Row[]):
     if (dividend) listed.dividends.push({ date, amount: dividend });
     if (gain) listed.capitalGains.push({ date, amount: gain });
     if (newShares && newShares !== 1) listed.splits.push({ kind: "split", date, newShares, oldShares: 1 });
-  }
+  };
+  for await (const bounds of inTurns(rows.length, ROWS_A_TURN)) rows.slice(...bounds).forEach(readRow);
   listed.bars.sort((a, b) => a.date.localeCompare(b.date));
   return listed;
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import PQueue from "p-queue";
 import { BullpenError } from "../../lib.ts";
 import { aroundTheClock, type Calendar, dateOf, newYork, since } from "./calendar.ts";
 import { readPriceFile } from "./price-file.ts";
@@ -18,8 +19,8 @@ const stockDays: Calendar = {
 /** Prices from a folder of `SYMBOL.csv`, as far as the clock's date. */
 export function priceFolder(folder: string, now: () => number): PriceSource {
   const files = new PriceFiles(folder);
-  const upToToday = <Dated extends { date: string }>(rows: readonly Dated[]) =>
-    rows.filter(({ date }) => date <= dateOf(now()));
+  const upToToday = <Dated extends { date: string }>(rows: readonly Dated[], today = dateOf(now())) =>
+    rows.filter(({ date }) => date <= today);
   const nameOf = (symbol: string) => COIN_NAMES.get(symbol) ?? symbol;
 
   async function quote(symbol: string): Promise<Quote> {
@@ -57,6 +58,8 @@ export function priceFolder(folder: string, now: () => number): PriceSource {
 class PriceFiles {
   readonly #folder: string;
   readonly #parsed = new Map<string, { path: string; stamp: string; file: Promise<History> }>();
+  /** Files are parsed one at a time, so that many of them hold up other requests no more than one does. */
+  readonly #parsing = new PQueue({ concurrency: 1 });
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -78,7 +81,8 @@ class PriceFiles {
     const path = this.list().get(symbol);
     const stamp = path && stampOf(path);
     if (!path || !stamp) throw unknownSymbol(symbol, `The price folder has no ${symbol}.csv.`);
-    const file = readPriceFile(`${symbol}.csv`, readFileSync(path, "utf8"));
+    const text = readFileSync(path, "utf8");
+    const file = this.#parsing.add(() => readPriceFile(`${symbol}.csv`, text));
     this.#parsed.set(symbol, { path, stamp, file });
     return file;
   }

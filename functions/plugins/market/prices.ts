@@ -108,7 +108,8 @@ export function soundPrice(price: unknown, symbol: string, source: string): numb
   throw new BullpenError("no_price", `There is ${given} for ${symbol} from ${source}.`);
 }
 
-export const isSoundBar = (bar: Bar): boolean => [bar.open, bar.high, bar.low, bar.close].every(isSoundPrice);
+export const isSoundBar = (bar: Bar): boolean =>
+  isSoundPrice(bar.open) && isSoundPrice(bar.high) && isSoundPrice(bar.low) && isSoundPrice(bar.close);
 
 export function inDateOrder(actions: readonly CorporateAction[]): CorporateAction[] {
   return actions.toSorted((a, b) => a.date.localeCompare(b.date) || b.kind.localeCompare(a.kind));

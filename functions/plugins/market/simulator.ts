@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 import { DAY_MS } from "../../lib.ts";
 import { aroundTheClock, dateOf } from "./calendar.ts";
+import { inTurns } from "./in-turns.ts";
 import { type Bar, eachSymbol, type PriceSource } from "./prices.ts";
 import { COIN_NAMES, unknownSymbol } from "./symbols.ts";
 
@@ -23,6 +24,7 @@ const NAMES_LIKE_TICKERS = new Set(["APPLE", "TESLA"]);
 /** Slow swings are larger, by the square root of their length, as in a random walk. */
 const SWING_DAYS = [1, 4, 16, 64, 256];
 const DAILY_SWING = 0.008;
+const BARS_A_TURN = 400;
 
 /**
  * Made-up prices that depend only on the symbol and the date. Every ticker trades on every day, at
@@ -45,7 +47,11 @@ export function simulator(now: () => number): PriceSource {
       })),
     async bars(symbol, from) {
       const first = Date.parse(from) / DAY_MS;
-      return Array.from({ length: today() - first + 1 }, (_, index) => barOn(symbol, first + index));
+      const bars: Bar[] = [];
+      for await (const [start, end] of inTurns(today() - first + 1, BARS_A_TURN)) {
+        for (let day = first + start; day < first + end; day++) bars.push(barOn(symbol, day));
+      }
+      return bars;
     },
     actions: async (symbols) => new Map(symbols.map((symbol) => [symbol, []])),
     symbols: () => [...LISTINGS.keys()],

@@ -1,5 +1,7 @@
 // Reads tables, with their numbers and dates, as people save or paste them: price files and brokers' exports.
+import { pipeline } from "node:stream/promises";
 import { BullpenError, clip, DAY_MS, z } from "../../lib.ts";
+import { inTurns } from "./in-turns.ts";
 
 export interface Row {
   /** Counted from 1, as an editor shows it. */
@@ -18,6 +20,7 @@ export interface Table {
 const DELIMITERS = [",", ";", "\t", "|"];
 /** A spreadsheet may save every empty column of its sheet, but no table of ours is this wide. */
 const MAX_COLUMNS = 1024;
+const BYTES_A_TURN = 16_000;
 
 /** A column's name without its letter case, punctuation, or a remark in brackets. */
 export const columnName = (cell: string): string =>
@@ -48,7 +51,7 @@ export async function readTable(
   text: string,
   isHeader: (names: string[]) => boolean,
 ): Promise<Table | undefined> {
-  const { parse, CsvError } = await import("csv-parse/sync");
+  const { parse, CsvError } = await import("csv-parse");
   // A table pasted into a chat often comes inside a code fence, or with cells in bold.
   const plain = text.normalize("NFKC").replace(/^```\w*/gm, "");
   let problem: string | undefined;
@@ -56,7 +59,7 @@ export async function readTable(
     const rows: Row[] = [];
     const above: Row[] = [];
     try {
-      parse(plain, {
+      const parser = parse({
         delimiter,
         bom: true,
         record_delimiter: ["\r\n", "\n", "\r"],
@@ -73,6 +76,7 @@ export async function readTable(
           return null;
         },
       });
+      await pipeline(piecesOf(Buffer.from(plain)), parser.resume());
       if (rows.length) return { delimiter, rows, above };
     } catch (error) {
       if (!(error instanceof CsvError)) throw error;
@@ -83,6 +87,10 @@ export async function readTable(
   return undefined;
 }
 
+async function* piecesOf(bytes: Buffer): AsyncGenerator<Buffer> {
+  for await (const bounds of inTurns(bytes.length, BYTES_A_TURN)) yield bytes.subarray(...bounds);
+}
+
 const WITH_DECIMAL_POINT = /^-?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d+)?(e[+-]?\d{1,2})?$/i;
 const WITH_DECIMAL_COMMA = /^-?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d{1,2})?$/i;
 
@@ -91,12 +99,18 @@ const WITH_DECIMAL_COMMA = /^-?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d{1,2
  * Whether 1,500 is more than a thousand is settled by the table's other numbers, and else refused.
  */
 export function numberReader({ delimiter, rows }: Table): (cell: string) => string | undefined {
-  const all = rows.flatMap((row) => row.cells).map(numberReadings);
-  const usesPoint = all.some(({ withPoint, withComma }) => withPoint && !withComma);
-  const usesComma = all.some(({ withPoint, withComma }) => withComma && !withPoint);
+  const hasCell = (form: RegExp, notRead: "withPoint" | "withComma") =>
+    rows.some(({ cells }) =>
+      cells.some((cell) => form.test(cell) && !numberReadings(cell)[notRead] && isNumber(cell)),
+    );
+  let usesPoint: boolean | undefined;
+  let usesComma: boolean | undefined;
   return (cell) => {
     const { withPoint, withComma } = numberReadings(cell);
     if (!withPoint || !withComma || withPoint === withComma) return withPoint ?? withComma;
+    // Only a decimal mark, or two thousands marks, can rule out the other reading.
+    usesPoint ??= hasCell(/\.|,.*,/, "withComma");
+    usesComma ??= hasCell(/,|\..*\./, "withPoint");
     if (!usesComma && (usesPoint || delimiter === ",")) return withPoint;
     if (usesComma && !usesPoint) return withComma;
     throw new BullpenError(
@@ -157,13 +171,18 @@ export const isDate = (cell: string): boolean => dateReadings(cell).some(Boolean
  * day by day. A cell that can still be read in two ways is refused.
  */
 export function dateReader(column: readonly string[]): (cell: string) => string | undefined {
-  const dated = column.map(dateReadings).filter((readings) => readings.some(Boolean));
   const allOrders = [0, 1, 2];
-  const fitting = allOrders.filter((order) => dated.every((readings) => readings[order]));
-  const daily = fitting.filter((order) => isDaily(dated.map((readings) => readings[order] ?? "")));
-  const orders = [daily, fitting].find((found) => found.length) ?? allOrders;
+  let ordersInUse: number[] | undefined;
+  const findOrders = () => {
+    const dated = column.map(dateReadings).filter((readings) => readings.some(Boolean));
+    const fitting = allOrders.filter((order) => dated.every((readings) => readings[order]));
+    const daily = fitting.filter((order) => isDaily(dated.map((readings) => readings[order] ?? "")));
+    return [daily, fitting].find((found) => found.length) ?? allOrders;
+  };
   return (cell) => {
     const readings = dateReadings(cell);
+    if (new Set(readings).size > 1) ordersInUse ??= findOrders();
+    const orders = ordersInUse ?? allOrders;
     const [first, second] = new Set(orders.flatMap((order) => readings[order] ?? []));
     if (!second) return first;
     throw new BullpenError(

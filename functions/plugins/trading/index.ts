@@ -11,8 +11,10 @@ import { reportActions } from "./actions/reports.ts";
 import { authority, holdConditionalOrder } from "./agents/changes.ts";
 import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/receipts.ts";
 import { tradeHooks } from "./agents/trade-claims.ts";
+import { backtestAction, backtestTool } from "./backtest/action.ts";
 import { journal } from "./journal/index.ts";
 import { DEFAULT_ACCOUNT } from "./ledger/balance.ts";
+import { riskAction, riskTool } from "./risk/action.ts";
 import { TRADING_EVENTS } from "./views/notices.ts";
 
 export { accountBrief } from "./agents/brief.ts";
@@ -23,10 +25,12 @@ export { journalBrief, journalTools } from "./journal/index.ts";
 export type { AccountView } from "./views/account.ts";
 export type { OrderView, TradeView } from "./views/orders.ts";
 
+export const analysisTools = [backtestTool, riskTool];
+
 export const trading = definePlugin({
   name: "trading",
   plugins: [market, journal],
-  actions: [...chatActions, ...reportActions, ...ownerActions],
+  actions: [...chatActions, ...reportActions, ...ownerActions, backtestAction, riskAction],
   services: [marketService, accountsService],
   scope: {
     field: "account",

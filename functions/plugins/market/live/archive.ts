@@ -18,6 +18,8 @@ const BARS_FRESH_MS = MINUTE_MS;
 const ACTIONS_FRESH_MS = 30 * MINUTE_MS;
 /** By this long after the close, even a delayed feed has the session's last trades. */
 const BAR_FINAL_AFTER_MS = 30 * MINUTE_MS;
+/** This many fit in one record. Earlier ones are fetched again whenever they are asked for. */
+const MAX_STORED_BARS = 8000;
 
 export class Archive {
   readonly #platform: Platform;
@@ -53,7 +55,9 @@ export class Archive {
       throw latest;
     }
     const bars = [...final, ...since(next, latest)];
-    await this.#save(barRecords, [{ id, fetchedAt: now, from: stored?.from ?? from, bars }]);
+    const lastDropped = bars.at(-MAX_STORED_BARS - 1);
+    const keptFrom = lastDropped ? addDays(lastDropped.date, 1) : (stored?.from ?? from);
+    await this.#save(barRecords, [{ id, fetchedAt: now, from: keptFrom, bars: since(keptFrom, bars) }]);
     return since(from, bars);
   }
 

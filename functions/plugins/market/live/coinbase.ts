@@ -9,6 +9,8 @@ import { type Feed, type LastPrice, sessionBars } from "./feed.ts";
 const NAME = "Coinbase";
 /** A call for more than 300 candles is refused. */
 const DAYS_A_CALL = 299;
+/** No coin is older, so no calls are spent on earlier days. */
+const FIRST_COIN_MS = Date.parse("2009-01-01");
 /** The finest candles of which a whole day fits in one call. */
 const INTRADAY_MS = 5 * MINUTE_MS;
 const CALLS_A_SECOND = 10;
@@ -62,7 +64,8 @@ export class Coinbase implements Feed {
   async bars(symbol: string, from: string): Promise<Bar[]> {
     const now = this.#platform.clock.now();
     const pages: Promise<Candle[]>[] = [];
-    for (let start = Date.parse(from); start <= now; start += DAYS_A_CALL * DAY_MS) {
+    const first = Math.max(Date.parse(from), FIRST_COIN_MS);
+    for (let start = first; start <= now; start += DAYS_A_CALL * DAY_MS) {
       pages.push(this.#candles(symbol, DAY_MS, start, DAYS_A_CALL));
     }
     const bars = (await Promise.all(pages)).flat().map(({ startsAt: _, ...bar }) => bar);

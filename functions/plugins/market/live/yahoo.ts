@@ -1,5 +1,6 @@
 import { BullpenError, DAY_MS, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
 import { addDays, aroundTheClock, dateOf, newYork, since } from "../calendar.ts";
+import { inOwnTurn } from "../in-turns.ts";
 import type { MoverList, Movers } from "../movers.ts";
 import {
   type Bar,
@@ -155,7 +156,8 @@ export class Yahoo implements Feed {
   }
 
   async #history(symbol: string, from: string): Promise<History> {
-    return historyOf(withoutSplitAdjustment(listedIn(await this.#dailyChart(symbol, from))));
+    const found = await this.#dailyChart(symbol, from);
+    return inOwnTurn(() => historyOf(withoutSplitAdjustment(listedIn(found))));
   }
 
   /** The chart always ends after now. Yahoo adjusts for every split to date, but lists only those in the window. */

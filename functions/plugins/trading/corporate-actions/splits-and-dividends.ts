@@ -22,13 +22,13 @@ import { cashIn, type HoldingEntries, type Posting, sharesIn } from "../ledger/p
 import type { Order } from "../ledger/records.ts";
 import { costOfShares, fitSalesToHolding } from "../orders/fills.ts";
 
-const sharesAfter = ({ newShares, oldShares }: Split, shares: Decimal): Decimal =>
+export const sharesAfter = ({ newShares, oldShares }: Split, shares: Decimal): Decimal =>
   toQuantity(shares.times(newShares).div(oldShares));
 
-const priceAfter = ({ newShares, oldShares }: Split, price: string | number) =>
+export const priceAfter = ({ newShares, oldShares }: Split, price: string | number) =>
   priceText(decimal(price).times(oldShares).div(newShares));
 
-const dividendOn = ({ perShare }: Pick<Dividend, "perShare">, shares: Decimal): Decimal =>
+export const dividendOn = ({ perShare }: Pick<Dividend, "perShare">, shares: Decimal): Decimal =>
   toCents(shares.times(priceText(perShare)));
 
 /** Providers round amounts, and round them again after each split, so a difference of 0.5% is ignored. */

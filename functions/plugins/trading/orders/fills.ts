@@ -6,10 +6,10 @@ import {
   greatest,
   least,
   priceText,
+  sharesFor,
   sum,
   type Tick,
   toCents,
-  toQuantity,
   ZERO,
 } from "../../market/index.ts";
 import {
@@ -82,9 +82,7 @@ export interface Size {
 }
 
 export function sizeAt(order: Pick<Order, "quantity" | "amount">, price: Decimal): Size {
-  const quantity = order.quantity
-    ? decimal(order.quantity)
-    : toQuantity(decimal(order.amount ?? 0).div(price));
+  const quantity = order.quantity ? decimal(order.quantity) : sharesFor(order.amount ?? 0, price);
   return { quantity, price, total: toCents(quantity.times(price)) };
 }
 

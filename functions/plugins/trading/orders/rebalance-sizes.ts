@@ -1,5 +1,5 @@
 // Turns target weights into trades. Rebalances and backtests both use this, so the two cannot disagree.
-import { type Decimal, least, sum, toCents, toQuantity, ZERO } from "../../market/index.ts";
+import { type Decimal, divideDollars, least, sharesFor, sum, toCents, ZERO } from "../../market/index.ts";
 import type { Order } from "../ledger/records.ts";
 import { type Size, sizeAt, withSpread } from "./fills.ts";
 
@@ -62,7 +62,7 @@ export function rebalanceSizes(portfolio: Portfolio, limits: SizeLimits = {}): P
     const goal = goals.get(symbol) ?? ZERO;
     if (goal.eq(0)) return saleOf(symbol, shares);
     const excess = values.get(symbol)?.minus(goal) ?? ZERO;
-    return excess.gt(0) ? saleOf(symbol, least(shares, toQuantity(excess.div(priceOf(symbol))))) : [];
+    return excess.gt(0) ? saleOf(symbol, least(shares, sharesFor(excess, priceOf(symbol)))) : [];
   });
   const sales = trim(
     "sell",
@@ -71,7 +71,7 @@ export function rebalanceSizes(portfolio: Portfolio, limits: SizeLimits = {}): P
     .flatMap(({ symbol, dollars }) => {
       const whole = surplus.find((sale) => sale.symbol === symbol);
       if (!whole) return [];
-      return dollars.gte(whole.total) ? whole : saleOf(symbol, toQuantity(dollars.div(whole.price)));
+      return dollars.gte(whole.total) ? whole : saleOf(symbol, sharesFor(dollars, whole.price));
     })
     .filter(({ symbol, quantity, total }) => total.gte(1) || holdings.get(symbol)?.eq(quantity));
 
@@ -93,6 +93,6 @@ export function rebalanceSizes(portfolio: Portfolio, limits: SizeLimits = {}): P
 export function scaledTo(most: Decimal, moves: Move[]): Move[] {
   const wanted = sum(moves.map(({ dollars }) => dollars));
   if (wanted.lte(most)) return moves;
-  const share = (dollars: Decimal) => (most.gt(0) ? dollars.times(most).div(wanted).round(2) : ZERO);
+  const share = (dollars: Decimal) => (most.gt(0) ? divideDollars(dollars.times(most), wanted) : ZERO);
   return moves.map(({ symbol, dollars }) => ({ symbol, dollars: share(dollars) }));
 }
