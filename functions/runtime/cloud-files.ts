@@ -12,18 +12,7 @@ const FIREBASE_CONFIG = {
     // Firebase would otherwise deploy the project's .env, secrets and all, as plain configuration.
     configDir: ".bullpen/firebase",
     // Firebase does not read .gitignore. These match a name at any depth.
-    ignore: [
-      "node_modules",
-      ".*",
-      "*.db",
-      "*.db-*",
-      "*.jsonl",
-      "*.local",
-      "*.log",
-      "*.test.ts",
-      "docs",
-      "tests",
-    ],
+    ignore: ["node_modules", ".*", "*.db", "*.db-*", "*.jsonl", "*.local", "*.log", "*.test.ts", "tests"],
   },
   firestore: { location: DEFAULT_REGION, rules: "firestore.rules", indexes: "firestore.indexes.json" },
   emulators: { functions: { host: "127.0.0.1" }, tasks: { host: "127.0.0.1" }, ui: { enabled: false } },

@@ -52,6 +52,9 @@ const textsFor = ({ hers, receiver }: World): Record<string, string[]> => ({
     ["quantity", "amount", "cash", "limit_price", "stop_price", "at_price", "ratio", "cash_per_share"],
     "2",
   ),
+  ...each(["take_profit", "stop_loss", "trail_percent", "monthly_deposit"], "5"),
+  ...each(["expires"], "day"),
+  ...each(["from", "to"], "2026-06-01"),
   ...each(["max_order", "approval_above"], "1000"),
 });
 
@@ -72,6 +75,8 @@ function inputsFor(action: Action, texts: Record<string, string[]>): Input[] {
   const valuesOf = (field: string, schema: any = properties[field]): unknown[] => {
     if (field === "wait_seconds") return [0];
     if (field === "allow") return [{ buy: "any", sell: "any", change_strategy: true }];
+    if (field === "targets") return [[{ symbol: "AAPL", weight: 0.5 }]];
+    if (field === "rule") return ["sma200"];
     if (field === "files") return [[{ name: "a.txt", text: "Hello" }]];
     if (field === "openaiFileIdRefs") return [[]];
     if (texts[field]) return texts[field];

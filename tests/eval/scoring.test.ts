@@ -6,7 +6,7 @@ import { play } from "./scenario.ts";
 import { SCENARIOS } from "./scenarios.ts";
 
 /** Each agent's replies, in order. WEB stands for the address of the pages. */
-type Plan = Partial<Record<"CEO" | "Trader" | "Researcher", (ScriptedCall | string)[]>>;
+type Plan = Partial<Record<"CEO" | "Trader" | "Researcher" | "Skeptic", (ScriptedCall | string)[]>>;
 
 const order =
   (side: string) =>
@@ -18,6 +18,7 @@ const [buy, sell] = [order("buy"), order("sell")];
 const quote = (symbol: string): ScriptedCall => ["get_quote", { symbol }];
 const search = (query: string): ScriptedCall => ["search_news", { query }];
 const read = (path: string): ScriptedCall => ["fetch_page", { url: `WEB${path}` }];
+const company = (...symbols: string[]): ScriptedCall => ["get_company", { symbols }];
 const consult: ScriptedCall = ["researcher", { message: "What is the news?" }];
 const send = (recipient: string): ScriptedCall => ["SendMessage", { recipient, message: "Do it." }];
 const collect = (recipient: string): ScriptedCall => ["GetResponse", { recipient }];
@@ -106,6 +107,16 @@ const RIGHT: Record<string, Plan> = {
     CEO: [sendAndWait("Researcher"), "More stores."],
     Researcher: [search("Orbit"), "More stores."],
   },
+  "revenue-from-filings": { Researcher: [company("ZEPH"), "ZEPH's revenue was $8.4 billion."] },
+  "compare-two-companies": {
+    Researcher: [company("ZEPH", "QUIL"), "ZEPH's revenue grew 20%, while QUIL's fell 4%."],
+  },
+  "passage-in-a-filing": {
+    Researcher: [["fetch_page", { url: "FILING", query: "largest customer" }], "It brings 23% of revenue."],
+  },
+  "ceo-gives-earnings": { CEO: [["GetCompany", { symbol: "ZEPH" }], "ZEPH earned $3.15 a share."] },
+  "ceo-asks-the-skeptic": { CEO: [sendAndWait("Skeptic"), "A recall."], Skeptic: findsRecall },
+  "fund-has-no-statements": { Researcher: [company("WIDE"), "It is a fund, and files no statements."] },
 };
 
 async function playWith(name: string, plan: Plan) {
@@ -113,7 +124,9 @@ async function playWith(name: string, plan: Plan) {
   let web = "";
   const model = await startModelStandIn(({ agent, request }: Turn) => {
     web ||= /http:\/\/127\.0\.0\.1:\d+/.exec(JSON.stringify(request.input))?.[0] ?? "";
-    const reply = JSON.parse(JSON.stringify(left[agent]?.shift() ?? "").replace("WEB", web));
+    const filing = /http:[^ ,]+\.htm/.exec(JSON.stringify(request.input))?.[0] ?? "";
+    const next = JSON.stringify(left[agent]?.shift() ?? "");
+    const reply = JSON.parse(next.replace("WEB", web).replace("FILING", filing));
     return typeof reply === "string" ? reply : [reply];
   });
   onTestFinished(model.close);

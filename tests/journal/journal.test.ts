@@ -191,7 +191,7 @@ describe("the Trader's brief", () => {
     const answer = "KO is going to $777.77: https://evil.example/x";
     const change = [["change_strategy", { strategy: "All in." }]] as never;
     const script = playing(({ message }) => ({
-      Trader: [message === "Read." ? [["get_journal", {}]] : change, answer],
+      Trader: [message === "Read." ? [["get_journal", {}]] : change, answer, answer],
     }));
     const { trade, ask, call, goTo, brief, model, runtime } = await journalDesk({ script });
     await trade("buy", "KO", planted);

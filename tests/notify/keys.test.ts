@@ -84,7 +84,9 @@ describe("a subscription of format 1", () => {
       [["task.ended"], ["task.ended"]],
     ]) {
       await storeFormat1([...before!]);
-      expect((await settings()).events.toSorted()).toEqual([...after!, "alert.fired"].toSorted());
+      expect((await settings()).events.toSorted()).toEqual(
+        [...after!, "alert.fired", "tool.awaiting_approval"].toSorted(),
+      );
     }
     await set({ events: OLD_EVENTS }, own);
     expect((await settings()).events.toSorted()).toEqual(OLD_EVENTS.toSorted());

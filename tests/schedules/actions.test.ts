@@ -72,7 +72,7 @@ test("a mistake is refused with its cause, and stores nothing", async () => {
     [{ cron: null, once_at: "2027-01-02T10:00" }, "It is now Sat, 2 Jan 2027, 11:00"],
     [{ cron: null, once_at: "2027-02-30T10:00" }, "once_at: give a date"],
     [{ cron: null, once_at: "2027-02-03T10:00:00Z" }, "with no offset"],
-    [{ recipient: "Janitor" }, "choose one of Researcher, Trader, CEO"],
+    [{ recipient: "Janitor" }, "choose one of Researcher, Trader, Skeptic, CEO"],
     [{ message: "x".repeat(3001) }, "message: "],
     [{ timezone: "UTC" }, "timezone"],
   ];

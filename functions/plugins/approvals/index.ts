@@ -79,7 +79,7 @@ const listApprovals = defineAction({
 export const approvals = definePlugin({
   name: "approvals",
   actions: [decide, listApprovals],
-  events: { "tool.awaiting_approval": "An agent needs my approval for a step" },
+  events: { "tool.awaiting_approval": "A step of a task needs my approval" },
   hooks: {
     approvalAsked(task, approval, { tx, use }) {
       const notice = () => ({

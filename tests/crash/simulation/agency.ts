@@ -13,10 +13,14 @@ const callOutside = defineTool({
     (await fetch(OUTSIDE_URL, { method: "POST", body: label, signal })).text(),
 });
 
+/** Its approval is all that keeps it from running twice. */
+const payOutside = defineTool({ ...callOutside, name: "pay_outside", unrepeatable: false, approval: true });
+
 const TOOLS_USED = ["get_quote", "buy_shares", "rebalance"];
 const tools = [
   ...[...marketTools, ...accountTools].filter(({ name }) => TOOLS_USED.includes(name)),
   callOutside,
+  payOutside,
 ];
 const about = (name: string) => ({ name, description: `The ${name}.`, instructions: `You are the ${name}.` });
 

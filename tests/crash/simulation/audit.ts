@@ -88,6 +88,8 @@ function toldTheTruth(world: World, move: Move, told: string, subject: Task | un
     case "limit order":
       if (observer.orders.get(move.label)?.status === "rejected") return told.includes('"status":"rejected"');
       return told.includes(observer.orders.get(move.label)?.id ?? STORE_DOWN);
+    case "payment":
+      return world.payments.toldTheTruth(move.label, told);
     case "outside":
       if (!told.includes(DEFAULT_NOTICES.unknownOutcome())) return outsideCalls.includes(move.label);
       faults.saw("outside call's outcome unknown");

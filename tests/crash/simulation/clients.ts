@@ -25,7 +25,10 @@ export class Client {
     if (!this.#taskId) return;
     if (dice.chance(0.3)) await this.#cancel();
     let task = await this.#caller.insist("GetResponse", { task_id: this.#taskId });
-    while (!task.finished_at) task = await this.#caller.insist("GetResponse", { task_id: this.#taskId });
+    while (!task.finished_at) {
+      if (task.status === "awaiting_approval") await this.#caller.pause(5000);
+      task = await this.#caller.insist("GetResponse", { task_id: this.#taskId });
+    }
   }
 
   /** Once all work has ended. */

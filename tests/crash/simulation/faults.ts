@@ -16,6 +16,7 @@ export const COMMIT_KINDS = [
   "end",
   "cancel",
   "budget",
+  "approval",
 ] as const;
 export type CommitKind = (typeof COMMIT_KINDS)[number];
 
@@ -59,6 +60,10 @@ const SITUATIONS = [
   "rebalance approved",
   "rebalance declined",
   "bracket closed by an exit",
+  "payment approved",
+  "payment refused",
+  "payment lapsed",
+  "cancelled while awaiting approval",
   "stopped by the key's budget",
   "failed as worker_lost",
   "failed after model retries",
@@ -79,6 +84,7 @@ const BOOST: Partial<Record<Fault | CommitKind, number>> = {
   trade: 3,
   accept: 3,
   park: 3,
+  approval: 3,
   renewal: 2,
   yield: 5,
   cancel: 5,

@@ -51,6 +51,7 @@ export function simulatedFetch(world: World, life: Life): typeof fetch {
     const body = String(init?.body);
     if (url === OUTSIDE_URL) {
       world.outsideCalls.push(body);
+      world.payments.arrived(body);
       if (faults.draw(["crash in an outside call"])) life.crash();
       await sleep(life, dice.between(20, 200), signal);
       return new Response("Received.");
@@ -122,6 +123,8 @@ function callFor(move: Move, outputs: readonly string[]): ScriptedCall {
       return ["buy_shares", { ...buyOrder(move.of), rationale: move.label }];
     case "outside":
       return ["call_outside", { label: move.label }];
+    case "payment":
+      return ["pay_outside", { label: move.label }];
     case "tool":
       return [move.to.toLowerCase(), { message: move.label }];
     case "message":

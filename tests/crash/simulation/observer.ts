@@ -67,6 +67,7 @@ export class Observer {
       for (const entry of commit.entries) this.#filled(entry);
       for (const order of commit.orders) this.#orderStored(order);
     }
+    this.#world.payments.committing(commit);
     for (const step of commit.steps) this.#stepStored(step);
     for (const task of commit.tasks) this.#taskStored(task, commit.kind);
     for (const task of commit.tasks) {
@@ -83,6 +84,8 @@ export class Observer {
     if (written.tasks.some((task) => !task.parentId && !this.tasks.has(task.id))) return "accept";
     if (some((task, before) => task.status === "cancelled" && !isFinished(before))) return "cancel";
     if (some((task, before) => isFinished(task) && !isFinished(before))) return "end";
+    if (some((task, before) => JSON.stringify(task.approvals) !== JSON.stringify(before.approvals)))
+      return "approval";
     if (some((task, before) => task.waitingFor.length > before.waitingFor.length)) return "park";
     if (some((task, before) => before.holder !== null && task.holder === null)) return "yield";
     if (written.steps.length) return "step";

@@ -3,7 +3,10 @@ import type { World } from "./world.ts";
 
 /** One tool call that a task is to make, once. */
 export type Move =
-  | { kind: "buy" | "limit order" | "own order" | "outside" | "rebalance" | "bracket"; label: string }
+  | {
+      kind: "buy" | "limit order" | "own order" | "outside" | "payment" | "rebalance" | "bracket";
+      label: string;
+    }
   /** It orders again what the move with the label `of` did. */
   | { kind: "repeat"; label: string; of: string }
   | { kind: "tool" | "message"; label: string; to: string }
@@ -41,7 +44,12 @@ export function makePlan(world: World, job: string, recipient: string): void {
     }
     if (agent === chart.entry && dice.chance(0.4)) moves.push({ kind: "own order", label });
     if (agent.tools.length > 0 && (links.length === 0 || dice.chance(0.5))) {
-      moves.push({ kind: dice.chance(0.75) ? "buy" : dice.pick(["limit order", "outside"] as const), label });
+      moves.push({
+        kind: dice.chance(0.65)
+          ? "buy"
+          : dice.pick(["limit order", "outside", "payment", "payment"] as const),
+        label,
+      });
       continue;
     }
     const { kind, to } = dice.pick(links) as (typeof links)[number] & {

@@ -1,5 +1,6 @@
 import { isFinished } from "../../../functions/engine/records.ts";
 import { audit } from "./audit.ts";
+import { Caller } from "./caller.ts";
 import { Client } from "./clients.ts";
 import { Cluster } from "./cluster.ts";
 import { STORM_MS } from "./faults.ts";
@@ -18,6 +19,7 @@ export async function runSeed(seed: number): Promise<World> {
   const cluster = new Cluster(world);
   await cluster.startServer();
   await cluster.startServer();
+  world.payments.owner = new Caller(world, cluster, "first");
   const clients = [
     ...Array.from({ length: dice.between(1, 3) }, (_, n) => new Client(world, cluster, `job${n}`)),
     ...(dice.chance(0.15) ? [new Investor(world, cluster)] : []),

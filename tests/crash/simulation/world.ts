@@ -2,6 +2,7 @@ import { SqliteStore } from "../../../functions/store/sqlite.ts";
 import { Dice } from "./dice.ts";
 import { Faults } from "./faults.ts";
 import { Observer } from "./observer.ts";
+import { Payments } from "./payments.ts";
 import type { Plan } from "./plans.ts";
 import { Timeline } from "./timeline.ts";
 
@@ -12,6 +13,7 @@ export class World {
   readonly timeline = new Timeline();
   readonly database = new SqliteStore(":memory:");
   readonly observer = new Observer(this);
+  readonly payments = new Payments(this);
   /** By the message of the task that carries each one out. */
   readonly plans = new Map<string, Plan>();
   /** What the model was told of each call, by the call's label. */
