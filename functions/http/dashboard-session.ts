@@ -14,7 +14,7 @@ import {
   SIGN_IN_LIFE_MS,
   spendLink,
 } from "../plugins/keys/index.ts";
-import type { Session } from "../ui/session-view.ts";
+import { OWNER_HEADER, type Session } from "../ui/session-view.ts";
 import { actionRoutes } from "./action-routes.ts";
 import { appSignIn, type DoorOptions } from "./app-sign-in.ts";
 import { readJson } from "./body.ts";
@@ -38,6 +38,15 @@ export function sessionRoutes(backend: Backend, options: DoorOptions): Router {
     const session = secret && (await findSession(platform, secret));
     if (!session) throw new BullpenError("unauthorized", "Sign in again.");
     return gate.fromPass(session.pass);
+  }
+
+  /** A tab must not act as whoever has since signed in from another tab. */
+  async function authenticateTab(request: Request): Promise<Caller> {
+    const caller = await authenticate(request);
+    const expected = request.get(OWNER_HEADER);
+    if (expected !== undefined && expected !== encodeURIComponent(caller.owner))
+      throw new BullpenError("unauthorized", "This browser has since signed in as someone else.");
+    return caller;
   }
 
   async function endCurrent(request: Request): Promise<void> {
@@ -75,7 +84,7 @@ export function sessionRoutes(backend: Backend, options: DoorOptions): Router {
       await endCurrent(request);
       response.clearCookie(cookie, cookieOptions(request, origin)).json({});
     })
-    .use("/api", actionRoutes(backend, authenticate, stopping));
+    .use("/api", actionRoutes(backend, authenticateTab, stopping));
 }
 
 /**

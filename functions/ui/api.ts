@@ -1,4 +1,8 @@
-/** A refusal or a failure, with a message that is fit to show. */
+import { createParser } from "eventsource-parser";
+import { tabOwner } from "./drafts.ts";
+import { OWNER_HEADER } from "./session-view.ts";
+
+/** A refusal or a failure, in the server's words. `Problem` shows it in a person's. */
 export class ApiError extends Error {
   readonly code: string;
 
@@ -8,38 +12,75 @@ export class ApiError extends Error {
   }
 }
 
-/** Tells the whole page of `changed` data, a `signed-out` session, a `job-failed` and a new `theme`. */
+/** Whether the request may have had its effect although it failed. */
+export const isUnanswered = (error: unknown) =>
+  error instanceof ApiError && ["offline", "unavailable", "internal"].includes(error.code);
+
+/** Tells the whole page of a `signed-out` session, a `job-failed`, a `job-done` and a new `theme`. */
 export const events = new EventTarget();
 
+const REPEAT_AFTER_MS = [300, 1000, 2000];
+
+function offline(): never {
+  throw new ApiError(
+    "offline",
+    "The server is not answering. Check that it is running, and your connection.",
+  );
+}
+
 /** Addresses are relative to the page, which another app may serve under a path. */
-export async function post<Result>(path: string, body: object = {}, signal?: AbortSignal): Promise<Result> {
-  const reply = await fetch(`dashboard/${path}`, {
+const send = (path: string, body: object, signal?: AbortSignal) =>
+  fetch(`dashboard/${path}`, {
     method: "POST",
-    headers: { "content-type": "application/json" },
+    headers: { "content-type": "application/json", [OWNER_HEADER]: encodeURIComponent(tabOwner()) },
     body: JSON.stringify(body),
     signal,
-  })
-    .then((response) => response.json())
-    .catch(() => {
-      throw new ApiError(
-        "offline",
-        "The server is not answering. Check that it is running, and your connection.",
-      );
-    });
+  }).catch(offline);
+
+function accepted<Reply>(reply: { error?: ApiError }): Reply {
   // A failed task has an `error` too, but it is a reply like any other.
-  if (reply.error && Object.keys(reply).length === 1)
-    throw new ApiError(reply.error.code, reply.error.message);
-  return reply;
+  if (!reply.error || Object.keys(reply).length > 1) return reply as Reply;
+  if (reply.error.code === "unauthorized") events.dispatchEvent(new Event("signed-out"));
+  throw new ApiError(reply.error.code, reply.error.message);
 }
 
-export function call<Reply>(name: string, input: object, signal?: AbortSignal) {
-  return post<Reply>(`api/${name}`, input, signal).catch((error: ApiError) => {
-    if (error.code === "unauthorized") events.dispatchEvent(new Event("signed-out"));
-    throw error;
+export async function post<Reply>(path: string, body: object = {}, signal?: AbortSignal): Promise<Reply> {
+  return accepted(await (await send(path, body, signal)).json().catch(offline));
+}
+
+/** A request with a `request_id` is repeated if its reply is lost, which fetches the first one's result. */
+export async function call<Reply>(name: string, input: object, signal?: AbortSignal): Promise<Reply> {
+  for (const waitMs of Reflect.get(input, "request_id") ? REPEAT_AFTER_MS : []) {
+    try {
+      return await post<Reply>(`api/${name}`, input, signal);
+    } catch (error) {
+      if (!isUnanswered(error) || signal?.aborted) throw error;
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+    }
+  }
+  return post(`api/${name}`, input, signal);
+}
+
+/** Calls an action that answers with server-sent events. The one named `until` is its reply. */
+export async function stream<Reply, Event>(
+  name: string,
+  input: object,
+  { until, onEvent, signal }: { until: string; onEvent(event: Event): void; signal?: AbortSignal },
+): Promise<Reply> {
+  const response = await send(`api/${name}`, input, signal);
+  if (!response.body || !response.headers.get("content-type")?.startsWith("text/event-stream"))
+    return accepted(await response.json().catch(offline));
+  let reply: object | undefined;
+  const parser = createParser({
+    onEvent({ event, data }) {
+      if (event === until || event === "error") reply = JSON.parse(data);
+      else onEvent({ type: event, ...JSON.parse(data) });
+    },
   });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  while (!reply) parser.feed((await reader.read().catch(offline)).value ?? offline());
+  return accepted(reply);
 }
-
-export const announceChange = () => events.dispatchEvent(new Event("changed"));
 
 /** `crypto.randomUUID` is missing where the page is not served over HTTPS or from this machine. */
 export const randomId = () =>

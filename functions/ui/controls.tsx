@@ -1,30 +1,69 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { events } from "./api.ts";
-import { useSubmission } from "./data.ts";
 import { Dialog } from "./dialog.tsx";
 import { Icon } from "./icon.tsx";
 import { Problem } from "./states.tsx";
+import { useSubmission } from "./submission.ts";
 
 /** The second half of a double click would repeat the job, or land on the next row's button as it moves up. */
 export const onFirstClick = (act: () => unknown) => (event: MouseEvent) => void (event.detail <= 1 && act());
 
-/** A button that does one thing. `JobFailure` says if that fails, since the button may be gone by then. */
-export function JobButton(props: {
+/** Says what came of something, at the foot of whichever page is open. */
+export const tell = (outcome: string) =>
+  events.dispatchEvent(new CustomEvent("job-done", { detail: outcome }));
+
+/** A button that does one thing. Its failure or `outcome` shows elsewhere, since the button may be gone by then. */
+export function JobButton<Result>(props: {
   kind?: string;
-  job(requestId: string): Promise<unknown>;
+  job(requestId: string): Promise<Result>;
+  outcome?(result: Result): string;
+  /** Under this name, an unanswered request outlives the page. */
+  draft?: string;
   children: ComponentChildren;
 }) {
-  const { run, busy } = useSubmission((requestId) =>
-    props.job(requestId).catch((error) => {
-      events.dispatchEvent(new ErrorEvent("job-failed", { error }));
-      throw error;
-    }),
+  const { run, busy } = useSubmission(
+    (requestId) =>
+      props.job(requestId).then(
+        (result) => props.outcome && tell(props.outcome(result)),
+        (error) => {
+          events.dispatchEvent(new ErrorEvent("job-failed", { error }));
+          throw error;
+        },
+      ),
+    { draft: props.draft },
   );
   return (
     <button type="button" class={props.kind} aria-busy={busy} onClick={onFirstClick(run)}>
       {props.children}
     </button>
+  );
+}
+
+const OUTCOME_SHOWN_MS = 12_000;
+
+export function JobOutcome() {
+  const [told, setTold] = useState<CustomEvent<string>>();
+  useLayoutEffect(() => {
+    const show = (event: Event) => setTold(event as CustomEvent);
+    const timer = told && setTimeout(() => setTold(undefined), OUTCOME_SHOWN_MS);
+    events.addEventListener("job-done", show);
+    return () => {
+      clearTimeout(timer);
+      events.removeEventListener("job-done", show);
+    };
+  }, [told]);
+  return (
+    <div role="status">
+      {told && (
+        <div class="toast">
+          {told.detail}
+          <button type="button" class="quiet small" aria-label="Dismiss" onClick={() => setTold(undefined)}>
+            <Icon name="close" />
+          </button>
+        </div>
+      )}
+    </div>
   );
 }
 
@@ -101,7 +140,10 @@ export function Snippet({ label, text }: { label: string; text: string }) {
           {outcome ?? "Copy"}
         </button>
       </figcaption>
-      <pre ref={block}>{text}</pre>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <pre ref={block} tabIndex={0}>
+        {text}
+      </pre>
     </figure>
   );
 }

@@ -1,8 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { ScopeTag } from "./layout.tsx";
 
 /** Modal for as long as it is rendered. It hands the focus back to whatever opened it. */
-export function Dialog(props: { title: string; onClose(): void; children: ComponentChildren }) {
+export function Dialog(props: {
+  title: string;
+  scope?: string | undefined;
+  onClose(): void;
+  children: ComponentChildren;
+}) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -12,7 +18,10 @@ export function Dialog(props: { title: string; onClose(): void; children: Compon
   }, []);
   return (
     <dialog ref={dialog} aria-labelledby={titleId} onClose={props.onClose}>
-      <h2 id={titleId}>{props.title}</h2>
+      <header class="heading">
+        <h2 id={titleId}>{props.title}</h2>
+        <ScopeTag name={props.scope} />
+      </header>
       {props.children}
     </dialog>
   );

@@ -1,109 +1,161 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
-import { useSubmission } from "./data.ts";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Dialog } from "./dialog.tsx";
-import { Problem } from "./states.tsx";
+import { useDraft } from "./drafts.ts";
+import { type Fields, FormContext, type FormOptions, Overtaken, useFormState } from "./form-state.ts";
+import { inWords, type Refusal, refusalsIn } from "./refusals.ts";
+import { Notice } from "./states.tsx";
+import { useSubmission } from "./submission.ts";
 
-/** The trimmed text of a form's field, by its name. */
-export type Fields = (name: string) => string;
-
-export interface FormProps {
+export interface FormProps<Result> extends FormOptions<Result> {
   submit: string;
   danger?: boolean;
-  onSubmit(fields: Fields, requestId: string): Promise<unknown>;
+  /** Draws what came of it. In a dialog this takes the form's place. */
+  result?(result: Result): ComponentChildren;
+  /** The first press shows what this resolves to, and only the second submits. An edit starts again. */
+  preview?(fields: Fields): Promise<ComponentChildren>;
   /** With this the form has a Cancel button, and it is called after a submission too. */
   onClose?(): void;
-  children?: ComponentChildren;
+  /** A function can show fields that depend on others. */
+  children?: ComponentChildren | ((fields: Fields) => ComponentChildren);
 }
 
-export function Form({ submit, danger, onSubmit, onClose, children }: FormProps) {
-  const [saved, setSaved] = useState(false);
-  const { run, busy, error } = useSubmission((requestId, data: FormData) =>
-    onSubmit((name) => String(data.get(name) ?? "").trim(), requestId),
+const UNANSWERED =
+  "It is not known whether this arrived. You can send it again, and it will be done only once.";
+
+export function Form<Result>(props: FormProps<Result>) {
+  const { submit, danger, result, preview, onClose, children } = props;
+  const state = useFormState(props);
+  const element = useRef<HTMLFormElement>(null);
+  const [invalid, setInvalid] = useState<Refusal[]>([]);
+  const contents = JSON.stringify(state.texts);
+  const look = useSubmission(async () => ({ contents, shown: await preview?.(state.fields) }), {
+    changes: false,
+  });
+  const previewed = look.done?.result.contents === contents ? look.done.result : undefined;
+  const mustPreview = preview && !previewed && !state.unanswered;
+  const error = state.error ?? look.error;
+  const { problems, others } = placed(invalid.length ? invalid : refusalsOf(error), element.current);
+
+  useLayoutEffect(
+    () => element.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus(),
+    [error, invalid],
   );
+  useEffect(() => void (state.done && !result && onClose?.()), [state.done]);
+  // An outcome that has been seen is not shown again on the next visit.
+  useLayoutEffect(() => (state.done ? state.dismiss : undefined), [state.done, props.draft]);
+
+  function startAgain() {
+    setInvalid([]);
+    state.dismiss();
+    look.dismiss();
+  }
+  async function send(event: Event & { currentTarget: HTMLFormElement }) {
+    event.preventDefault();
+    const refused = invalidIn(event.currentTarget);
+    startAgain();
+    if (refused.length) return setInvalid(refused);
+    await (mustPreview ? look.run() : state.submit(event.currentTarget));
+  }
+  function cancel() {
+    state.discard();
+    onClose?.();
+  }
+
+  const outcome = state.done && result && <div role="status">{result(state.done.result)}</div>;
+  if (outcome && onClose) return <Outcome onClose={onClose}>{outcome}</Outcome>;
   return (
-    <form
-      class="form"
-      onInput={() => setSaved(false)}
-      onSubmit={async (event) => {
-        event.preventDefault();
-        const worked = await run(new FormData(event.currentTarget));
-        setSaved(worked);
-        if (worked) onClose?.();
-      }}
-    >
-      {children}
-      <Problem error={error} />
+    <form class="form" noValidate ref={element} onInput={startAgain} onSubmit={send}>
+      <FormContext.Provider value={{ texts: state.texts, set: state.set, problems }}>
+        {typeof children === "function" ? children(state.fields) : children}
+      </FormContext.Provider>
+      {previewed && <div role="status">{previewed.shown}</div>}
+      {others && <Notice tone="bad">{others}</Notice>}
+      {state.unanswered && props.draft && <Notice tone="warn">{UNANSWERED}</Notice>}
       <div class="row end">
         <span class="up" role="status">
-          {saved && "Saved"}
+          {state.done && !result && "Saved"}
         </span>
         {onClose && (
-          <button type="button" onClick={onClose}>
+          <button type="button" onClick={cancel}>
             Cancel
           </button>
         )}
-        <button type="submit" class={danger ? "danger" : "primary"} aria-busy={busy}>
-          {submit}
+        <button
+          type="submit"
+          class={danger ? "danger" : "primary"}
+          aria-busy={state.busy || look.busy}
+          onClick={(event) => event.detail > 1 && event.preventDefault()}
+        >
+          {mustPreview ? "Preview" : submit}
         </button>
       </div>
+      {outcome}
     </form>
   );
 }
 
-export function Field({
-  label,
-  hint,
-  children,
-}: {
-  label: string;
-  hint?: string;
-  children: ComponentChildren;
-}) {
+function Outcome({ onClose, children }: { onClose(): void; children: ComponentChildren }) {
+  const close = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => close.current?.focus(), []);
   return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
-    <label class="field">
-      <span>{label}</span>
+    <div class="form">
       {children}
-      {hint && <small class="muted">{hint}</small>}
-    </label>
+      <div class="row end">
+        <button type="button" ref={close} onClick={(event) => event.detail <= 1 && onClose()}>
+          Close
+        </button>
+      </div>
+    </div>
   );
 }
 
-export function Check(props: { name: string; checked?: boolean; children: ComponentChildren }) {
-  return (
-    <label class="check">
-      <input type="checkbox" name={props.name} defaultChecked={props.checked} />
-      {props.children}
-    </label>
+/** What the browser itself finds wrong, such as an empty field that is required. */
+const invalidIn = (form: HTMLFormElement): Refusal[] =>
+  [...form.querySelectorAll<HTMLInputElement>("[name]:invalid")].map(
+    ({ name, validity, validationMessage }) => ({
+      field: name,
+      text: validity.valueMissing ? "Fill this in." : validationMessage,
+    }),
   );
+
+function refusalsOf(error: Error | undefined): Refusal[] {
+  if (!(error instanceof Overtaken)) return error ? refusalsIn(error.message) : [];
+  return Object.entries(error.newer).map(([field, text]) => ({
+    field,
+    text: `${error.message} Save again to replace it. It is now ${text ? `“${text}”` : "empty"}.`,
+  }));
 }
 
-export const DollarsInput = (props: { name: string; value?: string | undefined; required?: boolean }) => (
-  <input
-    name={props.name}
-    type="number"
-    min="0"
-    step="0.01"
-    inputMode="decimal"
-    defaultValue={props.value}
-    required={props.required}
-  />
-);
+/** Puts each refusal beside its field, if the form has that field. */
+function placed(refusals: Refusal[], form: HTMLFormElement | null) {
+  const hasField = ({ field = "" }: Refusal) =>
+    form?.querySelector(`[name="${CSS.escape(field)}"][aria-invalid]`);
+  return {
+    problems: Object.fromEntries(refusals.filter(hasField).map(({ field, text }) => [field, text])),
+    others: inWords(refusals.filter((refusal) => !hasField(refusal))),
+  };
+}
 
-/** A button that opens a form in a dialog. */
-export function FormButton(
-  props: Omit<FormProps, "onClose"> & { label: ComponentChildren; title: string; kind?: string },
-) {
-  const [open, setOpen] = useState(false);
-  const close = () => setOpen(false);
+interface Opener {
+  label: ComponentChildren;
+  title: string;
+  kind?: string;
+  /** The scope, such as an account, that the dialog names as the one it acts on. */
+  scope?: string | undefined;
+}
+
+/** A button that opens a form in a dialog. With a `draft` name, the dialog is still open after a reload. */
+export function FormButton<Result>(props: Omit<FormProps<Result>, "onClose"> & Opener) {
+  const [open, setOpen] = useDraft<true>(props.draft && `open ${props.draft}`);
+  const close = () => setOpen(undefined);
   return (
     <>
       <button type="button" class={props.kind} onClick={() => setOpen(true)}>
         {props.label}
       </button>
       {open && (
-        <Dialog title={props.title} onClose={close}>
+        <Dialog title={props.title} scope={props.scope} onClose={close}>
           <Form {...props} onClose={close} />
         </Dialog>
       )}

@@ -2,7 +2,7 @@
 type Amount = string | number;
 
 function numbers(options: Intl.NumberFormatOptions) {
-  const format = new Intl.NumberFormat("en-US", options);
+  const format = new Intl.NumberFormat("en-US", { signDisplay: "negative", ...options });
   return (value: Amount) => format.format(value as Intl.StringNumericLiteral).replace("-", "−");
 }
 
@@ -35,7 +35,8 @@ export function cost({
   return Number(spent) > 0 ? `over ${known}` : "unknown";
 }
 
-export const plural = (number: number, noun: string) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const plural = (number: Amount, noun: string, nouns = `${noun}s`) =>
+  `${count(number)} ${count(number) === "1" ? noun : nouns}`;
 
 export const sentence = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
@@ -52,16 +53,25 @@ export function duration(ms: number): string {
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-const MOMENT = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" } as const;
-const thisYear = new Intl.DateTimeFormat("en-US", MOMENT);
-const anyYear = new Intl.DateTimeFormat("en-US", { ...MOMENT, year: "numeric" });
+const MOMENT = {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+} as const;
 const calendarDay = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeZone: "UTC" });
 
-/** A time in the reader's zone. */
-export function moment(iso: string): string {
+/** A time with its zone, which is the reader's unless one is given. A date without a time stays that date. */
+export function moment(iso: string, timeZone?: string): string {
+  if (!iso.includes("T")) return day(iso);
   const time = new Date(iso);
-  return (time.getFullYear() === new Date().getFullYear() ? thisYear : anyYear).format(time);
+  const year = time.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return time.toLocaleString("en-US", { ...MOMENT, year, timeZone });
 }
+
+/** A price from a file has only a date, which arrives as midnight UTC: the evening before, in New York. */
+export const priceTime = (iso: string) => (/T00:00:00(\.0+)?Z$/.test(iso) ? day(iso) : moment(iso));
 
 /** A date, which is the same in every zone. */
 export const day = (date: string) => calendarDay.format(new Date(date));

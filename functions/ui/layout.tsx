@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
-import { moment, sentence } from "./format.ts";
-import { useSession } from "./session.ts";
+import { moment, priceTime, sentence } from "./format.ts";
+import { useScope, useSession } from "./session.ts";
 
 interface Titled {
   title: string;
@@ -77,11 +77,23 @@ export function Badge({ value, tone = TONES[value] }: { value: string; tone?: st
   return <span class={`badge ${tone ?? ""}`}>{sentence(value)}</span>;
 }
 
-export const Time = ({ iso }: { iso: string }) => (
-  <time dateTime={iso} title={new Date(iso).toString()}>
-    {moment(iso)}
-  </time>
-);
+/** A time in the reader's zone, or in `zone`. The time of a price, which may be just a date, takes `ofPrice`. */
+export const Time = ({
+  iso,
+  zone,
+  ofPrice,
+}: {
+  iso: string;
+  zone?: string | undefined;
+  ofPrice?: boolean;
+}) => <time dateTime={iso}>{ofPrice ? priceTime(iso) : moment(iso, zone)}</time>;
+
+/** Says which scope, such as which account, something belongs to. It draws nothing in an agency without one. */
+export function ScopeTag(props: { of?: object; name?: string | undefined }) {
+  const scope = useScope();
+  const name = props.of ? scope.of(props.of) : props.name;
+  return name ? <span class="badge scope">{`${sentence(scope.noun ?? "for")}: ${name}`}</span> : null;
+}
 
 const AGENT_COLOURS = 5;
 

@@ -11,6 +11,8 @@ export interface DashboardPage {
   icon: IconName;
   /** Its place in the menu, from 0 to 100. The default is 60. */
   position?: number;
+  /** The heading that it goes under in the menu, with the other pages that name it. */
+  group?: string;
   View: ComponentType<Route>;
   /** Shown beside its title in the menu. */
   Badge?: ComponentType;

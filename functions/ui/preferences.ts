@@ -1,5 +1,4 @@
 // What this browser remembers. A browser that refuses storage just forgets.
-import { useState } from "preact/hooks";
 
 export function recall(name: string): string | undefined {
   try {
@@ -13,15 +12,4 @@ export function remember(name: string, value: string): void {
   try {
     localStorage.setItem(name, value);
   } catch {}
-}
-
-export function usePreference(name: string): [string | undefined, (value: string) => void] {
-  const [value, setValue] = useState(() => recall(name));
-  return [
-    value,
-    (chosen) => {
-      remember(name, chosen);
-      setValue(chosen);
-    },
-  ];
 }

@@ -17,3 +17,6 @@ export interface Session {
     conditions: Record<string, string>;
   };
 }
+
+/** Names the owner that a tab was opened for. Its cookie is shared with other tabs, and may since be someone else's. */
+export const OWNER_HEADER = "bullpen-owner";

@@ -1,7 +1,9 @@
 // What a panel shows while it is loading, empty or broken.
 import type { ComponentChildren } from "preact";
-import { type Loading, type Paged, useSubmission } from "./data.ts";
+import type { Loading, Paged } from "./data.ts";
 import { Icon, type IconName, Logo } from "./icon.tsx";
+import { inWords, refusalsIn } from "./refusals.ts";
+import { useSubmission } from "./submission.ts";
 
 export function Notice(props: {
   tone: "bad" | "warn";
@@ -32,7 +34,7 @@ export function Problem({
   );
   return (
     <Notice tone="bad" action={action}>
-      {error.message}
+      {inWords(refusalsIn(error.message))}
     </Notice>
   );
 }
@@ -66,11 +68,10 @@ export function Loaded<Data>(props: { from: Loading<Data>; children(data: Data):
 }
 
 export function More({ of, label = "Show more" }: { of: Paged<unknown>; label?: string }) {
-  const { run, busy, error } = useSubmission(async () => of.more?.(), { changes: false });
+  const { run, busy } = useSubmission(async () => of.more?.(), { changes: false });
   if (!of.more) return null;
   return (
     <div class="more">
-      <Problem error={error} />
       <button type="button" class="quiet" aria-busy={busy} onClick={() => run()}>
         {label}
       </button>

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { deskScript } from "../../functions/demo/desk-script.ts";
 import { describeWithChromium } from "../support/chromium.ts";
 import { gate, startServer } from "../support/server.ts";
-import { card, press, say, useBrowser, visit } from "./browser.ts";
+import { card, loseReplies, press, say, useBrowser, visit } from "./browser.ts";
 
 const MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>';
 
@@ -100,17 +100,13 @@ describeWithChromium("the dashboard's chat", (executablePath) => {
     await page.getByText(">>> All done.").waitFor();
   });
 
-  test("a message whose reply is lost stays in the box, and sending it again makes no second task", async () => {
+  test("a message whose reply is lost is looked up, and makes no second task", async () => {
     const { url, call } = await startServer();
     const page = await open(url);
-    await page.route("**/api/Chat", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await loseReplies(page, "Chat", 1);
     await say(page, "Buy 3 Amazon");
-    await page.getByRole("alert").getByText("not answering").waitFor();
     await page.getByText("Bought 3 AMZN").waitFor();
-    const box = page.getByRole("textbox", { name: "Message" });
-    expect(await box.inputValue()).toBe("Buy 3 Amazon");
-    await press(page, "Send");
-    await expect.poll(() => box.inputValue(), { timeout: 30_000 }).toBe("");
+    expect(await page.getByRole("textbox", { name: "Message" }).inputValue()).toBe("");
     expect((await call("ListTasks")).tasks).toHaveLength(1);
   });
 

@@ -6,9 +6,8 @@ import { keyFor } from "../support/keys.ts";
 import { loopbackServer } from "../support/loopback.ts";
 import { ROOT, startNode } from "../support/process.ts";
 import { clientOf, startServer } from "../support/server.ts";
-import { card, press, useBrowser, visit } from "./browser.ts";
+import { card, PHONE, press, refresh, useBrowser, visit } from "./browser.ts";
 
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 const order = (symbol: string, amount: number) => ({
   side: "buy",
   symbol,
@@ -101,7 +100,7 @@ describeWithChromium("the dashboard's pages", (executablePath) => {
     const { url, call } = await startServer({ env: { BULLPEN_FETCH_ALLOW: hook.host } });
     const page = await open(`${url}/#/schedules`);
     await press(page, "New schedule");
-    await page.getByLabel("Agent").selectOption("Trader");
+    await page.getByRole("combobox", { name: "Agent" }).selectOption("Trader");
     await page.getByLabel("Message").fill("Review this account.");
     await page.getByLabel("Time zone").fill("Nowhere");
     await press(page, "Save the schedule");
@@ -139,7 +138,7 @@ describeWithChromium("the dashboard's pages", (executablePath) => {
     await page.keyboard.type(`${key}\n`);
     await page.getByRole("alert").getByText("not answering").waitFor();
     await page.unroute("**/api/GetUsage");
-    await page.evaluate(`document.dispatchEvent(new Event("visibilitychange"))`);
+    await refresh(page);
     await card(page, "Daily limits").waitFor();
 
     const erase = page.getByRole("button", { name: "Delete my data" }).and(page.locator(":focus"));

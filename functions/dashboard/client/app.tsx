@@ -1,5 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
-import { events, post, type Session, SessionContext, useParts, Waiting } from "../../ui/index.ts";
+import {
+  carryParam,
+  events,
+  giveTabTo,
+  post,
+  type Session,
+  SessionContext,
+  startReading,
+  tabOwner,
+  useParts,
+  Waiting,
+} from "../../ui/index.ts";
 import { type Embedding, EmbeddingContext } from "./embedding.ts";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
@@ -18,26 +29,42 @@ export function App() {
   const [session, setSession] = useState<Session | null>();
   const [error, setError] = useState<Error>();
   const [embedding, setEmbedding] = useState<Embedding>();
-  const resume = () =>
+  /** Whoever signed in from another tab while this one was open. */
+  const [successor, setSuccessor] = useState<Session>();
+  function begin(next: Session | null) {
+    if (next?.owner !== tabOwner()) startReading();
+    giveTabTo(next?.owner);
+    carryParam(next?.agency.scopeField);
+    setSession(next);
+  }
+  const resume = (asker = tabOwner()) =>
     post<{ session: Session | null; embedding: Embedding }>("session").then((reply) => {
       setEmbedding(reply.embedding);
-      setSession(reply.session);
+      // Several refusals can each ask, and only the first finds the tab with an owner.
+      if (asker !== tabOwner()) return;
+      const isOvertaken = asker && reply.session && reply.session.owner !== asker;
+      if (isOvertaken) {
+        setSuccessor(reply.session ?? undefined);
+        history.replaceState(null, "", "./");
+      }
+      begin(isOvertaken ? null : reply.session);
     }, setError);
 
   useEffect(() => {
     resume();
     // An action that is not the owner's answers 401 too, so the server is asked before anyone is sent out.
-    events.addEventListener("signed-out", resume);
+    events.addEventListener("signed-out", () => tabOwner() && resume());
     addEventListener("hashchange", () => {
       const code = takeLinkCode();
       if (code) setLink(code);
     });
   }, []);
 
-  if (session === undefined) return <Waiting error={error} retry={resume} />;
+  if (session === undefined) return <Waiting error={error} retry={() => resume()} />;
   if ((link && !embedding?.isAppUser) || !session) {
     const enter = (entered: Session) => {
-      setSession(entered);
+      begin(entered);
+      setSuccessor(undefined);
       setLink(undefined);
     };
     return (
@@ -45,13 +72,14 @@ export function App() {
         link={link}
         hasAppSignIn={embedding?.hasAppSignIn}
         current={session}
+        successor={successor}
         onEnter={enter}
         onDropLink={() => setLink(undefined)}
       />
     );
   }
   return (
-    <SessionContext.Provider value={session}>
+    <SessionContext.Provider value={session} key={session.owner}>
       <EmbeddingContext.Provider value={embedding}>
         {parts.reduce((inner, { Provider }) => (Provider ? <Provider>{inner}</Provider> : inner), <Shell />)}
       </EmbeddingContext.Provider>

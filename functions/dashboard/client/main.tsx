@@ -5,7 +5,9 @@ import { ConnectPage } from "./connect.tsx";
 import { followTheme } from "./theme.ts";
 
 const connect: DashboardPart<unknown> = {
-  pages: [{ path: "connect", title: "Connect", icon: "plug", position: 90, View: ConnectPage }],
+  pages: [
+    { path: "connect", title: "Connect", icon: "plug", position: 90, group: "Settings", View: ConnectPage },
+  ],
 };
 
 /** The bundle's entry calls this with the parts of the agency's plug-ins. */

@@ -1,10 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useContext, useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import {
+  type DashboardPage,
   Empty,
+  giveTabTo,
   Icon,
   JobButton,
   JobFailure,
+  JobOutcome,
   Logo,
   Page,
   Problem,
@@ -21,7 +24,11 @@ import { switchTheme } from "./theme.ts";
 const USUAL_POSITION = 60;
 
 /** A fresh page holds nothing of the last owner's, not even an unsent message. */
-const signOut = () => post("sign-out").then(() => location.replace("./"));
+const signOut = () =>
+  post("sign-out").then(() => {
+    giveTabTo();
+    location.replace("./");
+  });
 
 export function Shell() {
   const { agency, owner } = useSession();
@@ -59,18 +66,7 @@ export function Shell() {
           <Icon name="close" />
         </button>
         <Slot name="Sidebar" />
-        {pages.map(({ path, title, icon, Badge }) => (
-          <a
-            key={path}
-            href={pathTo(path)}
-            aria-current={path === current?.path ? "page" : undefined}
-            onClick={closeMenu}
-          >
-            <Icon name={icon} />
-            {title}
-            {Badge && <Badge />}
-          </a>
-        ))}
+        <Menu pages={pages} current={current} onChoose={closeMenu} />
         <footer>
           <p class="muted fine">Signed in as {owner}</p>
           <button type="button" class="quiet" onClick={switchTheme}>
@@ -84,8 +80,29 @@ export function Shell() {
         <Boundary>{current ? <current.View {...route} /> : <Missing />}</Boundary>
       </main>
       <JobFailure />
+      <JobOutcome />
     </div>
   );
+}
+
+function Menu(props: { pages: DashboardPage[]; current: DashboardPage | undefined; onChoose(): void }) {
+  return [...Map.groupBy(props.pages, ({ group }) => group)].map(([group, pages]) => (
+    <div key={group} class="menu-group">
+      {group && <p class="muted">{group}</p>}
+      {pages.map(({ path, title, icon, Badge }) => (
+        <a
+          key={path}
+          href={pathTo(path)}
+          aria-current={path === props.current?.path ? "page" : undefined}
+          onClick={props.onChoose}
+        >
+          <Icon name={icon} />
+          {title}
+          {Badge && <Badge />}
+        </a>
+      ))}
+    </div>
+  ));
 }
 
 /** An app's user signs out in the app. */

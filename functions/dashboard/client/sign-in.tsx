@@ -1,16 +1,17 @@
 import { useEffect, useRef } from "preact/hooks";
-import { Field, Form, Logo, post, type Session } from "../../ui/index.ts";
+import { Form, Input, Logo, Notice, post, type Session } from "../../ui/index.ts";
 
 interface SignInProps {
   link: string | undefined;
   hasAppSignIn: boolean | undefined;
   current: Session | null;
+  successor: Session | undefined;
   onEnter(session: Session): void;
   onDropLink(): void;
 }
 
 /** A link is spent by a press of the button and never by loading the page, which a chat's preview does too. */
-export function SignIn({ link, hasAppSignIn, current, onEnter, onDropLink }: SignInProps) {
+export function SignIn({ link, hasAppSignIn, current, successor, onEnter, onDropLink }: SignInProps) {
   const panel = useRef<HTMLDivElement>(null);
   useEffect(() => {
     document.title = "Sign in · Bullpen";
@@ -23,6 +24,14 @@ export function SignIn({ link, hasAppSignIn, current, onEnter, onDropLink }: Sig
       <div class="card">
         <Logo />
         <h1>Sign in to Bullpen</h1>
+        {successor && (
+          <Notice tone="warn">
+            <p>This tab was signed out, because this browser has since signed in as {successor.owner}.</p>
+            <button type="button" class="small" onClick={() => location.reload()}>
+              Continue as {successor.owner}
+            </button>
+          </Notice>
+        )}
         <div ref={panel} key={link}>
           {link ? (
             <>
@@ -36,9 +45,7 @@ export function SignIn({ link, hasAppSignIn, current, onEnter, onDropLink }: Sig
           ) : (
             <>
               <Form submit="Sign in" onSubmit={(fields) => enter({ key: fields("key") })}>
-                <Field label="Key">
-                  <input name="key" type="password" autocomplete="current-password" required />
-                </Field>
+                <Input label="Key" name="key" type="password" autocomplete="current-password" required />
               </Form>
               {hasAppSignIn ? (
                 <p class="muted fine">

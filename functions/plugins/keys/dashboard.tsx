@@ -22,7 +22,7 @@ import type { keys } from "./index.ts";
 const { call, useAction } = clientOf<typeof keys>();
 
 export default defineDashboard({
-  pages: [{ path: "usage", title: "Usage", icon: "gauge", position: 80, View: UsagePage }],
+  pages: [{ path: "usage", title: "Usage", icon: "gauge", position: 80, group: "Settings", View: UsagePage }],
 });
 
 function UsagePage() {

@@ -59,7 +59,11 @@ function SettingsForm({ settings }: { settings: Settings }) {
     if (saved.webhook_secret || !saved.webhook_url) setSecret(saved.webhook_secret);
   }
   return (
-    <Form submit="Save the notifications" onSubmit={save}>
+    <Form
+      values={Object.fromEntries(settings.events.map((event) => [event, true]))}
+      submit="Save the notifications"
+      onSubmit={save}
+    >
       {settings.revoked.length > 0 && (
         <p class="muted" role="status">
           Your {settings.revoked.join(" and ")} address was turned off, because a key that may have set it was
@@ -102,7 +106,7 @@ function SettingsForm({ settings }: { settings: Settings }) {
       <fieldset class="field">
         <legend>Tell me when</legend>
         {Object.entries(events).map(([event, words]) => (
-          <Check key={event} name={event} checked={settings.events.includes(event)}>
+          <Check key={event} name={event}>
             {words}
           </Check>
         ))}

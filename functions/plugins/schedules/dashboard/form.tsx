@@ -37,6 +37,9 @@ export function ScheduleButton({ schedule }: { schedule?: Schedule }) {
       label={schedule ? "Edit" : [<Icon name="plus" />, "New schedule"]}
       title={schedule ? "Edit the schedule" : "New schedule"}
       submit="Save the schedule"
+      initial={Object.fromEntries(
+        Object.keys(agency.conditions).map((name) => [name, schedule && Reflect.get(schedule, name)]),
+      )}
       onSubmit={save}
     >
       <div class="fields">
@@ -56,7 +59,7 @@ export function ScheduleButton({ schedule }: { schedule?: Schedule }) {
       </Field>
       <Timing schedule={schedule} />
       {Object.entries(agency.conditions).map(([name, words]) => (
-        <Check key={name} name={name} checked={schedule && Reflect.get(schedule, name)}>
+        <Check key={name} name={name}>
           {sentence(words)}
         </Check>
       ))}

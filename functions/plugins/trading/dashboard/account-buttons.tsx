@@ -1,4 +1,4 @@
-import { DollarsInput, Field, type Fields, FormButton, Icon } from "bullpen-agency/dashboard";
+import { Dollars, type Fields, FormButton, Icon, Input, Select } from "bullpen-agency/dashboard";
 import { useAccounts } from "./account.tsx";
 import { call } from "./client.ts";
 
@@ -12,33 +12,38 @@ export function AccountButtons({ account }: { account: string | undefined }) {
     );
   return (
     <>
-      <FormButton label="Move funds" title="Move funds" submit="Move funds" onSubmit={move}>
+      <FormButton
+        label="Move funds"
+        title="Move funds"
+        submit="Move funds"
+        scope={account}
+        draft={`funds ${account}`}
+        onSubmit={move}
+      >
         <p class="muted">The money is not real, and a transfer counts as neither a gain nor a loss.</p>
         <div class="fields">
-          <Field label="Direction">
-            <select name="sign">
-              <option value="">Deposit</option>
-              <option value="-">Withdraw</option>
-            </select>
-          </Field>
-          <Field label="Amount ($)">
-            <DollarsInput name="amount" required />
-          </Field>
+          <Select
+            label="Direction"
+            name="sign"
+            options={[
+              ["", "Deposit"],
+              ["-", "Withdraw"],
+            ]}
+          />
+          <Dollars label="Amount ($)" name="amount" required />
         </div>
       </FormButton>
       <FormButton
         label={[<Icon name="plus" />, "New account"]}
         title="New account"
         submit="Open the account"
+        draft="new account"
+        initial={{ cash: "10000" }}
         onSubmit={open}
       >
         <div class="fields">
-          <Field label="Name">
-            <input name="name" maxLength={60} autocomplete="off" required />
-          </Field>
-          <Field label="Starting cash ($)">
-            <DollarsInput name="cash" value="10000" required />
-          </Field>
+          <Input label="Name" name="name" maxLength={60} required />
+          <Dollars label="Starting cash ($)" name="cash" required />
         </div>
       </FormButton>
     </>

@@ -1,6 +1,6 @@
 // The account that the whole dashboard is looking at.
 
-import { Field, ScopeContext, usePreference, Waiting } from "bullpen-agency/dashboard";
+import { Field, ScopeContext, useParam, Waiting } from "bullpen-agency/dashboard";
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { type Reply, useAction } from "./client.ts";
@@ -18,14 +18,20 @@ export const useAccount = () => useAccounts().chosen?.account;
 
 export function AccountProvider({ children }: { children: ComponentChildren }) {
   const { data, error, reload } = useAction("ListAccounts", {});
-  const [name, choose] = usePreference("account");
+  const [name, choose] = useParam("account");
   // No page is drawn before the account is known, so that none acts on the wrong one.
   if (!data) return <Waiting error={error} retry={reload} />;
   const all = data.accounts;
   const chosen = all.find(({ account }) => account === name) ?? all[0];
   return (
     <AccountContext.Provider value={{ all, chosen, choose }}>
-      <ScopeContext.Provider value={{ name: chosen?.account, isOneOfSeveral: all.length > 1 }}>
+      <ScopeContext.Provider
+        value={{
+          name: chosen?.account,
+          isOneOfSeveral: all.length > 1,
+          all: all.map(({ account }) => account),
+        }}
+      >
         {children}
       </ScopeContext.Provider>
     </AccountContext.Provider>

@@ -1,16 +1,17 @@
 import {
   Card,
   Check,
-  DollarsInput,
+  Dollars,
   Empty,
-  Field,
   type Fields,
   Form,
   FormButton,
+  Input,
   Loaded,
   More,
   Page,
   pathTo,
+  TextArea,
   Time,
 } from "bullpen-agency/dashboard";
 import { useAccount } from "./account.tsx";
@@ -44,16 +45,17 @@ function Strategy({ account: { account, strategy } }: { account: Account }) {
     <Card title="Strategy" about="Guidance that the agents read with every task. They may revise it.">
       <Form
         submit="Save the strategy"
+        draft={`strategy ${account}`}
+        values={{ strategy }}
         onSubmit={(fields, request_id) =>
           call("SetStrategy", { account, strategy: fields("strategy"), request_id })
         }
       >
-        <textarea
+        <TextArea
           name="strategy"
-          aria-label="Strategy"
+          label="Strategy"
           rows={7}
           maxLength={4000}
-          defaultValue={strategy}
           placeholder="Such as: hold a few large, profitable companies for years, and keep a tenth in cash."
           required
         />
@@ -102,18 +104,14 @@ function History({ account }: { account: string }) {
   );
 }
 
-function PercentInput({ fraction, ...field }: { name: string; min: string; fraction: number | undefined }) {
-  return (
-    <input {...field} type="number" max="100" step="any" defaultValue={fraction && scaled(fraction, 2)} />
-  );
-}
+const PERCENT = { type: "number", max: "100", step: "any" } as const;
 
 const LIMITS = ["max_position", "max_order", "max_orders_per_day", "approval_above", "task_limit"] as const;
 
 function Rules({ account: { account, rules } }: { account: Account }) {
   function save(fields: Fields, request_id: string) {
     const number = (name: string, exponent = 0) =>
-      fields(name) ? scaled(Number(fields(name)), exponent) : undefined;
+      fields.changed(name) ? scaled(Number(fields(name)), exponent) : undefined;
     return call("SetRules", {
       account,
       request_id,
@@ -122,33 +120,52 @@ function Rules({ account: { account, rules } }: { account: Account }) {
       max_orders_per_day: number("max_orders_per_day"),
       approval_above: number("approval_above"),
       task_limit: number("task_limit", -2),
-      paused: fields("paused") !== "",
-      remove: LIMITS.filter((name) => !fields(name)),
+      paused: fields.toggled("paused"),
+      remove: LIMITS.filter((name) => fields.changed(name) === ""),
     });
   }
   return (
     <Card title="Rules" about="Limits on every order, which no agent can change. Leave one empty to lift it.">
-      <Form submit="Save the rules" onSubmit={save}>
+      <Form
+        submit="Save the rules"
+        draft={`rules ${account}`}
+        values={{
+          ...rules,
+          max_position: rules.max_position && scaled(rules.max_position, 2),
+          task_limit: rules.task_limit && scaled(rules.task_limit, 2),
+        }}
+        onSubmit={save}
+      >
         <div class="fields">
-          <Field label="Ask me above ($)" hint="Larger orders wait for your approval.">
-            <DollarsInput name="approval_above" value={rules.approval_above} />
-          </Field>
-          <Field label="Largest order ($)" hint="Larger orders are refused.">
-            <DollarsInput name="max_order" value={rules.max_order} />
-          </Field>
-          <Field label="Largest position (%)" hint="Of the account’s value.">
-            <PercentInput name="max_position" min="0.01" fraction={rules.max_position} />
-          </Field>
-          <Field label="Agent’s own judgement (%)" hint="What a task may trade unasked. Empty means 10.">
-            <PercentInput name="task_limit" min="0" fraction={rules.task_limit} />
-          </Field>
-          <Field label="Orders a day" hint="The day ends at midnight UTC.">
-            <input name="max_orders_per_day" type="number" min="0" defaultValue={rules.max_orders_per_day} />
-          </Field>
+          <Dollars
+            name="approval_above"
+            label="Ask me above ($)"
+            hint="Larger orders wait for your approval."
+          />
+          <Dollars name="max_order" label="Largest order ($)" hint="Larger orders are refused." />
+          <Input
+            name="max_position"
+            min="0.01"
+            label="Largest position (%)"
+            hint="Of the account’s value."
+            {...PERCENT}
+          />
+          <Input
+            name="task_limit"
+            min="0"
+            label="Agent’s own judgement (%)"
+            hint="What a task may trade unasked. Empty means 10."
+            {...PERCENT}
+          />
+          <Input
+            name="max_orders_per_day"
+            type="number"
+            min="0"
+            label="Orders a day"
+            hint="The day ends at midnight UTC."
+          />
         </div>
-        <Check name="paused" checked={rules.paused}>
-          Pause trading. Open orders wait too, except stop losses.
-        </Check>
+        <Check name="paused">Pause trading. Open orders wait too, except stop losses.</Check>
       </Form>
     </Card>
   );
@@ -163,6 +180,7 @@ function Reset({ account }: { account: string }) {
       label="Reset"
       title={`Reset “${account}”?`}
       submit="Reset the account"
+      initial={{ cash: "10000" }}
       danger
       onSubmit={(fields, request_id) => call("ResetAccount", { account, cash: fields("cash"), request_id })}
     >
@@ -170,9 +188,7 @@ function Reset({ account }: { account: string }) {
         Its holdings and orders go, and its performance starts again. Its transactions, rules and strategy
         stay.
       </p>
-      <Field label="Starting cash ($)">
-        <DollarsInput name="cash" value="10000" required />
-      </Field>
+      <Dollars name="cash" label="Starting cash ($)" required />
     </FormButton>
   );
   return <Card title="Start again" about="Go back to cash alone." actions={button} />;
