@@ -40,7 +40,10 @@ async function journalDesk(options: ServerOptions = {}) {
     server.call("PlaceOrder", { side, symbol, quantity: 1, rationale });
   const journal = async (input = {}): Promise<any[]> => (await server.call("GetJournal", input)).decisions;
   const brief = () =>
-    String(server.model.turns.at(-1)!.request.input.findLast(({ role }) => role === "developer")!.content);
+    String(
+      server.model.turns.at(-1)!.request.input.findLast(({ content }) => /^It is now/.test(String(content)))!
+        .content,
+    );
   return { ...server, trade, journal, brief };
 }
 

@@ -62,7 +62,7 @@ describe("what is announced", () => {
       {
         type: "task.ended",
         title: "Trader completed: Review",
-        text: "No trades.\nNot verified: 181.30, I bought AAPL\nI bought AAPL at $181.30.",
+        text: "No trades.\nNot verified: 181.30, I bought AAPL at $181.30\nI bought AAPL at $181.30.",
       },
     ]);
   });

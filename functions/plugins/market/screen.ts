@@ -17,7 +17,7 @@ const MAX_COUNT = 50;
 const bound = z.number().min(0).optional();
 
 const screenInput = z.object({
-  list: z.enum(MOVER_LISTS),
+  list: z.enum(MOVER_LISTS).describe("Which stocks"),
   count: z.int().min(1).max(MAX_COUNT).optional().describe(`${USUAL_COUNT} by default`),
   min_price: bound.describe("Dollars"),
   max_price: bound.describe("Dollars"),

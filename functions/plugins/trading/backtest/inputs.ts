@@ -50,10 +50,10 @@ export const backtestForm = inOneForm(
     rule: rule && typeof rule === "object" ? JSON.stringify(rule) : rule,
   }),
   z.strictObject({
-    targets: targetsInput,
+    targets: targetsInput.describe("What to hold"),
     from: shape.from.describe("YYYY-MM-DD"),
     to: shape.to.describe("YYYY-MM-DD"),
-    rebalance,
+    rebalance: rebalance.describe("How often"),
     cash: dollars.optional().describe("Dollars at the start"),
     monthly_deposit: dollars.optional().describe("Dollars"),
     rule: z
