@@ -34,6 +34,7 @@ export { bullpenCommand } from "./core/command.ts";
 export { BullpenError, isUnavailable, parseOrRefuse, publicError } from "./core/errors.ts";
 export { FairQueue } from "./core/fair-queue.ts";
 export { onFirstUse } from "./core/first-use.ts";
+export { HelperThread, OverLimit } from "./core/helper-thread.ts";
 export { html, PAGE_POLICY, page } from "./core/html.ts";
 export { derivedId } from "./core/ids.ts";
 export { RateLimit } from "./core/rate-limit.ts";

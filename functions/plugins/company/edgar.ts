@@ -1,10 +1,12 @@
 // Fetches from the SEC's EDGAR system, and keeps what is used of each reply.
 import { LRUCache } from "lru-cache";
+import PQueue from "p-queue";
 import {
   type Collection,
   DAY_MS,
   defineService,
   derivedId,
+  HelperThread,
   HOUR_MS,
   MINUTE_MS,
   type Platform,
@@ -13,7 +15,6 @@ import {
 import { dateOf, marketService, ProviderClient, ProviderError, waitForTurn } from "../market/index.ts";
 import { type Access, accessOf, CONTACT_ADVICE, requireHeaders, SEC_LIMIT } from "./access.ts";
 import type { Filing, Listings } from "./filings.ts";
-import { ReplyReader } from "./reader.ts";
 import type { Readers } from "./reader-thread.ts";
 import { companyRecords, type Fetched, type Filed, listingRecords } from "./records.ts";
 
@@ -21,6 +22,7 @@ const FRESH_MS = { listings: DAY_MS, company: HOUR_MS };
 /** Several times the size of the largest company's facts. */
 const MAX_REPLY_BYTES = 48 * 1024 * 1024;
 const TIMEOUT_MS = 15_000;
+const READER_MEMORY = { memoryMb: 256, youngMb: 48 };
 const LISTINGS_PATH = "/files/company_tickers.json";
 
 const ADVICE: Record<number, string> = {
@@ -34,7 +36,8 @@ type Kept<Value> = Fetched<Value> & { isStale?: true };
 export class Edgar {
   readonly access: Access;
   readonly #platform: Platform;
-  readonly #reader: ReplyReader;
+  readonly #reader: HelperThread;
+  readonly #turns = new PQueue({ concurrency: 1 });
   readonly #clients: Record<"site" | "data", ProviderClient>;
   /** Callers that want the same record at the same time share one reading of it. */
   readonly #recent: LRUCache<string, Kept<unknown>, () => Promise<Kept<unknown>>>;
@@ -42,7 +45,7 @@ export class Edgar {
   constructor(platform: Platform) {
     this.#platform = platform;
     this.access = accessOf(platform);
-    this.#reader = new ReplyReader(platform.clock);
+    this.#reader = new HelperThread("reader-thread", import.meta.filename, platform.clock, READER_MEMORY);
     this.#clients = { site: this.#clientOf(this.access.site), data: this.#clientOf(this.access.data) };
     this.#recent = new LRUCache({
       max: 100,
@@ -124,10 +127,13 @@ export class Edgar {
     const client = this.#clients[host];
     const bytes = await client.get(path, {}, z.instanceof(Uint8Array));
     if (!bytes) return null;
-    return this.#reader.read(kind, bytes, until).catch((error: Error) => {
-      this.#platform.log.warn({ kind, cause: error.name }, "a reply from the SEC could not be read");
-      throw client.failure("sent a reply that cannot be read");
-    });
+    const job = { kind, bytes, until };
+    return this.#turns
+      .add(() => this.#reader.ask<ReturnType<Readers[Kind]>>(job, TIMEOUT_MS))
+      .catch((error: Error) => {
+        this.#platform.log.warn({ kind, cause: error.name }, "a reply from the SEC could not be read");
+        throw client.failure("sent a reply that cannot be read");
+      });
   }
 
   #clientOf(baseUrl: string): ProviderClient {

@@ -1,4 +1,4 @@
-// The entry of the thread that `ReplyReader` starts.
+// The entry of the thread that reads the SEC's replies. Parsing a large company's would hold up every request.
 import { parentPort } from "node:worker_threads";
 import { readListings, readProfile } from "./filings.ts";
 import { readStatements } from "./statements.ts";

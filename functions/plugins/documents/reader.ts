@@ -1,8 +1,15 @@
 import { LRUCache } from "lru-cache";
-import { type Clock, defineService, derivedId, FairQueue, MINUTE_MS } from "../../lib.ts";
+import {
+  type Clock,
+  defineService,
+  derivedId,
+  FairQueue,
+  HelperThread,
+  MINUTE_MS,
+  OverLimit,
+} from "../../lib.ts";
 import type { Document } from "./document.ts";
-import { type FileLabel, rawFileOf } from "./formats.ts";
-import { ParserThread } from "./parser-thread.ts";
+import { type FileLabel, rawFileOf, unreadable } from "./formats.ts";
 
 /** Smaller files have a thread of their own, so they never wait for a large one, and only one thread grows large. */
 const SMALL_BYTES = 256 * 1024;
@@ -17,7 +24,7 @@ const LIMITS = { shortMs: 15_000, longMs: 60_000, smallMb: 192, largeMb: 384 };
 /** Parses files in worker threads, so that a huge or hostile one costs its thread and never delays a request. */
 export class DocumentReader {
   readonly #limits: typeof LIMITS;
-  readonly #lanes: Record<"small" | "large", { thread: ParserThread; queue: FairQueue }>;
+  readonly #lanes: Record<"small" | "large", { thread: HelperThread; queue: FairQueue }>;
   readonly #recent = new LRUCache<string, Document>({
     max: 1000,
     maxSize: CACHE_CHARACTERS,
@@ -31,7 +38,7 @@ export class DocumentReader {
   constructor(clock: Clock, limits: Partial<typeof LIMITS> = {}) {
     this.#limits = { ...LIMITS, ...limits };
     const lane = (memoryMb: number, youngMb: number) => ({
-      thread: new ParserThread(clock, { memoryMb, youngMb }),
+      thread: new HelperThread("worker", import.meta.filename, clock, { memoryMb, youngMb }),
       queue: new FairQueue({ inAll: 1, perOwner: 1 }),
     });
     this.#lanes = { small: lane(this.#limits.smallMb, 24), large: lane(this.#limits.largeMb, 96) };
@@ -50,7 +57,10 @@ export class DocumentReader {
     const timeoutMs = this.#limits[largerThan(LONG_BYTES) ? "longMs" : "shortMs"];
     const parse = async (turn: AbortSignal) => {
       // The same file may have been just ahead in the queue.
-      const document = this.#recent.get(key) ?? (await thread.parse(file, timeoutMs, turn));
+      const document =
+        this.#recent.get(key) ??
+        (await thread.ask<Document | string>(file, timeoutMs, turn).catch(tooComplex));
+      if (typeof document === "string") throw unreadable(document);
       this.#recent.set(key, document);
       return document;
     };
@@ -62,6 +72,12 @@ export class DocumentReader {
     await Promise.all(lanes.map(({ queue, thread }) => queue.close().then(() => thread.stop())));
     this.#recent.clear();
   }
+}
+
+/** Any other error is a bug, and belongs in the log. */
+function tooComplex(error: unknown): never {
+  const message = "The document is too complex to read within the limits on time and memory.";
+  throw error instanceof OverLimit ? unreadable(message, error.cause) : error;
 }
 
 export const documentReader = defineService({

@@ -1,4 +1,4 @@
-// The entry of the thread that `ParserThread` starts. It answers a file with its document, or with why there is none.
+// The entry of the thread that `DocumentReader` starts. It answers a file with its document, or with why there is none.
 import { parentPort } from "node:worker_threads";
 import { type RawFile, Unreadable } from "./document.ts";
 import { parseDocument } from "./parse.ts";
