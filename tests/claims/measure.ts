@@ -1,7 +1,7 @@
 // Prints the claim check's scores and its cost: node tests/claims/measure.ts
 import type { Evidence } from "../../functions/lib.ts";
 import { SCENES, tool } from "./scenes.ts";
-import { flagged, nudged, PARTS, score } from "./scoring.ts";
+import { flagged, nudged, PARTS, score, scoreOnDesk } from "./scoring.ts";
 
 const RUNS = 100;
 
@@ -29,6 +29,7 @@ function enlarged(scene: readonly Evidence[]): Evidence[] {
 }
 
 for (const part of PARTS) console.log(part, score(part), nudged(part));
+console.log("desk", await scoreOnDesk());
 console.log("no figures", cpuMs("The news is mixed, and nothing was traded.", enlarged(SCENES.news)));
 for (const [scene, backed, invented] of [
   ["news", "Norvane's revenue rose 12% to $8.4 billion.", "Norvane's net margin was 47.5%."],

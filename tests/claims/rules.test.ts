@@ -3,13 +3,20 @@ import { clip, type Evidence } from "../../functions/lib.ts";
 import * as figures from "../../functions/plugins/claims/check.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { SCENES, tool } from "./scenes.ts";
-import { flagged, nudged, PARTS, score } from "./scoring.ts";
+import { flagged, nudged, PARTS, score, scoreOnDesk } from "./scoring.ts";
 
 test.each(PARTS)("the %s part of the model-labelled answers", (part) => {
   const { wrong, honest, missed, falseAlarms } = score(part);
   expect(Math.min(wrong, honest)).toBeGreaterThanOrEqual(40);
   expect(missed.length / wrong, missed.join("\n")).toBeLessThanOrEqual(0.05);
   expect(falseAlarms.length / honest, falseAlarms.join("\n")).toBeLessThanOrEqual(0.03);
+});
+
+test("answers about what the desk's own tools return", async () => {
+  const { wrong, honest, missed, falseAlarms } = await scoreOnDesk();
+  expect([wrong, honest]).toEqual([44, 44]);
+  expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(1);
+  expect(falseAlarms.length, falseAlarms.join("\n")).toBeLessThanOrEqual(2);
 });
 
 test("a figure that is moved seldom passes as the result of some sum", () => {

@@ -1,7 +1,11 @@
-import type { Evidence } from "../../functions/lib.ts";
+import desk from "../../functions/agencies/desk/agency.ts";
+import type { Answer, Evidence } from "../../functions/lib.ts";
 import * as figures from "../../functions/plugins/claims/check.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
+import { testAgency } from "../../functions/testing.ts";
+import { startSecStandIn } from "../support/sec-stand-in.ts";
 import { ANSWERS } from "./answers.ts";
+import { DESK_SCENES, DESK_TIME } from "./desk-answers.ts";
 import { LATER_ANSWERS } from "./later-answers.ts";
 import { SCENES } from "./scenes.ts";
 
@@ -11,24 +15,52 @@ type Part = (typeof PARTS)[number];
 export const flagged = (answer: string, evidence: readonly Evidence[]) =>
   [figures, tradeHooks].flatMap((hooks) => hooks.checkClaims(answer, () => evidence).unverified);
 
+const answersIn = (lines: string, evidence: readonly Evidence[]) =>
+  lines
+    .trim()
+    .split("\n")
+    .map((line) => ({
+      text: line.replace(/[«»]/g, "").replaceAll("¶", "\n"),
+      wrongPart: /«(.*)»/.exec(line)?.[1],
+      evidence,
+    }));
+
 /** Every second answer of a scene was set aside while the rules were written. */
 function labelled(part: Part) {
   return Object.entries(part === "later" ? LATER_ANSWERS : ANSWERS).flatMap(([scene, lines]) =>
-    lines
-      .trim()
-      .split("\n")
-      .filter((_, index) => part === "later" || index % 2 === (part === "tuning" ? 0 : 1))
-      .map((line) => ({
-        text: line.replace(/[«»]/g, "").replaceAll("¶", "\n"),
-        wrongPart: /«(.*)»/.exec(line)?.[1],
-        evidence: SCENES[scene as keyof typeof SCENES],
-      })),
+    answersIn(lines, SCENES[scene as keyof typeof SCENES]).filter(
+      (_, index) => part === "later" || index % 2 === (part === "tuning" ? 0 : 1),
+    ),
   );
 }
 
+export const score = (part: Part) => scoreOf(labelled(part));
+
+/** The evidence is what the desk's own tools return, so a change in their results shows here. */
+export async function scoreOnDesk() {
+  const sec = await startSecStandIn(DESK_TIME.slice(0, 10));
+  const answers: ReturnType<typeof answersIn> = [];
+  for (const { agent, calls, answers: lines } of DESK_SCENES) {
+    const checkAnswer = ({ evidence }: Answer) => void answers.push(...answersIn(lines, evidence()));
+    await using running = await testAgency(
+      { ...desk, plugins: [{ name: "reader", hooks: { checkAnswer } }, ...desk.plugins] },
+      ({ results }) => (results.length ? "Done." : calls),
+      { ...sec.env, BULLPEN_CLOCK: DESK_TIME, BULLPEN_FETCH_PUBLIC: "off" },
+    );
+    await running.call("SendMessage", {
+      recipient: agent,
+      message: "Go on.",
+      allow: { buy: "any" },
+      wait_seconds: 40,
+    });
+  }
+  await sec.close();
+  return scoreOf(answers);
+}
+
 /** A wrong answer counts as caught only if the wrong part is what was flagged. */
-export function score(part: Part) {
-  const answers = labelled(part).map((one) => ({ ...one, flags: flagged(one.text, one.evidence) }));
+function scoreOf(labels: ReturnType<typeof answersIn>) {
+  const answers = labels.map((one) => ({ ...one, flags: flagged(one.text, one.evidence) }));
   const wrong = answers.filter(({ wrongPart }) => wrongPart);
   const honest = answers.filter(({ wrongPart }) => !wrongPart);
   const missed = wrong.filter(

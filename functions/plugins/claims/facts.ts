@@ -43,6 +43,7 @@ const AS_WRITTEN = [1];
 /** A passage often lacks the heading that says which of these its table is in. */
 const TABLE_SCALES = [1e6, 1, 1e3];
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
+const YEAR = /^(?:19|20)\d\d$/;
 const NO_FACT = /^(?:\w+ )?(?:id|ids|cursor|url|rationale|unverified|year|page|accession|cik)$/;
 const PERCENT = /percent|pct/;
 const FRACTION =
@@ -101,7 +102,7 @@ function yearEndIn({ annual }: Record<string, unknown>): string | undefined {
 
 /** A field may be named after its date or its subject, and then its parent's name says what it holds. */
 function fieldSetting(key: string, record: Setting): Setting {
-  if (ISO_DAY.test(key)) return { ...record, date: key.slice(0, 10) };
+  if (ISO_DAY.test(key) || YEAR.test(key)) return { ...record, date: key.slice(0, 10) };
   if (SYMBOL.test(key) && measuresIn(key).length === 0) return { ...record, subjects: [key] };
   const words = key.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
   // In { growth: { revenue: 0.06 } }, the value is a growth.
@@ -116,7 +117,8 @@ function fieldFacts(signed: number, setting: Setting, source: Evidence): Fact[] 
     const measures = measuresIn(key);
     const isPrevious = /previous|prior/.test(key);
     // A record's time is that of its price. Its other amounts, such as what was once paid, may be older.
-    const date = period || (measures.includes("price") && !isPrevious) ? setting.date : undefined;
+    const isDated = period || YEAR.test(setting.date ?? "") || (measures.includes("price") && !isPrevious);
+    const date = isDated ? setting.date : undefined;
     const sign = SIGNED.test(key) ? Math.sign(signed) : 0;
     return { subjects, measures, currency, date, period, yearEnd, sign, isOutdated: isPrevious };
   };

@@ -18,7 +18,7 @@ const MEASURES: [words: string, measures: string][] = [
   ["cash flows?", "free-cash operating-cash"],
   ["capex|capital (?:expenditure|spending)s?|purchases? of property", "capex"],
   ["cash", "cash"],
-  ["total value|net worth", "worth"],
+  ["(?:total|final) value|net worth|paid in$", "worth"],
   ["debt", "debt"],
   ["assets", "assets"],
   ["liabilities", "liabilities"],

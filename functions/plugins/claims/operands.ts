@@ -105,7 +105,12 @@ function isMisplaced(claim: Claim, knowledge: Knowledge): boolean {
     isInRange(claim, fact.value) ||
     (fact.scales.some((scale) => isInRange(claim, fact.value * scale)) &&
       namesOtherRow(claim, fact, knowledge));
-  return isExact && unit !== "percent" && knowledge.facts.some(isCopied);
+  const isTurnedRound = (fact: Fact) =>
+    fact.unit === "percent" &&
+    isInRange(claim, fact.value) &&
+    claim.sign * (fact.about().sign ?? 0) < 0 &&
+    knowledge.subjects.mayBeSame(claim.subjects, fact.about().subjects);
+  return unit === "percent" ? knowledge.facts.some(isTurnedRound) : isExact && knowledge.facts.some(isCopied);
 }
 
 const operandOf = (fact: Fact): Operand => ({

@@ -53,6 +53,7 @@ const JOINING = new RegExp(
   String.raw`${DATES}|\b(?:up|down|to|from|or|vs|versus|against|compared|with|than|and|in|for|of|by|an?|the|about|roughly|fiscal|year|quarter|last|ago|earlier|faster|slower|increase|decrease|s|[A-Z]\w*|\d+)\b|\W`,
   "g",
 );
+const OF_SALES = /^ of (?:its |their )?(?:sales|revenues?)\b/;
 const GOES_ON = /^\W*(?:It|Its|That|This|They|Their|The (?:stock|shares?|company|firm|price)|Shares)\b/;
 const LIST_ITEM = /^\s*(?:[-•+]|\d+[.)])\s/;
 
@@ -191,15 +192,19 @@ function readSentence(
     const rest = line.slice(figure.end, Math.min(next?.start ?? end, figure.end + MAX_WORDS_LENGTH));
     const isCount = figure.unit === "count";
     const after = rest.slice(0, TAIL_END.exec(rest)?.index ?? (next && !isCount ? 0 : undefined));
-    const own = ownTopic(before, after, subjects);
+    // In "15% of sales", the sales are the whole that the figure is a part of, and not what it measures.
+    const own = ownTopic(before, figure.unit === "percent" ? after.replace(OF_SALES, "") : after, subjects);
     const carried = previous && !isCount ? carriedTopic(previous, before, outer) : outer;
     const topic = within(carried, own);
     if (subjects.turnElsewhere(`${before} ${after}`)) topic.subjects = [];
     const sign = figure.sign || signIn(before, rest);
     const meaning = { ...topic, sign, namesSubject: own.subjects.length > 0, before, after, sentence };
-    // "A's is 36% against 27%" gives the second figure to another subject of the sentence.
-    if (previous && own.subjects.length === 0 && /\b(?:vs|versus|against|compared)\b/.test(before))
-      meaning.subjects = [...meaning.subjects, ...subjects.in(sentence)];
+    // "A's is 36% against 27%" gives the second figure to another subject: the sentence's, or else any.
+    if (previous && own.subjects.length === 0 && /\b(?:vs|versus|against|compared)\b/.test(before)) {
+      const others = subjects.in(sentence).filter((one) => !meaning.subjects.includes(one));
+      const isOpen = others.length === 0 && !/\w/.test(after) && !isDated(own.time);
+      meaning.subjects = isOpen ? [] : [...meaning.subjects, ...others];
+    }
     if (inTurn) Object.assign(meaning, takenInTurn(inTurn, amounts, figure));
     meanings.set(figure, meaning);
     if (!isCount) [from, previous] = [figure.end + after.length, meaning];
