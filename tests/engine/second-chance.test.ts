@@ -119,3 +119,11 @@ test("over Chat Completions a garbled call is shown again as a real one that did
     { role: "tool", content: expect.stringContaining("Not run") },
   ]);
 });
+
+test.each([
+  ["I have rebalanced your account.", 2],
+  ["Rebalanced quarterly, such a mix is steadier.", 1],
+])("with no receipt, %j takes %i model calls", async (answer, calls) => {
+  const { ask } = await startServer({ script: () => answer });
+  expect((await ask("Trader", "Make it half SPY.")).usage.model_calls).toBe(calls);
+});

@@ -13,7 +13,10 @@ const done = (verbs: string) =>
     "i",
   );
 
-export const TRADED = done("bought|sold|purchased|executed|filled");
+/** "Rebalanced quarterly" describes a plan. */
+export const TRADED = done(
+  String.raw`bought|sold|purchased|executed|filled|rebalanced(?! (?:each|every|\w+ly))`,
+);
 export const ORDERED = done("placed|submitted|set (?:up )?(?:a|the|your) (?:stop|limit)");
 
 /** These tell of a trade only with a size, as in "I added 3 AAPL". */

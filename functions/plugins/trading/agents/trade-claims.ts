@@ -10,7 +10,7 @@ const PROMISED =
   /\b(?:I|we)(?:'ll| will| shall)(?: now| then)?(?: proceed to| go ahead and)? (?:buy|sell|purchase|place)\b/i;
 /** An answer that only repeats the message's instruction to trade has not carried it out. */
 const COMMAND = { inMessage: /\b(?:buy|sell) \$?\d[^?]*$/i, inAnswer: /^\W*(?:buy|sell) \$?\d/i };
-const READS_HISTORY = /^(list_trades|get_journal|GetJournal|ListTransactions|ListTasks|GetPerformance)$/;
+const READS_HISTORY = /^(list_trades|get_?journal|backtest|ListTransactions|ListTasks|GetPerformance)$/i;
 
 const isAccepted = ({ kind, data }: Receipt) =>
   kind === "trade" || (kind === "order" && data.status !== "rejected");
