@@ -19,6 +19,9 @@ import { actionRoutes } from "./action-routes.ts";
 import { appSignIn, type DoorOptions } from "./app-sign-in.ts";
 import { readJson } from "./body.ts";
 
+/** A project that installed the package has the `bullpen` command, and a clone has only a script for it. */
+const COMMAND = import.meta.dirname.includes("node_modules") ? "npx bullpen" : "npm run -s bullpen --";
+
 const proof = z.union([z.object({ link: z.string() }), z.object({ key: z.string() })], "give key or link");
 
 /** Signing in and out, and every action of an owner's for a browser that has signed in. */
@@ -125,6 +128,7 @@ function viewSession({ agency }: Backend, origin: string, { owner }: Caller): Se
   return {
     owner,
     origin,
+    command: COMMAND,
     agency: {
       name: agency.name,
       description: agency.description,

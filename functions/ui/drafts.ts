@@ -27,6 +27,12 @@ export function giveTabTo(next = ""): void {
   });
 }
 
+/** Loads a fresh page that holds nothing of the last owner's, not even an unsent message. */
+export function startAfresh(): void {
+  giveTabTo();
+  location.replace("./");
+}
+
 const ownPrefix = () => `${PREFIX}${JSON.stringify([location.pathname, owner])}`;
 
 /** The value as it was drawn, a way to replace it, and a way to read it later. Both work after the page has gone. */

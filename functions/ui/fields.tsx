@@ -59,7 +59,8 @@ const Notes = ({
   </div>
 );
 
-type InputProps = Labelled & Omit<InputHTMLAttributes<HTMLInputElement>, keyof Labelled | "role">;
+type InputProps = Labelled &
+  Omit<InputHTMLAttributes<HTMLInputElement>, keyof Labelled | "role"> & { list?: string };
 
 /** What is typed into one of `type="password"` is never stored, and leaves the form when it is saved. */
 export function Input({ label, hint, ...rest }: InputProps) {

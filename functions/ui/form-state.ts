@@ -34,6 +34,10 @@ type Edits = Record<string, { text: string; over: string }>;
 const textOf = (value: Values[string]) =>
   value === true ? "on" : value === false ? "" : String(value ?? "");
 
+/** An action may store "500" as "500.00". */
+const isSame = (typed: string, saved: string) =>
+  typed.trim() === saved || (typed !== "" && saved !== "" && Number(typed) === Number(saved));
+
 function fieldsOf(texts: Texts, changed: string[]): Fields {
   const text = (name: string) => (texts[name] ?? "").trim();
   return Object.assign(text, {
@@ -57,6 +61,7 @@ function useEdits({ draft, values, initial }: Omit<FormOptions<unknown>, "onSubm
     texts: { ...texts, ...secrets },
     changed: [...Object.keys(edits ?? {}), ...Object.keys(secrets).filter((name) => secrets[name])],
     secrets,
+    saved,
     set(name: string, text: string, isSecret = false) {
       if (isSecret) return setSecrets((last) => ({ ...last, [name]: text }));
       const { [name]: earlier, ...others } = editsNow() ?? {};
@@ -68,7 +73,9 @@ function useEdits({ draft, values, initial }: Omit<FormOptions<unknown>, "onSubm
     takeOvertaken(): Texts {
       const all = Object.entries(editsNow() ?? {});
       setEdits(Object.fromEntries(all.map(([name, { text }]) => [name, { text, over: saved(name) }])));
-      const overtaken = all.filter(([name, { text, over }]) => ![text, over].includes(saved(name)));
+      const overtaken = all.filter(
+        ([name, { text, over }]) => over !== saved(name) && !isSame(text, saved(name)),
+      );
       return Object.fromEntries(overtaken.map(([name]) => [name, saved(name)]));
     },
     /** With `sent`, what was typed into a saved thing's form since then stays. */
@@ -105,12 +112,16 @@ export function useFormState<Result>(options: FormOptions<Result>) {
         const newer = edits.takeOvertaken();
         if (Object.keys(newer).length) throw new Overtaken(newer);
       }
-      const result = await onSubmit(fieldsOf({ ...shown, ...edits.secrets }, changed), requestId);
+      const untouched = Object.keys(shown).filter(
+        (name) => values && name in values && !changed.includes(name),
+      );
+      const newest = Object.fromEntries(untouched.map((name) => [name, edits.saved(name)]));
+      const result = await onSubmit(fieldsOf({ ...shown, ...newest, ...edits.secrets }, changed), requestId);
       if (values) await refreshed();
       edits.clear(shown);
       return result;
     },
-    { draft },
+    { draft, changes: !values },
   );
   return {
     ...submission,
@@ -119,11 +130,15 @@ export function useFormState<Result>(options: FormOptions<Result>) {
     set: edits.set,
     /** Sends the fields that are on show. Secrets stay out of the arguments, since those are stored. */
     submit(form: HTMLFormElement) {
-      const shown = [...new FormData(form)].filter(
-        ([name, text]) => typeof text === "string" && !(name in edits.secrets),
+      const controls = [...form.querySelectorAll<HTMLInputElement>("[name]")];
+      const data = new FormData(form);
+      const names = controls
+        .filter(({ type }) => type !== "password" && type !== "file")
+        .map(({ name }) => name);
+      return submission.run(
+        Object.fromEntries(names.map((name) => [name, String(data.get(name) ?? "")])),
+        edits.changed.filter((name) => controls.some((control) => control.name === name)),
       );
-      const changed = edits.changed.filter((name) => form.elements.namedItem(name));
-      return submission.run(Object.fromEntries(shown) as Texts, changed);
     },
     discard() {
       edits.clear();

@@ -23,7 +23,10 @@ export interface FormProps<Result> extends FormOptions<Result> {
 const UNANSWERED =
   "It is not known whether this arrived. You can send it again, and it will be done only once.";
 
-export function Form<Result>(props: FormProps<Result>) {
+/** A form under another draft's name is another form, so a submission under way never reads its values. */
+export const Form = <Result,>(props: FormProps<Result>) => <OneForm key={props.draft} {...props} />;
+
+function OneForm<Result>(props: FormProps<Result>) {
   const { submit, danger, result, preview, onClose, children } = props;
   const state = useFormState(props);
   const element = useRef<HTMLFormElement>(null);
@@ -43,7 +46,7 @@ export function Form<Result>(props: FormProps<Result>) {
   );
   useEffect(() => void (state.done && !result && onClose?.()), [state.done]);
   // An outcome that has been seen is not shown again on the next visit.
-  useLayoutEffect(() => (state.done ? state.dismiss : undefined), [state.done, props.draft]);
+  useLayoutEffect(() => (state.done ? state.dismiss : undefined), [state.done]);
 
   function startAgain() {
     setInvalid([]);
@@ -110,14 +113,14 @@ function Outcome({ onClose, children }: { onClose(): void; children: ComponentCh
   );
 }
 
-/** What the browser itself finds wrong, such as an empty field that is required. */
-const invalidIn = (form: HTMLFormElement): Refusal[] =>
-  [...form.querySelectorAll<HTMLInputElement>("[name]:invalid")].map(
-    ({ name, validity, validationMessage }) => ({
-      field: name,
-      text: validity.valueMissing ? "Fill this in." : validationMessage,
-    }),
-  );
+/** What can be found wrong before anything is sent, such as a required field that is blank. */
+function invalidIn(form: HTMLFormElement): Refusal[] {
+  return [...form.querySelectorAll<HTMLInputElement>("[name]")].flatMap((control) => {
+    const { name: field, required, value, validity, title, validationMessage } = control;
+    if (required && !value.trim() && !validity.badInput) return { field, text: "Fill this in." };
+    return validationMessage ? { field, text: (validity.patternMismatch && title) || validationMessage } : [];
+  });
+}
 
 function refusalsOf(error: Error | undefined): Refusal[] {
   if (!(error instanceof Overtaken)) return error ? refusalsIn(error.message) : [];

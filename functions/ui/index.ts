@@ -1,4 +1,5 @@
 // Published as "bullpen-agency/dashboard": what dashboard pages are written with. It runs in the browser.
+export * from "./allow.tsx";
 export * from "./api.ts";
 export * from "./controls.tsx";
 export * from "./data.ts";

@@ -121,8 +121,8 @@ export function Agent({ name }: { name: string }) {
 }
 
 /** A picture of a figure that stands beside it in words. */
-export const ShareBar = ({ share }: { share: number }) => (
-  <span class="meter" aria-hidden="true">
+export const ShareBar = ({ share, tone = "" }: { share: number; tone?: string }) => (
+  <span class={`meter ${tone}`} aria-hidden="true">
     <span style={{ width: `${Math.min(1, share) * 100}%` }} />
   </span>
 );

@@ -1,6 +1,7 @@
 // What a plug-in adds to the dashboard.
 import { type ComponentChildren, type ComponentType, createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Fields, Values } from "./form-state.ts";
 import type { IconName } from "./icon.tsx";
 import type { Route } from "./route.ts";
 
@@ -30,10 +31,20 @@ interface Slots<Task> {
   TaskFacts?: ComponentType<{ task: Task }>;
 }
 
+/** Shows and edits what a task may do. The plug-in that has the `authority` provides it. */
+export interface AllowPart<Allow = object> {
+  words(allow: Allow): string;
+  /** Fields for a form, which `values` fills and `read` reads. */
+  Controls: ComponentType;
+  values(allow: Allow): Values;
+  read(fields: Fields): Allow;
+}
+
 export interface DashboardPart<Task = never> extends Slots<Task> {
   pages?: readonly DashboardPage[];
   /** Wraps the whole dashboard, to give its pages shared state. */
   Provider?: ComponentType<{ children: ComponentChildren }>;
+  allow?: AllowPart;
   /** Messages that an empty chat suggests. */
   openers?: readonly string[];
 }

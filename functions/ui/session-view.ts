@@ -4,6 +4,8 @@
 export interface Session {
   owner: string;
   origin: string;
+  /** What runs Bullpen's command line in the operator's folder. */
+  command: string;
   agency: {
     name: string;
     description: string;

@@ -57,6 +57,8 @@ export const press = (page: Page, name: string) => page.getByRole("button", { na
 export const card = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+/** Settings for a server that has no model to call. */
+export const NO_MODEL = { OPENAI_API_KEY: "", OPENAI_BASE_URL: "" };
 const DESKTOP = { width: 1280, height: 860 };
 
 /** The sentence that a form shows beside a field. */
@@ -97,9 +99,11 @@ export async function expectAccessible(page: Page): Promise<void> {
     `axe.run({ resultTypes: ["violations"], preload: false })`,
   );
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(
-    serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-  ).toEqual([]);
+  expect
+    .soft(
+      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+    )
+    .toEqual([]);
 }
 
 /**

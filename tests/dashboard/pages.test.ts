@@ -1,132 +1,76 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { describeWithChromium } from "../support/chromium.ts";
 import { keyFor } from "../support/keys.ts";
-import { loopbackServer } from "../support/loopback.ts";
 import { ROOT, startNode } from "../support/process.ts";
-import { clientOf, startServer } from "../support/server.ts";
-import { card, PHONE, press, refresh, useBrowser, visit } from "./browser.ts";
-
-const order = (symbol: string, amount: number) => ({
-  side: "buy",
-  symbol,
-  amount,
-  rationale: `Why ${symbol} ${amount}.`,
-});
+import { clientOf, startServer, TOKEN } from "../support/server.ts";
+import {
+  card,
+  expectAccessible,
+  NO_MODEL,
+  PHONE,
+  press,
+  problemWith,
+  refresh,
+  screenshots,
+  useBrowser,
+  visit,
+} from "./browser.ts";
 
 describeWithChromium("the dashboard's pages", (executablePath) => {
   const open = useBrowser(executablePath);
 
-  test("the pause switch says that it leaves stop losses, and pauses the account", async () => {
-    const { url, call } = await startServer();
-    const page = await open(`${url}/#/strategy`);
-    await page.getByLabel("Open orders wait too, except stop losses").check();
-    await press(page, "Save the rules");
-    await page.getByText("Saved").waitFor();
-    expect((await call("GetAccount")).rules).toEqual({ paused: true, task_limit: 0.1 });
-  });
-
-  test("a rule set in the page holds orders back until they are approved or declined", async () => {
-    const { url, call } = await startServer();
-    await call("SetRules", { max_order: 10 });
-    const page = await open(`${url}/#/strategy`);
-    await page.getByLabel("Ask me above").fill("100");
-    await page.getByLabel("Largest order ($)").fill("");
-    await page.getByLabel("Largest position").fill("7");
-    await press(page, "Save the rules");
-    await page.getByText("Saved").waitFor();
-    expect((await call("GetAccount")).rules).toEqual({
-      approval_above: "100.00",
-      max_position: 0.07,
-      task_limit: 0.1,
-      paused: false,
+  test("a used link gives way to the key form, and Connect gives commands that a clone has", async () => {
+    const { url, call } = await startServer({ env: NO_MODEL });
+    const link = (await call("GetDashboardLink")).url;
+    const page = await open(link, { key: null });
+    await fetch(`${url}/dashboard/sign-in`, {
+      method: "POST",
+      headers: { origin: url },
+      body: JSON.stringify({ link: link.split("=")[1] }),
     });
-
-    for (const symbol of ["AAPL", "MSFT", "NVDA"]) await call("PlaceOrder", order(symbol, 500));
-    await visit(page, "Portfolio");
-    const waiting = (symbol: string) =>
-      card(page, "Waiting for your approval").getByRole("listitem").filter({ hasText: symbol });
-    await waiting("AAPL").getByRole("button", { name: "Approve" }).click();
-    await card(page, "Holdings").getByText("AAPL").waitFor();
-    // The second half of a double click, on the order that has moved up.
-    await waiting("MSFT").getByRole("button", { name: "Approve" }).dispatchEvent("click", { detail: 2 });
-    await waiting("MSFT").getByRole("button", { name: "Decline" }).click();
-    await page.getByRole("link", { name: "Portfolio 1 to approve" }).waitFor();
-
-    await call("SetRules", { max_order: 10 });
-    await waiting("NVDA").getByRole("button", { name: "Approve" }).click();
-    await page.getByRole("dialog").getByText("$10.00 an order").waitFor();
-    const { orders } = await call("ListOrders");
-    expect(Object.fromEntries(orders.map(({ symbol, status }: any) => [symbol, status]))).toEqual({
-      AAPL: "filled",
-      MSFT: "cancelled",
-      NVDA: "awaiting_approval",
-    });
-  });
-
-  test("activity is read a page at a time and exported whole, and a new account is the one in use", async () => {
-    const { url, call } = await startServer();
-    for (let amount = 1; amount <= 25; amount++) await call("PlaceOrder", order("AAPL", amount + 1));
-    const page = await open(`${url}/#/portfolio`);
-    const entries = card(page, "Activity").getByRole("listitem");
-    await entries.first().waitFor();
-    expect(await entries.count()).toBe(20);
-    await press(page, "Show more");
-    await entries.getByText("Why AAPL 2.").waitFor();
-
-    await press(page, "Move funds");
-    await page.getByLabel("Direction").selectOption("Withdraw");
-    await page.getByLabel("Amount").fill("12.5");
+    await press(page, "Open the dashboard");
+    await page.getByRole("alert").getByText("has been used").waitFor();
+    expect(await page.getByRole("button").allInnerTexts()).toEqual(["Sign in"]);
+    await screenshots(page, "used-link");
+    await page.locator("input:focus").fill(TOKEN);
     await page.keyboard.press("Enter");
-    await entries.getByText("−$12.50").waitFor();
-    expect(await entries.count()).toBe(26);
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export CSV")]);
-    expect(readFileSync(await download.path(), "utf8")).toBe((await call("ExportTransactions")).csv);
 
-    await press(page, "New account");
-    await page.getByLabel("Name").fill("Growth");
-    await press(page, "Open the account");
-    await page.getByText("Paper account “Growth”").waitFor();
-    await visit(page, "Chat");
-    await page.getByPlaceholder("about “Growth”").fill("Buy 1 Amazon");
-    await press(page, "Send");
-    await page.getByText("Bought 1 AMZN").waitFor();
-    expect((await call("GetAccount", { account: "Growth" })).holdings).toHaveLength(1);
+    await visit(page, "Connect");
+    await page.getByText("npm run -s bullpen -- key create NAME").waitFor();
+    await press(page, "Claude Desktop");
+    await page.getByText("npm run -s bullpen -- mcp --config").waitFor();
+    await screenshots(page, "connect");
+    await page.goBack();
+    await page.getByRole("button", { name: "ChatGPT", pressed: true }).waitFor();
   });
 
-  test("schedules and notifications are set from their page", async () => {
-    const hook = await loopbackServer();
-    const { url, call } = await startServer({ env: { BULLPEN_FETCH_ALLOW: hook.host } });
-    const page = await open(`${url}/#/schedules`);
-    await press(page, "New schedule");
-    await page.getByRole("combobox", { name: "Agent" }).selectOption("Trader");
-    await page.getByLabel("Message").fill("Review this account.");
-    await page.getByLabel("Time zone").fill("Nowhere");
-    await press(page, "Save the schedule");
-    await page.getByRole("dialog").getByRole("alert").waitFor();
-    await page.getByLabel("Time zone").fill("Europe/Berlin");
-    await press(page, "Save the schedule");
-    await press(page, "Pause");
-    await page.getByText("Paused").waitFor();
-    await press(page, "Edit");
-    await page.getByLabel("At", { exact: true }).fill("16:05");
-    await press(page, "Save the schedule");
-    await page.getByText("16:05").waitFor();
-    expect((await call("ListSchedules")).schedules).toMatchObject([
-      { recipient: "Trader", cron: "5 16 * * MON-FRI", time_zone: "Europe/Berlin", status: "paused" },
+  test("Usage says that work is blocked and that a cost is unknown, and gives a link and deletes data", async () => {
+    const { url, ask, call } = await startServer({
+      env: { BULLPEN_MODEL: "home-made", BULLPEN_TOKENS_PER_DAY: "10" },
+      script: () => "Done.",
+    });
+    await ask("Trader", "Hello");
+    const page = await open(`${url}/#/usage`);
+    await page.getByRole("alert").getByText("New work is blocked").waitFor();
+    await page.getByRole("link", { name: "Usage Blocked" }).waitFor();
+    expect(await page.locator(".stat", { hasText: "Cost" }).locator(".figure").allInnerTexts()).toEqual([
+      "Unknown",
+      "Unknown",
     ]);
-    await press(page, "Delete");
-    await press(page, "Delete it");
-    await page.getByText("No schedules yet").waitFor();
+    await press(page, "Get a link");
+    await page.getByText(`${url}/#link=`).waitFor();
+    await expectAccessible(page);
+    await screenshots(page, "usage-blocked");
 
-    await page.getByLabel("Webhook").fill(hook.url);
-    await page.getByLabel("An order fills").uncheck();
-    await press(page, "Save the notifications");
-    await page.getByText("Signing secret, shown only now").waitFor();
-    await press(page, "Send a test");
-    await card(page, "Recent notices").getByText("Delivered").waitFor();
-    expect((await call("GetNotifications")).events).not.toContain("order.filled");
+    await press(page, "Delete my data");
+    await page.getByLabel("to confirm").fill("yes");
+    await page.keyboard.press("Enter");
+    expect(await problemWith(page, "Type “operator” to confirm")).toBe("Type “operator”.");
+    await page.keyboard.press("Control+A");
+    await page.keyboard.type("operator\n");
+    await page.getByRole("heading", { name: "Sign in" }).waitFor();
+    expect((await call("ListTasks")).tasks).toEqual([]);
   });
 
   test("the keyboard alone signs in and works a dialog; a failed load recovers; a revoked key is sent out", async () => {
@@ -137,6 +81,7 @@ describeWithChromium("the dashboard's pages", (executablePath) => {
     await page.route("**/api/GetUsage", (route) => route.abort());
     await page.keyboard.type(`${key}\n`);
     await page.getByRole("alert").getByText("not answering").waitFor();
+    await screenshots(page, "usage-failing");
     await page.unroute("**/api/GetUsage");
     await refresh(page);
     await card(page, "Daily limits").waitFor();
@@ -162,24 +107,24 @@ describeWithChromium("the dashboard's pages", (executablePath) => {
 
     const page = await open(url!, { key, ...PHONE });
     await page.getByRole("banner").getByText("Bullpen demo").waitFor();
-    for (const name of [
-      "Portfolio",
-      "Runs",
-      "Schedules",
-      "Strategy and rules",
-      "Memory",
-      "Usage",
-      "Connect",
-      "Chat",
-    ]) {
+    await press(page, "Menu");
+    await expectAccessible(page);
+    await screenshots(page, "menu");
+    expect(await page.evaluate(`document.querySelector("nav").scrollHeight`)).toBe(PHONE.viewport.height);
+    const paths = await page.getByRole("navigation", { name: "Pages" }).getByRole("link").all();
+    await press(page, "Close the menu");
+    expect(paths.length).toBeGreaterThan(7);
+    for (const link of paths) {
       await press(page, "Menu");
-      await visit(page, name);
-      await page.getByRole("heading", { name, level: 1 }).waitFor();
+      const name = String(await link.getAttribute("href")).slice(2);
+      await link.click();
+      await page.locator(`nav [aria-current][href="#/${name}"]`).waitFor({ state: "attached" });
       await page.locator(".skeleton").first().waitFor({ state: "detached" });
       expect(await page.getByRole("alert").count(), name).toBe(0);
       expect(await page.evaluate(`document.querySelector("main").scrollWidth`), name).toBe(
         PHONE.viewport.width,
       );
+      await screenshots(page, `demo-${name}`);
     }
     expect((await demo.kill("SIGINT")).code).toBe(0);
   });

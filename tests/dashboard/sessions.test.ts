@@ -68,6 +68,15 @@ test("only the dashboard's own page can use the cookie, or sign a browser in", a
   expect((await call("GetAccount")).cash).toBe("10001.00");
 });
 
+test("a request from a tab that was opened for another owner is refused", async () => {
+  const server = await startServer();
+  const visitor = visitorOf(server.url);
+  await visitor.post("sign-in", await keyFor(server, "ada"));
+  const from = async (owner: string) =>
+    (await visitor.post("api/GetUsage", {}, { origin: server.url, "bullpen-owner": owner })).status;
+  expect([await from("ada"), await from("operator"), await from("")]).toEqual([200, 401, 401]);
+});
+
 test("behind a public address the link leads there, and the cookie goes over HTTPS alone", async () => {
   const origin = "https://desk.example";
   const { url, call } = await startServer({ env: { BULLPEN_URL: origin } });

@@ -36,8 +36,7 @@ test("an edit changes only what it names, and a repeated request makes no second
   const { schedule_id } = await call("SetSchedule", { ...REVIEW, name: "Morning" });
   const edit = (fields: object) => call("SetSchedule", { schedule_id, ...fields });
   expect(await edit({ paused: true })).toMatchObject({ status: "paused", next_runs: [] });
-  expect(await call("SetSchedule", REVIEW)).toMatchObject({ schedule_id, status: "active" });
-  await edit({ paused: true });
+  expect(await call("SetSchedule", { ...REVIEW, paused: true })).toMatchObject({ schedule_id });
   expect(await edit({ message: "Sell losers." })).toMatchObject({ status: "paused", name: "Morning" });
   expect(
     await edit({ once_at: "2027-02-01 08:00:00", time_zone: "Asia/Tokyo", paused: false }),
@@ -51,6 +50,20 @@ test("an edit changes only what it names, and a repeated request makes no second
   expect(await call("DeleteSchedule", { schedule_id })).toMatchObject({ deleted: true, name: "Morning" });
   expect((await call("ListSchedules")).schedules).toEqual([]);
   expect((await post("DeleteSchedule", { schedule_id })).status).toBe(404);
+});
+
+test("a new schedule never pauses or resumes one like it, and an empty name follows the message again", async () => {
+  const { call } = await startServerAt(SATURDAY);
+  const { schedule_id } = await call("SetSchedule", { ...REVIEW, name: "Old", paused: true });
+  const added = await call("SetSchedule", { ...REVIEW, name: "New" });
+  expect(await call("SetSchedule", REVIEW)).toMatchObject({ schedule_id: added.schedule_id });
+  expect(
+    (await call("ListSchedules")).schedules.map(({ name, status }: any) => [name, status]).sort(),
+  ).toEqual([
+    ["New", "active"],
+    ["Old", "paused"],
+  ]);
+  expect(await call("SetSchedule", { schedule_id, name: "" })).toMatchObject({ name: REVIEW.message });
 });
 
 test("a mistake is refused with its cause, and stores nothing", async () => {

@@ -29,7 +29,6 @@ export function App() {
   const [session, setSession] = useState<Session | null>();
   const [error, setError] = useState<Error>();
   const [embedding, setEmbedding] = useState<Embedding>();
-  /** Whoever signed in from another tab while this one was open. */
   const [successor, setSuccessor] = useState<Session>();
   function begin(next: Session | null) {
     if (next?.owner !== tabOwner()) startReading();
@@ -69,6 +68,7 @@ export function App() {
     };
     return (
       <SignIn
+        key={link}
         link={link}
         hasAppSignIn={embedding?.hasAppSignIn}
         current={session}

@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { useContext, useState } from "preact/hooks";
-import { Choice, Notice, Page, Snippet, useSession } from "../../ui/index.ts";
+import { useContext } from "preact/hooks";
+import { Choice, Notice, Page, Snippet, useParam, useSession } from "../../ui/index.ts";
 import { EmbeddingContext } from "./embedding.ts";
 
 interface Server {
   origin: string;
+  command: string;
   instructions: string;
   recipient: string | undefined;
 }
@@ -41,10 +42,10 @@ const HOSTS = {
   },
   "Claude Desktop": {
     remote: false,
-    steps: () => [
+    steps: ({ command }) => [
       {
         text: "On the server’s machine, run this in the folder that holds your .env.",
-        paste: ["Command", "npm run -s bullpen -- mcp --config"],
+        paste: ["Command", `${command} mcp --config`],
       },
       {
         text: "Merge what it prints into claude_desktop_config.json, and restart Claude. It will act as the operator.",
@@ -120,9 +121,10 @@ type HostName = keyof typeof HOSTS;
 const HOSTS_WITH_KEYS: HostName[] = ["Custom GPT", "Other MCP hosts", "Scripts"];
 
 export function ConnectPage() {
-  const { origin, agency } = useSession();
+  const { origin, command, agency } = useSession();
   const names = useContext(EmbeddingContext) ? HOSTS_WITH_KEYS : (Object.keys(HOSTS) as HostName[]);
-  const [name, setName] = useState(names[0] as HostName);
+  const [chosen, setName] = useParam("host");
+  const name = names.find((one) => one === chosen) ?? (names[0] as HostName);
   const host: Host = HOSTS[name];
   return (
     <Page title="Connect" about="Work with the same team from the chat or the tool that you already use.">
@@ -136,7 +138,7 @@ export function ConnectPage() {
       <div class="card">
         <ol class="steps" key={name}>
           {host
-            .steps({ origin, instructions: agency.instructions, recipient: agency.recipients[0] })
+            .steps({ origin, command, instructions: agency.instructions, recipient: agency.recipients[0] })
             .map(({ text, paste }) => (
               <li class="step">
                 <p>{text}</p>
@@ -147,7 +149,7 @@ export function ConnectPage() {
       </div>
       <p class="muted">
         The dashboard never shows a key. The server’s operator makes one with{" "}
-        <code>bullpen key create NAME</code>.
+        <code>{command} key create NAME</code>.
       </p>
     </Page>
   );

@@ -26,7 +26,7 @@ export function start(parts: readonly DashboardPart<unknown>[]): void {
 
 /** The server cannot run browser code, so what a plug-in's module exports is checked here. */
 function mistakeIn(parts: readonly DashboardPart<unknown>[]): string | undefined {
-  const known = ["pages", "Provider", "openers", "Sidebar", "TopBar", "Receipts", "TaskFacts"];
+  const known = ["pages", "Provider", "allow", "openers", "Sidebar", "TopBar", "Receipts", "TaskFacts"];
   if (parts.some((part) => typeof part !== "object"))
     return "A dashboard module must export defineDashboard({ ... }).";
   const unknown = parts.flatMap(Object.keys).find((option) => !known.includes(option));

@@ -3,7 +3,6 @@ import { useContext, useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import {
   type DashboardPage,
   Empty,
-  giveTabTo,
   Icon,
   JobButton,
   JobFailure,
@@ -14,6 +13,7 @@ import {
   pathTo,
   post,
   Slot,
+  startAfresh,
   useParts,
   useRoute,
   useSession,
@@ -23,12 +23,7 @@ import { switchTheme } from "./theme.ts";
 
 const USUAL_POSITION = 60;
 
-/** A fresh page holds nothing of the last owner's, not even an unsent message. */
-const signOut = () =>
-  post("sign-out").then(() => {
-    giveTabTo();
-    location.replace("./");
-  });
+const signOut = () => post("sign-out").then(startAfresh);
 
 export function Shell() {
   const { agency, owner } = useSession();

@@ -1,35 +1,57 @@
 import {
+  Badge,
   Card,
   clientOf,
   cost,
   count,
   defineDashboard,
   dollars,
-  Field,
   type Fields,
   FormButton,
+  Input,
+  JobButton,
   Loaded,
   Notice,
   Page,
+  plainly,
   type ReplyOf,
   ShareBar,
+  Snippet,
   Stat,
+  sentence,
+  startAfresh,
   Time,
   useSession,
 } from "bullpen-agency/dashboard";
+import { useState } from "preact/hooks";
 import type { keys } from "./index.ts";
 
 const { call, useAction } = clientOf<typeof keys>();
 
 export default defineDashboard({
-  pages: [{ path: "usage", title: "Usage", icon: "gauge", position: 80, group: "Settings", View: UsagePage }],
+  pages: [
+    {
+      path: "usage",
+      title: "Usage",
+      icon: "gauge",
+      position: 80,
+      group: "Settings",
+      View: UsagePage,
+      Badge: Blocked,
+    },
+  ],
 });
+
+function Blocked() {
+  return useAction("GetUsage", {}).data?.blocked && <Badge value="blocked" tone="bad" />;
+}
 
 function UsagePage() {
   const usage = useAction("GetUsage", {});
   return (
     <Page title="Usage" about="What this key’s finished tasks have cost. Days and months are UTC.">
       <Loaded from={usage}>{(data) => <Usage usage={data} />}</Loaded>
+      <AnotherDevice />
       <YourData />
     </Page>
   );
@@ -38,7 +60,7 @@ function UsagePage() {
 function Usage({ usage }: { usage: ReplyOf<typeof keys, "GetUsage"> }) {
   const { today, this_month, limits, renews_at, unpriced_models, blocked } = usage;
   const costOf = (spent: typeof today) =>
-    unpriced_models.length && Number(spent.dollars) === 0 && spent.tokens > 0 ? "Not known" : cost(spent);
+    sentence(cost({ ...spent, unpriced_calls: spent.tokens > 0 ? unpriced_models.length : 0 }));
   const renewal = (
     <>
       They renew <Time iso={renews_at} />.
@@ -46,7 +68,7 @@ function Usage({ usage }: { usage: ReplyOf<typeof keys, "GetUsage"> }) {
   );
   return (
     <>
-      {blocked && <Notice tone="bad">New work is blocked. {blocked}</Notice>}
+      {blocked && <Notice tone="bad">New work is blocked. {plainly(blocked)}</Notice>}
       {unpriced_models.length > 0 && (
         <Notice tone="warn">
           The price of {unpriced_models.join(" and ")} is not known, so its cost is left out and only the
@@ -86,16 +108,34 @@ function Allowance({ label, share, text }: { label: string; share: number; text:
         {label}
         <span class="muted">{text}</span>
       </span>
-      <ShareBar share={share} />
+      <ShareBar share={share} tone={share >= 1 ? "bad" : ""} />
     </div>
+  );
+}
+
+function AnotherDevice() {
+  const [link, setLink] = useState<ReplyOf<typeof keys, "GetDashboardLink">>();
+  const button = <JobButton job={() => call("GetDashboardLink", {}).then(setLink)}>Get a link</JobButton>;
+  return (
+    <Card title="Another device" about="Open this dashboard there without typing your key." actions={button}>
+      {link && <Snippet key={link.url} label="Link" text={link.url} />}
+      {link?.expires_at && (
+        <p class="muted fine">
+          Whoever opens it first, before <Time iso={link.expires_at} />, is signed in as you.
+        </p>
+      )}
+    </Card>
   );
 }
 
 function YourData() {
   const { owner } = useSession();
   // The sign-in goes with the rest, so the page starts again.
-  const erase = (fields: Fields) =>
-    call("DeleteMyData", { confirm: fields("confirm") }).then(() => location.replace("/"));
+  async function erase(fields: Fields) {
+    if (fields("confirm").toLowerCase() !== owner.toLowerCase()) throw new Error(`confirm: type “${owner}”`);
+    await call("DeleteMyData", { confirm: owner });
+    startAfresh();
+  }
   const button = (
     <FormButton
       label="Delete my data"
@@ -108,9 +148,7 @@ function YourData() {
         Your tasks are stopped, and everything kept for you is deleted. This cannot be undone. Your key goes
         on working.
       </p>
-      <Field label={`Type “${owner}” to confirm`}>
-        <input name="confirm" autocomplete="off" required />
-      </Field>
+      <Input name="confirm" label={`Type “${owner}” to confirm`} required />
     </FormButton>
   );
   return (

@@ -123,7 +123,9 @@ const testNotifications = defineAction({
   audience: "owner",
   writes: true,
   input: z.object({}),
-  output: z.object({ deliveries: z.array(deliveryView) }),
+  output: z.object({
+    deliveries: z.array(deliveryView.extend({ url: z.string().describe("Where it was sent.") })),
+  }),
   async handler(_, context) {
     const { owner } = context.caller;
     const addresses = await addressesOf(context.store, owner);
@@ -131,11 +133,12 @@ const testNotifications = defineAction({
     if (channels.length === 0) {
       throw new BullpenError("no_channel", "Give SetNotifications an ntfy_url or a webhook_url first.");
     }
-    const attempts = channels.map((channel) => {
+    const attempts = channels.map(async (channel) => {
       const fields = { ...TEST_NOTICE, id: context.newId(), owner, channel };
-      return deliverNow(context, addresses, pendingDelivery(fields, context.clock.now()));
+      const sent = await deliverNow(context, addresses, pendingDelivery(fields, context.clock.now()));
+      return { ...viewDelivery(sent), url: addresses.subscription[channel]?.url ?? "" };
     });
-    return { deliveries: (await Promise.all(attempts)).map(viewDelivery) };
+    return { deliveries: await Promise.all(attempts) };
   },
 });
 

@@ -4,11 +4,13 @@ import {
   Check,
   clientOf,
   Empty,
-  Field,
   type Fields,
   Form,
+  Input,
   JobButton,
   Loaded,
+  Notice,
+  plainly,
   type ReplyOf,
   Snippet,
   Time,
@@ -23,18 +25,13 @@ type Settings = ReplyOf<typeof notify, "GetNotifications">;
 
 export function Notifications() {
   const settings = useAction("GetNotifications", {});
-  const test = (settings.data?.ntfy_url || settings.data?.webhook_url) && (
-    <JobButton kind="small" job={() => call("TestNotifications", {})}>
-      Send a test
-    </JobButton>
-  );
   return (
     <div class="columns">
       <Card title="Notifications" about="To your phone by ntfy, or to a webhook.">
         <Loaded from={settings}>{(data) => <SettingsForm settings={data} />}</Loaded>
       </Card>
       {settings.data && (
-        <Card title="Recent notices" actions={test}>
+        <Card title="Recent notices">
           <Deliveries deliveries={settings.data.deliveries} />
         </Card>
       )}
@@ -43,75 +40,100 @@ export function Notifications() {
 }
 
 function SettingsForm({ settings }: { settings: Settings }) {
-  const { events } = useSession().agency;
+  const { ntfy_url, webhook_url, revoked } = settings;
+  const events = Object.entries(useSession().agency.events);
   const [secret, setSecret] = useState<string>();
   async function save(fields: Fields) {
-    // An address that is sent again would pass to this key, and outlast the key that really set it.
-    const changed = (name: "ntfy_url" | "webhook_url") =>
-      fields(name) === (settings[name] ?? "") ? undefined : fields(name);
+    const isChosen = events.some(([event]) => fields.toggled(event) !== undefined);
     const saved = await call("SetNotifications", {
-      ntfy_url: changed("ntfy_url"),
-      ntfy_token: fields("ntfy_token") || undefined,
-      webhook_url: changed("webhook_url"),
-      new_webhook_secret: fields("new_secret") !== "" || undefined,
-      events: Object.keys(events).filter((event) => fields(event)),
+      ntfy_url: fields.changed("ntfy_url"),
+      ntfy_token: fields("ntfy_token") || (fields.checked("forget_token") ? "" : undefined),
+      webhook_url: fields.changed("webhook_url"),
+      new_webhook_secret: fields.toggled("new_webhook_secret"),
+      events: isChosen ? events.map(([event]) => event).filter(fields.checked) : undefined,
     });
     if (saved.webhook_secret || !saved.webhook_url) setSecret(saved.webhook_secret);
   }
+  const values = {
+    ntfy_url,
+    webhook_url,
+    ...Object.fromEntries(events.map(([event]) => [event, settings.events.includes(event)])),
+  };
   return (
-    <Form
-      values={Object.fromEntries(settings.events.map((event) => [event, true]))}
-      submit="Save the notifications"
-      onSubmit={save}
-    >
-      {settings.revoked.length > 0 && (
-        <p class="muted" role="status">
-          Your {settings.revoked.join(" and ")} address was turned off, because a key that may have set it was
-          revoked. Enter it again if it is yours.
-        </p>
+    <Form submit="Save the notifications" values={values} onSubmit={save}>
+      {(fields) => (
+        <>
+          {revoked.length > 0 && (
+            <Notice tone="warn">
+              Your {revoked.join(" and ")} address was turned off, because a key that may have set it was
+              revoked. Enter it again if it is yours.
+            </Notice>
+          )}
+          <Ntfy settings={settings} fields={fields} />
+          <Input name="webhook_url" label="Webhook" type="url" placeholder="https://" />
+          {secret && <Snippet label="Signing secret, shown only now" text={secret} />}
+          {webhook_url && fields("webhook_url") && (
+            <Check name="new_webhook_secret">Replace its signing secret</Check>
+          )}
+          <Test settings={settings} fields={fields} />
+          <fieldset class="field">
+            <legend>Tell me when</legend>
+            {events.map(([event, words]) => (
+              <Check key={event} name={event}>
+                {words}
+              </Check>
+            ))}
+          </fieldset>
+        </>
       )}
-      <div class="fields">
-        <Field label="ntfy topic">
-          <input
-            name="ntfy_url"
-            type="url"
-            defaultValue={settings.ntfy_url ?? ""}
-            placeholder="https://ntfy.sh/hard-to-guess"
-            autocomplete="off"
-          />
-        </Field>
-        <Field label="ntfy token">
-          <input
-            name="ntfy_token"
-            type="password"
-            autocomplete="new-password"
-            placeholder={settings.has_ntfy_token ? "Saved" : "For a protected topic"}
-          />
-        </Field>
-      </div>
-      <Field label="Webhook">
-        <input
-          name="webhook_url"
-          type="url"
-          defaultValue={settings.webhook_url ?? ""}
-          placeholder="https://"
-          autocomplete="off"
-        />
-      </Field>
-      {secret ? (
-        <Snippet label="Signing secret, shown only now" text={secret} />
-      ) : (
-        settings.webhook_url && <Check name="new_secret">Replace its signing secret</Check>
-      )}
-      <fieldset class="field">
-        <legend>Tell me when</legend>
-        {Object.entries(events).map(([event, words]) => (
-          <Check key={event} name={event}>
-            {words}
-          </Check>
-        ))}
-      </fieldset>
     </Form>
+  );
+}
+
+function Ntfy({ settings, fields }: { settings: Settings; fields: Fields }) {
+  const isSameServer = URL.parse(fields("ntfy_url"))?.origin === URL.parse(settings.ntfy_url ?? "")?.origin;
+  const keepsToken = settings.has_ntfy_token && isSameServer;
+  return (
+    <>
+      <Input name="ntfy_url" label="ntfy topic" type="url" placeholder="https://ntfy.sh/hard-to-guess" />
+      <Input
+        name="ntfy_token"
+        label="ntfy token"
+        type="password"
+        autocomplete="new-password"
+        placeholder={keepsToken ? "Saved" : "For a protected topic"}
+        hint={
+          settings.has_ntfy_token &&
+          !isSameServer &&
+          "The saved token is for another server, and will be forgotten."
+        }
+      />
+      {keepsToken && <Check name="forget_token">Forget the saved token</Check>}
+    </>
+  );
+}
+
+function Test({ settings, fields }: { settings: Settings; fields: Fields }) {
+  const addresses = [settings.ntfy_url, settings.webhook_url].filter(Boolean).join(" and ");
+  if (!addresses) return null;
+  const isUnsaved = ["ntfy_url", "ntfy_token", "webhook_url"].some(
+    (name) => fields.changed(name) !== undefined,
+  );
+  const outcome = ({ deliveries }: ReplyOf<typeof notify, "TestNotifications">) =>
+    deliveries
+      .map(({ url, error }) =>
+        error ? `The test did not reach ${url}. ${plainly(error)}` : `The test reached ${url}.`,
+      )
+      .join(" ");
+  return (
+    <div class="item">
+      <p class="muted fine">
+        {isUnsaved ? "Until you save, a test still" : "A test"} goes to {addresses}.
+      </p>
+      <JobButton kind="small" job={() => call("TestNotifications", {})} outcome={outcome}>
+        Send a test
+      </JobButton>
+    </div>
   );
 }
 
@@ -132,8 +154,8 @@ function Deliveries({ deliveries }: Pick<Settings, "deliveries">) {
             <p class="muted fine facts">
               <Time iso={created_at} />
               <span>{channel}</span>
-              {status === "merged" && <span>Told in its task's notice</span>}
-              {error && <span>{error}</span>}
+              {status === "merged" && <span>Told in its task’s notice</span>}
+              {error && <span>{plainly(error)}</span>}
             </p>
           </div>
           <Badge value={status} />

@@ -7,51 +7,52 @@ import {
   Markdown,
   More,
   Page,
+  plural,
   type ReplyOf,
   Time,
+  useParam,
 } from "bullpen-agency/dashboard";
 import { useEffect, useState } from "preact/hooks";
 import type { research } from "./index.ts";
 
-const { call, usePages } = clientOf<typeof research>();
+const { call, useAction, usePages } = clientOf<typeof research>();
 
 const NOTES_A_PAGE = 50;
 const TYPING_PAUSE_MS = 250;
 
 export default defineDashboard({
-  pages: [{ path: "memory", title: "Memory", icon: "book", position: 50, View: MemoryPage }],
+  pages: [{ path: "memory", title: "Memory", icon: "book", position: 8, View: MemoryPage }],
 });
 
-function MemoryPage() {
-  const [typed, setTyped] = useState("");
-  const [query, setQuery] = useState("");
+/** The search is kept in the address, which follows the box once the typing pauses. */
+function useSearch() {
+  const [query = "", setQuery] = useParam("search", { replace: true });
+  const [typing, setTyping] = useState<string>();
   useEffect(() => {
-    const timer = setTimeout(() => setQuery(typed.trim()), TYPING_PAUSE_MS);
+    if (typing === undefined) return;
+    const settle = () => {
+      setQuery(typing);
+      setTyping(undefined);
+    };
+    const timer = setTimeout(settle, typing ? TYPING_PAUSE_MS : 0);
     return () => clearTimeout(timer);
-  }, [typed]);
+  }, [typing]);
+  return { typed: typing ?? query, query: query.trim(), search: setTyping };
+}
+
+function MemoryPage() {
+  const { typed, query, search } = useSearch();
   const memory = usePages(
     "ListNotes",
     { query, limit: NOTES_A_PAGE },
     { items: ({ notes }) => notes, id: ({ note_id }) => note_id },
   );
   const hasNone = !query && memory.data?.length === 0;
-  // Beside a search's results, it would seem to forget only those.
-  const forgetAll = !query && !!memory.data?.length && (
-    <FormButton
-      label="Forget all"
-      title="Forget every note?"
-      submit="Forget all"
-      danger
-      onSubmit={() => call("DeleteNotes", { all: true })}
-    >
-      <p>This cannot be undone.</p>
-    </FormButton>
-  );
   return (
     <Page
       title="Memory"
       about="Notes that the agents keep from one conversation to the next."
-      actions={forgetAll}
+      actions={<ForgetAll isSearching={query !== ""} onForgotten={() => search("")} />}
     >
       <div class="card">
         {!hasNone && (
@@ -61,7 +62,7 @@ function MemoryPage() {
             placeholder="Search"
             maxLength={500}
             value={typed}
-            onInput={(event) => setTyped(event.currentTarget.value)}
+            onInput={(event) => search(event.currentTarget.value)}
           />
         )}
         <Loaded from={memory}>
@@ -88,15 +89,29 @@ function MemoryPage() {
   );
 }
 
+function ForgetAll({ isSearching, onForgotten }: { isSearching: boolean; onForgotten(): void }) {
+  const { data } = useAction("ListNotes", { limit: 1 });
+  const total = data?.total ?? data?.notes.length;
+  if (!total) return null;
+  return (
+    <FormButton
+      label="Forget all"
+      title={`Forget ${total > 1 ? "all " : ""}${plural(total, "note")}?`}
+      submit={`Forget ${plural(total, "note")}`}
+      danger
+      onSubmit={(_, request_id) => call("DeleteNotes", { all: true, request_id }).then(onForgotten)}
+    >
+      <p>{isSearching && "This includes the notes that your search hides. "}It cannot be undone.</p>
+    </FormButton>
+  );
+}
+
 function NoteItem({
   note_id,
   subject,
   text,
   saved_at,
 }: ReplyOf<typeof research, "ListNotes">["notes"][number]) {
-  // A change reloads only the first page, so a note on a later one would stay in view.
-  const [isForgotten, setForgotten] = useState(false);
-  if (isForgotten) return null;
   return (
     <li class="item">
       <div>
@@ -112,7 +127,7 @@ function NoteItem({
         title="Forget this note?"
         submit="Forget it"
         danger
-        onSubmit={() => call("DeleteNotes", { note_id }).then(() => setForgotten(true))}
+        onSubmit={(_, request_id) => call("DeleteNotes", { note_id, request_id })}
       >
         <p class="verbatim">{text}</p>
       </FormButton>

@@ -53,13 +53,14 @@ const listNotes = defineAction({
       z.object({ note_id: z.string(), subject: z.string(), text: z.string(), saved_at: z.string() }),
     ),
     next_cursor: z.string().optional().describe("Given when more notes follow."),
+    total: z.int().optional().describe("Given with next_cursor: how many notes all the pages hold."),
   }),
   async handler({ query, limit = NOTE_LIMITS.notes, cursor }, { store, caller }) {
     const notes = await matchNotes(await readNotes(store, caller.owner), query);
     const start = cursor ? positionOf(cursor, notes) : 0;
     const next = notes[start + limit];
     return {
-      ...(next && { next_cursor: `${start + limit}-${keyOf(next)}` }),
+      ...(next && { next_cursor: `${start + limit}-${keyOf(next)}`, total: notes.length }),
       notes: notes.slice(start, start + limit).map(({ id, subject, text, savedAt }) => ({
         note_id: id,
         subject,
@@ -85,7 +86,15 @@ const deleteNotes = defineAction({
   description: "Erases one of the Researcher's notes, or all of them.",
   audience: "owner",
   writes: true,
-  input: z.object({ note_id: z.string().optional(), all: z.boolean().optional() }),
+  input: z.object({
+    note_id: z.string().optional(),
+    all: z.boolean().optional(),
+    request_id: z
+      .string()
+      .max(200)
+      .optional()
+      .describe("Any unique text. A repeat with it erases nothing more."),
+  }),
   output: z.object({ deleted: z.int() }),
   async handler({ note_id, all = false }, { caller, once }) {
     if (all === (note_id !== undefined)) {

@@ -44,7 +44,6 @@ export async function saveSchedule(tx: Transaction, edit: Edit, editor: Editor):
   const current = edit.schedule_id
     ? await findSchedule(tx, editor.owner, edit.schedule_id)
     : await duplicateOrNew(tx, edit, editor);
-  // Asking again for a schedule that already exists resumes it.
   const paused = edit.paused ?? (Boolean(edit.schedule_id) && current.status === "paused");
   const schedule = withState(withContent(current, edit), current, paused, editor);
   // The schedule now belongs to the key that edited it, so revoking that key stops it.
@@ -53,7 +52,10 @@ export async function saveSchedule(tx: Transaction, edit: Edit, editor: Editor):
   return saved;
 }
 
-/** A model that repeats its call must not double the work, so an identical schedule stands in for a new one. */
+/**
+ * A model that repeats its call must not double the work, so an identical schedule stands in for a new one.
+ * That never pauses or resumes a schedule, which takes its id.
+ */
 async function duplicateOrNew(tx: Transaction, edit: Edit, editor: Editor): Promise<Schedule> {
   const fresh = newSchedule(edit, editor);
   const existing = await listSchedules(tx, editor.owner);
@@ -64,7 +66,11 @@ async function duplicateOrNew(tx: Transaction, edit: Edit, editor: Editor): Prom
     input,
     timing,
   ];
-  const duplicate = existing.find((other) => isDeepStrictEqual(essence(other), essence(fresh)));
+  const duplicate = existing.find(
+    (other) =>
+      (other.status === "paused") === Boolean(edit.paused) &&
+      isDeepStrictEqual(essence(other), essence(fresh)),
+  );
   if (duplicate || existing.length < MAX_SCHEDULES) return duplicate ?? fresh;
   const spent = existing.find(({ status }) => status === "finished");
   if (!spent) {
@@ -105,10 +111,10 @@ function newSchedule(edit: Edit, { owner, keyId, newId, now }: Editor): Schedule
 
 function withContent(current: Schedule, edit: Edit): Schedule {
   const message = edit.message ?? current.message;
-  const isNamed = current.name !== firstWords(current.message);
+  const keepsName = current.name !== firstWords(current.message) && !(edit.schedule_id && edit.name === "");
   return {
     ...current,
-    name: edit.name || (isNamed ? current.name : firstWords(message)),
+    name: edit.name || (keepsName ? current.name : firstWords(message)),
     recipient: edit.recipient ?? current.recipient,
     message,
     scope: edit.scope ?? current.scope,

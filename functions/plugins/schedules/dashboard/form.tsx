@@ -1,144 +1,134 @@
 import {
   Check,
-  Field,
   type Fields,
   FormButton,
   Icon,
+  Input,
+  moment,
+  Select,
   sentence,
+  TextArea,
+  tell,
+  useAllow,
   useScope,
   useSession,
 } from "bullpen-agency/dashboard";
-import { useState } from "preact/hooks";
-import { call, type Schedule } from "./client.ts";
+import { call, isNamed, type Schedule } from "./client.ts";
+import { isTimingChanged, Timing, timingOf, timingValues } from "./timing.tsx";
 
-/** The last field of a cron expression, for each choice that needs only a time of day. */
-const DAYS: Record<string, string> = { "Every weekday": "MON-FRI", "Every day": "*", "Every Monday": "MON" };
-const ONCE = "Once";
-const CUSTOM = "Cron expression";
-
-/** Makes a schedule, or edits the one given. */
-export function ScheduleButton({ schedule }: { schedule?: Schedule }) {
+/** What a new schedule's form and a saved one's have in common. */
+function useScheduleForm(schedule?: Schedule) {
   const { agency } = useSession();
   const scope = useScope();
-  const save = (fields: Fields, request_id: string) =>
-    call("SetSchedule", {
-      request_id,
-      ...(schedule ? { schedule_id: schedule.schedule_id } : scope.field),
-      name: fields("name") || undefined,
-      recipient: fields("recipient"),
-      message: fields("message"),
-      time_zone: fields("time_zone"),
-      ...Object.fromEntries(Object.keys(agency.conditions).map((name) => [name, fields(name) !== ""])),
-      ...timingOf(fields),
-    });
-  return (
-    <FormButton
-      kind={schedule ? "small" : "primary"}
-      label={schedule ? "Edit" : [<Icon name="plus" />, "New schedule"]}
-      title={schedule ? "Edit the schedule" : "New schedule"}
-      submit="Save the schedule"
-      initial={Object.fromEntries(
-        Object.keys(agency.conditions).map((name) => [name, schedule && Reflect.get(schedule, name)]),
-      )}
-      onSubmit={save}
-    >
-      <div class="fields">
-        <Field label="Name">
-          <input
-            name="name"
-            maxLength={60}
-            defaultValue={schedule?.name}
-            placeholder="Morning review"
-            autocomplete="off"
-          />
-        </Field>
-        <Recipient first={schedule?.recipient ?? agency.entry} />
-      </div>
-      <Field label="Message">
-        <textarea name="message" rows={3} maxLength={3000} defaultValue={schedule?.message} required />
-      </Field>
-      <Timing schedule={schedule} />
-      {Object.entries(agency.conditions).map(([name, words]) => (
-        <Check key={name} name={name}>
-          {sentence(words)}
-        </Check>
-      ))}
-    </FormButton>
-  );
-}
+  const allow = useAllow(schedule);
+  const conditions = Object.keys(agency.conditions);
+  const scopeName = schedule ? scope.of(schedule) : scope.name;
+  const choosable = scope.isOneOfSeveral && scope.noun;
+  const each = (names: string[], read: (name: string) => string | boolean | undefined) =>
+    Object.fromEntries(names.map((name) => [name, read(name)]));
 
-function Recipient({ first }: { first: string }) {
-  const [recipient, setRecipient] = useState(first);
-  return (
-    <Field label="Agent">
-      <select
-        name="recipient"
-        value={recipient}
-        onChange={(event) => setRecipient(event.currentTarget.value)}
-      >
-        {useSession().agency.recipients.map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
-    </Field>
-  );
-}
-
-function timingOf(fields: Fields): { cron: string } | { once_at: string } {
-  if (fields("repeat") === ONCE) return { once_at: fields("once_at") };
-  if (fields("repeat") === CUSTOM) return { cron: fields("cron") };
-  const [hour, minute] = fields("time").split(":").map(Number);
-  return { cron: `${minute} ${hour} * * ${DAYS[fields("repeat")]}` };
-}
-
-function Timing({ schedule }: { schedule: Schedule | undefined }) {
-  const cron = schedule?.cron ?? "45 9 * * MON-FRI";
-  const [, minute = "45", hour = "9", days] = /^(\d+) (\d+) \* \* (\S+)$/.exec(cron) ?? [];
-  const [repeat, setRepeat] = useState(
-    schedule?.once_at ? ONCE : (Object.keys(DAYS).find((name) => DAYS[name] === days) ?? CUSTOM),
-  );
-  return (
-    <div class="fields">
-      <Field label="Repeat">
-        <select name="repeat" value={repeat} onChange={(event) => setRepeat(event.currentTarget.value)}>
-          {[...Object.keys(DAYS), ONCE, CUSTOM].map((choice) => (
-            <option key={choice}>{choice}</option>
-          ))}
-        </select>
-      </Field>
-      {repeat === ONCE && (
-        <Field label="On">
-          <input name="once_at" type="datetime-local" defaultValue={schedule?.once_at ?? ""} required />
-        </Field>
-      )}
-      {repeat === CUSTOM && (
-        <Field label="Expression" hint="Minute, hour, day, month, weekday.">
-          <input name="cron" defaultValue={cron} required />
-        </Field>
-      )}
-      {repeat in DAYS && (
-        <Field label="At">
-          <input
-            name="time"
-            type="time"
-            defaultValue={`${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`}
+  return {
+    values: {
+      name: schedule && isNamed(schedule) ? schedule.name : "",
+      recipient: schedule?.recipient ?? agency.entry,
+      message: schedule?.message,
+      ...(scope.noun && { [scope.noun]: scopeName }),
+      ...timingValues(schedule),
+      ...each(conditions, (name) => schedule && Reflect.get(schedule, name)),
+      ...allow.values,
+    },
+    /** All of a new schedule, and only what was changed of a saved one. */
+    input: (fields: Fields) => ({
+      ...(!schedule && scope.field),
+      ...each(
+        ["name", "recipient", "message", "time_zone", ...(choosable ? [choosable] : [])],
+        schedule ? fields.changed : fields,
+      ),
+      ...each(conditions, schedule ? fields.toggled : fields.checked),
+      ...((!schedule || isTimingChanged(fields)) && timingOf(fields)),
+      ...{ allow: allow.read(fields) },
+    }),
+    dialog: {
+      submit: "Save the schedule",
+      scope: choosable ? undefined : scopeName,
+      children: (fields: Fields) => (
+        <>
+          <TextArea
+            name="message"
+            label="Message"
+            rows={3}
+            maxLength={3000}
+            placeholder="What to do at each run"
             required
           />
-        </Field>
-      )}
-      <Field label="Time zone">
-        <input
-          name="time_zone"
-          list="zones"
-          defaultValue={schedule?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone}
-          required
-        />
-        <datalist id="zones">
-          {Intl.supportedValuesOf("timeZone").map((zone) => (
-            <option key={zone} value={zone} />
+          <div class="fields">
+            <Select name="recipient" label="Agent" options={agency.recipients} />
+            {choosable && <Select name={choosable} label={sentence(choosable)} options={scope.all ?? []} />}
+            <Input name="name" label="Name" maxLength={60} placeholder="The message’s first words" />
+          </div>
+          <Timing repeat={fields("repeat")} />
+          {Object.entries(agency.conditions).map(([name, words]) => (
+            <Check key={name} name={name}>
+              {sentence(words)}
+            </Check>
           ))}
-        </datalist>
-      </Field>
-    </div>
+          {allow.controls(fields)}
+        </>
+      ),
+    },
+  };
+}
+
+function tellNextRun({ name, next_runs: [next], time_zone }: Schedule): void {
+  tell(
+    next
+      ? `“${name}” runs next on ${moment(next.time, time_zone)}.`
+      : `“${name}” is saved, and still paused.`,
+  );
+}
+
+export function NewSchedule({ others }: { others: Schedule[] }) {
+  const { values, input, dialog } = useScheduleForm();
+  async function add(fields: Fields, request_id: string) {
+    const wanted = input(fields);
+    // The action would take this as a change to the other schedule, and replace its name and its limits.
+    const twin = others.find((other) => other.status === "active" && doesTheSame(other, wanted));
+    if (twin)
+      throw new Error(`message: “${twin.name}” already sends this at these times. Edit that one instead.`);
+    tellNextRun(await call("SetSchedule", { ...wanted, request_id }));
+  }
+  return (
+    <FormButton
+      {...dialog}
+      kind="primary"
+      label={[<Icon name="plus" />, "New schedule"]}
+      title="New schedule"
+      draft={`new schedule ${useScope().name}`}
+      initial={values}
+      onSubmit={add}
+    />
+  );
+}
+
+const doesTheSame = (schedule: Schedule, wanted: object) =>
+  Object.entries(wanted).every(
+    ([name, value]) => ["name", "allow"].includes(name) || Reflect.get(schedule, name) === value,
+  );
+
+export function EditSchedule({ schedule }: { schedule: Schedule }) {
+  const { schedule_id } = schedule;
+  const { values, input, dialog } = useScheduleForm(schedule);
+  return (
+    <FormButton
+      {...dialog}
+      kind="small"
+      label="Edit"
+      title="Edit the schedule"
+      draft={`schedule ${schedule_id}`}
+      values={values}
+      onSubmit={(fields, request_id) =>
+        call("SetSchedule", { ...input(fields), schedule_id, request_id }).then(tellNextRun)
+      }
+    />
   );
 }

@@ -7,21 +7,30 @@ import {
   Loaded,
   Page,
   pathTo,
+  plainly,
+  ScopeTag,
+  sentence,
   Time,
+  useAllow,
+  useScope,
   useSession,
 } from "bullpen-agency/dashboard";
 import { Notifications } from "../../notify/dashboard.tsx";
-import { call, type Schedule, useAction } from "./client.ts";
-import { ScheduleButton } from "./form.tsx";
+import { call, isNamed, type Schedule, useAction } from "./client.ts";
+import { EditSchedule, NewSchedule } from "./form.tsx";
 
 export default defineDashboard({
-  pages: [{ path: "schedules", title: "Schedules", icon: "clock", position: 30, View: SchedulesPage }],
+  pages: [{ path: "schedules", title: "Schedules", icon: "clock", position: 7, View: SchedulesPage }],
 });
 
 function SchedulesPage() {
   const list = useAction("ListSchedules", {});
   return (
-    <Page title="Schedules" about="Work that goes on with the chat closed." actions={<ScheduleButton />}>
+    <Page
+      title="Schedules"
+      about="Work that goes on with the chat closed."
+      actions={list.data && <NewSchedule others={list.data.schedules} />}
+    >
       <div class="card">
         <Loaded from={list}>
           {({ schedules }) =>
@@ -45,38 +54,25 @@ function SchedulesPage() {
 }
 
 function ScheduleRow({ schedule }: { schedule: Schedule }) {
-  const { schedule_id, status, last_run, last_task_id } = schedule;
-  const scope = Reflect.get(schedule, useSession().agency.scopeField ?? "");
-  const [next] = schedule.next_runs;
+  const { schedule_id, name, status, message } = schedule;
+  const scope = useScope().of(schedule);
+  const allowed = useAllow(schedule).words;
   const active = status === "active";
   return (
     <li class="item">
       <div>
         <p class="row">
-          <strong>{schedule.name}</strong>
+          <strong>{name}</strong>
           <Badge value={status} />
+          <ScopeTag name={scope} />
         </p>
-        <p class="verbatim">{schedule.message}</p>
+        {(isNamed(schedule) || name.endsWith("…")) && <p class="verbatim">{message}</p>}
         <p class="muted fine facts">
-          <span>
-            To {schedule.recipient}
-            {scope && `, for “${scope}”`}
-          </span>
+          <span>To {schedule.recipient}</span>
           <span>{schedule.when}</span>
+          {allowed && <span>{allowed}</span>}
         </p>
-        <p class="muted fine facts">
-          {next && (
-            <span>
-              Next <Time iso={next.time} />
-            </span>
-          )}
-          {last_run && (
-            <span>
-              Last <Time iso={last_run.time} />: {last_run.status}. {last_run.reason}
-            </span>
-          )}
-          {last_task_id && <a href={pathTo("runs", last_task_id)}>View run</a>}
-        </p>
+        <Runs schedule={schedule} />
       </div>
       <div class="row">
         {status !== "finished" && (
@@ -87,11 +83,12 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
             {active ? "Pause" : "Resume"}
           </JobButton>
         )}
-        <ScheduleButton schedule={schedule} />
+        <EditSchedule schedule={schedule} />
         <FormButton
           kind="small"
           label="Delete"
           title={`Delete “${schedule.name}”?`}
+          scope={scope}
           submit="Delete it"
           danger
           onSubmit={() => call("DeleteSchedule", { schedule_id })}
@@ -100,5 +97,38 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
         </FormButton>
       </div>
     </li>
+  );
+}
+
+/** Times are on the schedule's own clock, as its timing is. */
+function Runs({ schedule }: { schedule: Schedule }) {
+  const {
+    next_runs: [next],
+    last_run,
+    last_task_id,
+    time_zone,
+    conversation_id,
+  } = schedule;
+  const scope = useScope();
+  const hasChat = schedule.recipient === useSession().agency.entry;
+  const itsScope = scope.noun ? { [scope.noun]: scope.of(schedule) } : {};
+  return (
+    <p class="muted fine facts">
+      {next && (
+        <span>
+          Next <Time iso={next.time} zone={time_zone} />
+        </span>
+      )}
+      {last_run && (
+        <span class={last_run.reason ? "down" : undefined}>
+          {sentence(last_run.status)} <Time iso={last_run.time} zone={time_zone} />
+          {last_run.reason && `. ${plainly(last_run.reason)}`}
+        </span>
+      )}
+      {last_task_id && <a href={pathTo("runs", { id: last_task_id, ...itsScope })}>View run</a>}
+      {last_task_id && hasChat && (
+        <a href={pathTo("chat", { conversation: conversation_id, ...itsScope })}>Open its chat</a>
+      )}
+    </p>
   );
 }
