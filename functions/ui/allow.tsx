@@ -39,7 +39,7 @@ function Controls({
 }) {
   const limited = ["limited", "Only what I allow below"] as const;
   // An action takes a missing `allow` as no change, so saved limits can be widened but not removed.
-  const options = isSaved ? [limited] : [["", "What any message from me may do"] as const, limited];
+  const options = isSaved ? [limited] : [["", "What the usual limits allow"] as const, limited];
   return (
     <>
       <Select name="allow" label="What it may do" options={options} />

@@ -50,15 +50,20 @@ export async function post<Reply>(path: string, body: object = {}, signal?: Abor
 
 /** A request with a `request_id` is repeated if its reply is lost, which fetches the first one's result. */
 export async function call<Reply>(name: string, input: object, signal?: AbortSignal): Promise<Reply> {
-  for (const waitMs of Reflect.get(input, "request_id") ? REPEAT_AFTER_MS : []) {
+  if (!Reflect.get(input, "request_id")) return post(`api/${name}`, input, signal);
+  const owner = tabOwner();
+  // The server forgets a request's id after a day unless it names its conversation, and a tab can be open longer.
+  const body = { ...input, conversation_id: Reflect.get(input, "conversation_id") ?? "default" };
+  for (const waitMs of REPEAT_AFTER_MS) {
     try {
-      return await post<Reply>(`api/${name}`, input, signal);
+      return await post<Reply>(`api/${name}`, body, signal);
     } catch (error) {
       if (!isUnanswered(error) || signal?.aborted) throw error;
       await new Promise((resolve) => setTimeout(resolve, waitMs));
+      if (owner !== tabOwner()) throw error;
     }
   }
-  return post(`api/${name}`, input, signal);
+  return post(`api/${name}`, body, signal);
 }
 
 /** Calls an action that answers with server-sent events. The one named `until` is its reply. */

@@ -29,7 +29,7 @@ export const Form = <Result,>(props: FormProps<Result>) => <OneForm key={props.d
 function OneForm<Result>(props: FormProps<Result>) {
   const { submit, danger, result, preview, onClose, children } = props;
   const state = useFormState(props);
-  const element = useRef<HTMLFormElement>(null);
+  const [element, setElement] = useState<HTMLFormElement | null>(null);
   const [invalid, setInvalid] = useState<Refusal[]>([]);
   const contents = JSON.stringify(state.texts);
   const look = useSubmission(async () => ({ contents, shown: await preview?.(state.fields) }), {
@@ -38,12 +38,9 @@ function OneForm<Result>(props: FormProps<Result>) {
   const previewed = look.done?.result.contents === contents ? look.done.result : undefined;
   const mustPreview = preview && !previewed && !state.unanswered;
   const error = state.error ?? look.error;
-  const { problems, others } = placed(invalid.length ? invalid : refusalsOf(error), element.current);
+  const { problems, others } = placed(invalid.length ? invalid : refusalsOf(error), element);
 
-  useLayoutEffect(
-    () => element.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus(),
-    [error, invalid],
-  );
+  useBringIntoView(element, [error, invalid, previewed]);
   useEffect(() => void (state.done && !result && onClose?.()), [state.done]);
   // An outcome that has been seen is not shown again on the next visit.
   useLayoutEffect(() => (state.done ? state.dismiss : undefined), [state.done]);
@@ -56,9 +53,11 @@ function OneForm<Result>(props: FormProps<Result>) {
   async function send(event: Event & { currentTarget: HTMLFormElement }) {
     event.preventDefault();
     const refused = invalidIn(event.currentTarget);
-    startAgain();
-    if (refused.length) return setInvalid(refused);
-    await (mustPreview ? look.run() : state.submit(event.currentTarget));
+    setInvalid(refused);
+    state.dismiss();
+    if (refused.length) return;
+    if (mustPreview) await look.run();
+    else if (await state.submit(event.currentTarget)) look.dismiss();
   }
   function cancel() {
     state.discard();
@@ -68,13 +67,15 @@ function OneForm<Result>(props: FormProps<Result>) {
   const outcome = state.done && result && <div role="status">{result(state.done.result)}</div>;
   if (outcome && onClose) return <Outcome onClose={onClose}>{outcome}</Outcome>;
   return (
-    <form class="form" noValidate ref={element} onInput={startAgain} onSubmit={send}>
+    <form class="form" noValidate ref={setElement} onInput={startAgain} onSubmit={send}>
       <FormContext.Provider value={{ texts: state.texts, set: state.set, problems }}>
         {typeof children === "function" ? children(state.fields) : children}
       </FormContext.Provider>
-      {previewed && <div role="status">{previewed.shown}</div>}
-      {others && <Notice tone="bad">{others}</Notice>}
-      {state.unanswered && props.draft && <Notice tone="warn">{UNANSWERED}</Notice>}
+      <div class="form reply">
+        {previewed && <div role="status">{previewed.shown}</div>}
+        {others && <Notice tone="bad">{others}</Notice>}
+        {state.unanswered && props.draft && <Notice tone="warn">{UNANSWERED}</Notice>}
+      </div>
       <div class="row end">
         <span class="up" role="status">
           {state.done && !result && "Saved"}
@@ -96,6 +97,16 @@ function OneForm<Result>(props: FormProps<Result>) {
       {outcome}
     </form>
   );
+}
+
+/** After a press, goes to the first field that was refused, or else to what the form has to say. */
+function useBringIntoView(form: HTMLFormElement | null, news: unknown[]): void {
+  useLayoutEffect(() => {
+    const refused = form?.querySelector<HTMLElement>("[aria-invalid=true]");
+    if (refused) refused.focus();
+    else if (form?.contains(document.activeElement))
+      form.querySelector(".reply > *")?.scrollIntoView({ block: "nearest" });
+  }, news);
 }
 
 function Outcome({ onClose, children }: { onClose(): void; children: ComponentChildren }) {

@@ -51,6 +51,19 @@ describeWithChromium("the dashboard's forms", (executablePath) => {
     await Promise.all([page.waitForResponse("**/api/MoveFunds"), page.goBack()]);
     await page.getByRole("dialog").waitFor({ state: "detached" });
     expect((await call("GetAccount")).cash).toBe("10005.00");
+
+    // An amount that is changed while the outcome is unknown is not deposited on top of the first.
+    await page.clock.install();
+    const restoreAgain = await loseReplies(page, "MoveFunds");
+    await press(page, "Move funds");
+    await page.getByLabel("Amount").fill("6");
+    await page.keyboard.press("Enter");
+    while (!(await page.getByText("It is not known whether").isVisible())) await page.clock.fastForward(2000);
+    await restoreAgain();
+    await page.getByLabel("Amount").fill("7");
+    await page.keyboard.press("Enter");
+    await page.getByText("Your earlier request did arrive").waitFor();
+    expect((await call("GetAccount")).cash).toBe("10011.00");
   });
 
   test("a tab is refused and signed out once another has signed in as someone else, and its drafts go", async () => {

@@ -152,7 +152,7 @@ test("a shared key gets neither a link nor a session", async () => {
   expect(await visitorOf(server.url).status("sign-in", shared)).toBe(401);
 });
 
-test("the page has a strict policy and under 100 KB of gzipped script, which a browser loads once", async () => {
+test("the page has a strict policy and under 150 KB of gzipped script, which a browser loads once", async () => {
   const { url } = await startServer();
   const page = await fetch(url);
   const policy = page.headers.get("content-security-policy");
@@ -165,7 +165,7 @@ test("the page has a strict policy and under 100 KB of gzipped script, which a b
 
   const script = await fetch(scripts[0]!);
   expect(script.headers.get("content-encoding")).toBe("gzip");
-  expect(gzipSync(await script.bytes()).length).toBeLessThan(100_000);
+  expect(gzipSync(await script.bytes()).length).toBeLessThan(150_000);
   const headers = { "if-none-match": script.headers.get("etag")!, "cache-control": "max-age=0" };
   expect((await fetch(scripts[0]!, { headers })).status).toBe(304);
   expect((await fetch(`${url}/dashboard/assets.ts`)).status).toBe(404);

@@ -61,10 +61,10 @@ function useScheduleForm(schedule?: Schedule) {
             placeholder="What to do at each run"
             required
           />
-          <div class="fields">
+          <div class="fields narrow">
             <Select name="recipient" label="Agent" options={agency.recipients} />
             {choosable && <Select name={choosable} label={sentence(choosable)} options={scope.all ?? []} />}
-            <Input name="name" label="Name" maxLength={60} placeholder="The message’s first words" />
+            <Input name="name" label="Name" maxLength={60} placeholder="Optional" />
           </div>
           <Timing repeat={fields("repeat")} />
           {Object.entries(agency.conditions).map(([name, words]) => (

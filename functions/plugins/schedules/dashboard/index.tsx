@@ -11,6 +11,7 @@ import {
   ScopeTag,
   sentence,
   Time,
+  tell,
   useAllow,
   useScope,
   useSession,
@@ -91,7 +92,7 @@ function ScheduleRow({ schedule }: { schedule: Schedule }) {
           scope={scope}
           submit="Delete it"
           danger
-          onSubmit={() => call("DeleteSchedule", { schedule_id })}
+          onSubmit={() => call("DeleteSchedule", { schedule_id }).then(() => tell(`“${name}” is deleted.`))}
         >
           <p>Its past runs stay.</p>
         </FormButton>

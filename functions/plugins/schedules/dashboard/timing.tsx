@@ -30,18 +30,20 @@ export const isTimingChanged = (fields: Fields) =>
   ["repeat", "time", "cron", "once_at"].some((name) => fields.changed(name) !== undefined);
 
 export const Timing = ({ repeat }: { repeat: string }) => (
-  <div class="fields">
-    <Select name="repeat" label="Repeat" options={[...Object.keys(DAYS), ONCE, CUSTOM]} />
-    {repeat === ONCE && <Input name="once_at" label="On" type="datetime-local" required />}
-    {repeat === CUSTOM && (
-      <Input name="cron" label="Expression" hint="Minute, hour, day, month, weekday." required />
-    )}
-    {repeat in DAYS && <Input name="time" label="At" type="time" required />}
+  <>
+    <div class="fields">
+      <Select name="repeat" label="Repeat" options={[...Object.keys(DAYS), ONCE, CUSTOM]} />
+      {repeat === ONCE && <Input name="once_at" label="On" type="datetime-local" required />}
+      {repeat === CUSTOM && (
+        <Input name="cron" label="Expression" hint="Minute, hour, day, month, weekday." required />
+      )}
+      {repeat in DAYS && <Input name="time" label="At" type="time" required />}
+    </div>
     <Input name="time_zone" label="Time zone" list="zones" required />
     <datalist id="zones">
       {Intl.supportedValuesOf("timeZone").map((zone) => (
         <option key={zone} value={zone} />
       ))}
     </datalist>
-  </div>
+  </>
 );
