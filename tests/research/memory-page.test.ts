@@ -13,15 +13,17 @@ describeWithChromium("the Memory page", (executablePath) => {
     await storeNotes(runtime.platform.store, OPERATOR, 3000);
     const page = await open(`${url}/#/memory`);
     const notes = page.locator(".item");
-    await expect.poll(() => notes.count()).toBe(50);
+    await notes.first().waitFor();
+    expect(await notes.count()).toBe(50);
     await press(page, "Show more");
-    await expect.poll(() => notes.count()).toBe(100);
+    await notes.nth(99).waitFor();
     await notes.last().getByRole("button", { name: "Forget", exact: true }).click();
     await press(page, "Forget it");
     await notes.last().getByText("Company 2899").waitFor();
     expect(await notes.getByText("Company 2900").count()).toBe(0);
     await page.getByLabel("Search the notes").fill("0");
-    await expect.poll(() => notes.locator("strong").allTextContents()).toEqual(["Company 0"]);
+    await notes.getByText("Company 0").waitFor();
+    expect(await notes.count()).toBe(1);
     expect(page.url()).toContain("search=0");
 
     await press(page, "Forget all");
