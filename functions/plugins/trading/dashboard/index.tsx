@@ -1,6 +1,7 @@
 import { defineDashboard, pathTo, plural } from "bullpen-agency/dashboard";
 import type { TradesAndOrders } from "../index.ts";
 import { AccountPicker, AccountProvider, ApprovalCount } from "./account.tsx";
+import { allow } from "./allow.tsx";
 import { PortfolioPage } from "./portfolio-page.tsx";
 import { OrderReceipt, TradeReceipt } from "./receipts.tsx";
 import { StrategyPage } from "./strategy-page.tsx";
@@ -20,6 +21,7 @@ export default defineDashboard<TradesAndOrders & { status: string }>({
     { path: "strategy", title: "Strategy and rules", icon: "sliders", position: 40, View: StrategyPage },
   ],
   Provider: AccountProvider,
+  allow,
   Sidebar: AccountPicker,
   TopBar: () => <ApprovalCount href={pathTo("portfolio")} />,
   Receipts: ({ task: { trades, orders, status } }) => [
