@@ -59,7 +59,7 @@ export const backtestView = z.object({
       }),
     )
     .describe("The earliest ones, as many as fit."),
-  series: z.array(pointView),
+  series: z.array(pointView.extend({ benchmark_value: z.string().nullable() })),
 });
 export type BacktestView = z.infer<typeof backtestView>;
 
@@ -72,16 +72,17 @@ export function figuresOf(run: Simulation, startValue: number, spy: PriceSeries 
   const growth = growthOf(returns);
   const spyReturns = spy && returnsOn(dates, spy);
   const spyGrowth = spyReturns && growthOf(spyReturns);
+  const spyValues = spyReturns && valuesWith(spyReturns, startValue, days);
   const step = Math.ceil(days.length / points);
   const shown = points ? [...days.keys()].filter((day) => day % step === 0 || day === days.length - 1) : [];
   return {
     paid_in: cashText(run.paidIn),
     final_value: cashText(run.value),
     ...statisticsOf(dates, returns, years),
-    benchmark: spyReturns
+    benchmark: spyValues
       ? {
           symbol: BENCHMARK,
-          final_value: cashText(valueAfter(startValue, days, spyReturns)),
+          final_value: cashText(spyValues.at(-1) ?? 0),
           ...statisticsBetween(dates, spy, years),
         }
       : null,
@@ -109,6 +110,7 @@ export function figuresOf(run: Simulation, startValue: number, spy: PriceSeries 
       value: cashText(days[day]?.value ?? 0),
       return: changeOf(growth, -1, day),
       benchmark: spyGrowth ? changeOf(spyGrowth, -1, day) : null,
+      benchmark_value: spyValues ? cashText(spyValues[day] ?? 0) : null,
     })),
   };
 }
@@ -123,12 +125,13 @@ function returnsOn(dates: readonly string[], series: PriceSeries): number[] {
   return levels.map((level, day) => level / (levels[day - 1] ?? level) - 1);
 }
 
-/** What the start and the days' deposits would have become with other returns. */
-function valueAfter(startValue: number, days: readonly Day[], returns: readonly number[]): number {
-  return days.reduce(
-    (value, { transfers }, day) => value * (1 + (returns[day] ?? 0)) + (transfers[0]?.amount ?? 0),
-    startValue,
-  );
+/** What the start and the deposits would have become by each day, with other returns. */
+function valuesWith(returns: readonly number[], startValue: number, days: readonly Day[]): number[] {
+  let value = startValue;
+  return days.map(({ transfers }, day) => {
+    value = value * (1 + (returns[day] ?? 0)) + (transfers[0]?.amount ?? 0);
+    return value;
+  });
 }
 
 function statisticsOf(dates: readonly string[], returns: readonly number[], years: number) {

@@ -2,15 +2,18 @@ import { events, roundDollars } from "bullpen-agency/dashboard";
 import uPlot from "uplot";
 import type { Reply } from "./client.ts";
 
-export type Point = Reply<"GetValueSeries">["series"][number];
+type AccountPoint = Reply<"GetValueSeries">["series"][number];
+/** A backtest's days have no marks for trades. */
+export type Point = Omit<AccountPoint, "buys" | "sells"> & Partial<AccountPoint>;
 export type Measure = "Return" | "Value";
 
 interface Listeners {
   onPoint(index: number | undefined): void;
-  onPickDay(date: string): void;
+  onPickDay?: ((date: string) => void) | undefined;
 }
 
 const DAY_SECONDS = 86_400;
+const TICK_DAYS = [1, 2, 4, 7, 14, 30, 60, 90, 180, 365, 730, 1825, 3650, 7300];
 const MARKER_PX = 4.5;
 const axisPercent = new Intl.NumberFormat("en-US", {
   style: "percent",
@@ -37,7 +40,7 @@ export function drawChart(
   const size = () => ({ width: frame.clientWidth, height: frame.clientHeight });
   const options: uPlot.Options = {
     ...size(),
-    ...looks(frame, measure, points.length),
+    ...looks(frame, measure, times),
     hooks: {
       draw: [(plot) => drawMarkers(plot, frame, points)],
       setCursor: [({ cursor }) => listeners.onPoint(cursor.idx ?? undefined)],
@@ -46,7 +49,7 @@ export function drawChart(
   const plot = new uPlot(options, [times, benchmark, own], frame);
   plot.over.addEventListener("click", () => {
     const point = points[plot.cursor.idx ?? -1];
-    if (point?.buys || point?.sells) listeners.onPickDay(point.date);
+    if (point?.buys || point?.sells) listeners.onPickDay?.(point.date);
   });
   const resizing = new ResizeObserver(() => plot.setSize(size()));
   resizing.observe(frame);
@@ -72,7 +75,12 @@ function colourOf(frame: HTMLElement, name: string): string {
   return getComputedStyle(frame).color;
 }
 
-function looks(frame: HTMLElement, measure: Measure, days: number): Omit<uPlot.Options, "width" | "height"> {
+function looks(
+  frame: HTMLElement,
+  measure: Measure,
+  times: number[],
+): Omit<uPlot.Options, "width" | "height"> {
+  const [first = 0, last = 0] = [times[0], times.at(-1)];
   const colour = (name: string) => () => colourOf(frame, name);
   const axis = {
     stroke: colour("muted"),
@@ -83,7 +91,7 @@ function looks(frame: HTMLElement, measure: Measure, days: number): Omit<uPlot.O
   const dates = new Intl.DateTimeFormat("en-US", {
     timeZone: "UTC",
     month: "short",
-    [days > 300 ? "year" : "day"]: "numeric",
+    [last - first > 300 * DAY_SECONDS ? "year" : "day"]: "numeric",
   });
   const label =
     measure === "Return" ? (value: number) => axisPercent.format(value).replace("-", "−") : roundDollars;
@@ -94,15 +102,14 @@ function looks(frame: HTMLElement, measure: Measure, days: number): Omit<uPlot.O
     gradient.addColorStop(1, tint(0));
     return gradient;
   };
-  const leastSpread = measure === "Return" ? 0.002 : 10;
   return {
     legend: { show: false },
     padding: [8, 16, 0, 0],
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
     cursor: { y: false, drag: { x: false, y: false }, points: { size: 8 } },
     scales: {
-      x: { range: (plot) => xRange(plot.data[0][0] ?? 0, plot.data[0][days - 1] ?? 0) },
-      y: { range: (_, low, high) => padded(low, high, Math.max((high - low) * 0.14, leastSpread)) },
+      x: { range: () => xRange(first, last) },
+      y: { range: (_, low, high) => yRange(low, high, measure) },
     },
     axes: [
       {
@@ -110,7 +117,7 @@ function looks(frame: HTMLElement, measure: Measure, days: number): Omit<uPlot.O
         size: 28,
         space: 80,
         grid: { show: false },
-        incrs: [1, 2, 4, 7, 14, 30, 60, 90, 180, 365, 730, 1825].map((step) => step * DAY_SECONDS),
+        incrs: TICK_DAYS.map((step) => step * DAY_SECONDS),
         values: (_, ticks) => ticks.map((seconds) => dates.format(seconds * 1000)),
       },
       {
@@ -123,13 +130,13 @@ function looks(frame: HTMLElement, measure: Measure, days: number): Omit<uPlot.O
     ],
     series: [
       {},
-      { stroke: colour("muted"), width: 1.25, dash: [5, 4], points: { show: days === 1 } },
+      { stroke: colour("muted"), width: 1.25, dash: [5, 4], points: { show: first === last } },
       {
         stroke: colour("accent"),
         width: 2,
         fill: wash,
         fillTo: ({ scales }) => scales.y?.min ?? 0,
-        points: { show: days === 1, size: 9 },
+        points: { show: first === last, size: 9 },
       },
     ],
   };
@@ -139,6 +146,13 @@ const padded = (low: number, high: number, by: number): uPlot.Range.MinMax => [l
 
 /** An account's first day is a single point, which goes in the middle. */
 const xRange = (first: number, last: number) => padded(first, last, first === last ? DAY_SECONDS : 0);
+
+/** The margin stops short of what cannot happen: a value under nothing, or a loss of more than everything. */
+function yRange(low: number, high: number, measure: Measure): uPlot.Range.MinMax {
+  const [leastMargin, floor] = measure === "Return" ? [0.002, -1] : [10, 0];
+  const margin = Math.max((high - low) * 0.14, leastMargin);
+  return [Math.max(floor, low - margin), high + margin];
+}
 
 /** A triangle under the line for a day with a buy, and over it for a day with a sale. */
 function drawMarkers(plot: uPlot, frame: HTMLElement, points: readonly Point[]): void {
