@@ -222,6 +222,14 @@ describe("on live prices", () => {
   });
 });
 
+test("a misspelt field is refused, and SPY's line gets the same deposits", async () => {
+  const flat = ["2024-01-02", "2024-02-01", "2024-03-01"].map((date) => ({ date, close: 100 }));
+  const desk = deskOn({ SPY: flat });
+  await expect(backtest(desk, { SPY: 1 }, { deposit: 500 })).rejects.toThrow("deposit");
+  const { series } = await backtest(desk, { SPY: 1 }, { monthly_deposit: 500, to: "2024-03-01" });
+  expect(series.map((day: any) => day.benchmark_value)).toEqual(["10000.00", "10500.00", "11000.00"]);
+});
+
 describeRecorded("on twenty years of real prices", () => {
   const RANGE = { from: "2001-01-02", to: "2021-03-31" };
   const realDesk = () => tradingDesk({ BULLPEN_MARKET: recordingPath("market-long") }, "2021-04-01");

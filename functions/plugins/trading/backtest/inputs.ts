@@ -28,7 +28,8 @@ const dateInput = (dayOfYear: string) =>
 
 const dollars = dollarsInput.refine((amount) => Number(amount) >= 0, "use dollars of 0 or more");
 
-export const backtestInput = z.object({
+/** It is strict, because a misspelt deposit or rule would give the result of another plan. */
+export const backtestInput = z.strictObject({
   targets: targetsInput.describe("What to hold. What the weights leave stays in cash."),
   from: dateInput("01-01").describe("The first day, as YYYY-MM-DD."),
   to: dateInput("12-31").describe("The last day, at most 40 years later."),
@@ -43,7 +44,7 @@ export type BacktestInput = z.output<typeof backtestInput>;
 
 const { shape } = backtestInput;
 
-/** The same fields in fewer words. It is strict, because a misspelt deposit must not be dropped in silence. */
+/** The same fields in fewer words. */
 export const backtestForm = inOneForm(
   ({ rule, ...given }) => ({
     ...given,

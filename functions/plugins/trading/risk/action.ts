@@ -15,7 +15,7 @@ export const riskAction = defineAction({
     "An account's weights and concentration, and its volatility, beta against SPY and correlations from daily prices.",
   audience: "owner",
   writes: false,
-  input: z.object({
+  input: z.strictObject({
     account,
     days: z
       .int()
