@@ -101,12 +101,25 @@ test("trades that the first release stored, without the journal's indexes, are i
   expect(decisions[0].scores.month.return).toBeCloseTo((110 * 1.01) / 100.2 - 1, 7);
 });
 
+test("SPY's return beside a decision backs an answer about SPY, and another figure does not", async () => {
+  const answer = "KO has returned 9.8% and SPY 1.0%. SPY has returned 4.3%.";
+  const script = playing({ CEO: [[["GetJournal", {}]], answer, answer] });
+  const { trade, goTo, call } = await journalDesk({ script });
+  await trade("buy", "KO");
+  goTo("2027-01-11T16:00:00Z");
+  expect((await call("Chat", { message: "How did we do?", wait_seconds: 40 })).unverified).toEqual(["4.3%"]);
+});
+
 describe("a decision not to trade", () => {
   test.each([
     ["Research KO, and buy $500 of it if the news is good", "buy KO"],
     ["Buy KO if the FED cuts, and sell PEP and MO unless they rise", "buy KO,sell PEP,sell MO"],
     ["Consider selling KO.", "sell KO"],
+    ["Buy KO if there is a sell-off", "buy KO"],
     ["Buy 3 KO", ""],
+    ["Don’t buy KO if it rises", ""],
+    ["Tell me if KO is a strong buy, or has buy ratings", ""],
+    ["Check whether insiders are selling KO", ""],
     ["Should I buy KO if it falls?", ""],
     ["Tell me if KO falls. Do not buy KO.", ""],
     ["Decide whether to buy or sell KO", ""],

@@ -37,7 +37,12 @@ export const passRecords = defineCollection({
 });
 
 const LEAVES_A_CHOICE = /\b(?:if|unless|whether|provided|depending|as long as|only when|consider|decide)\b/i;
-const SIDES = /(?<!(?:\bnot|n't|\bnever) )\b(buy|sell)(?:ing)?\b/gi;
+/** After these words, it is forbidden, a noun as in "a strong buy", or what others do as in "insiders are selling". */
+const NOT_AN_ORDER = String.raw`(?:n['’]t|\b(?:not|never|an?|the|strong|best|is|are|was|were|been|keeps?|insiders?)) `;
+const SIDES = new RegExp(
+  String.raw`(?<!${NOT_AN_ORDER})\b(buy|sell)(?:ing)?\b(?!-| ratings?\b| signals?\b)`,
+  "gi",
+);
 /** "Buy or sell KO" does not say which order was left out. */
 const EITHER_SIDE = /\b(?:buy|sell)(?:ing)?(?:,| or| and|, or)(?: hold,? or)? (?:buy|sell)/i;
 const CLAUSE_END = /[;!\n]|\.\s|\b(?:if|unless|when|provided|depending|as long as|because|with|instead)\b/i;

@@ -56,7 +56,11 @@ async function recall(context: TaskContext, account: Account): Promise<string | 
   return lines(HEADING, ...told);
 }
 
-const percent = (value: number) => `${value < 0 ? "" : "+"}${(value * 100).toFixed(1)}%`;
+const { format: percent } = new Intl.NumberFormat("en-US", {
+  style: "percent",
+  minimumFractionDigits: 1,
+  signDisplay: "exceptZero",
+});
 
 function outcomeOf({ so_far: latest }: Scores): string {
   if (!latest) return "";

@@ -7,7 +7,6 @@ import {
   asFailure,
   type Bar,
   type BySymbol,
-  type CorporateAction,
   confirmedActions,
   dateOf,
   daysBetween,
@@ -15,11 +14,11 @@ import {
   isCoin,
   isTradingDay,
   type Market,
-  splitFactorAfter,
 } from "../../market/index.ts";
 import { withSpread } from "../orders/fills.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 import { fraction } from "../performance/performance.ts";
+import { adjustedCloses } from "../performance/price-series.ts";
 import type { Decision } from "./decisions.ts";
 
 const HORIZON_DAYS = { week: 7, month: 30, quarter: 91 } as const;
@@ -39,14 +38,13 @@ export type Score = z.infer<typeof scoreView>;
 
 export type Scores = Record<keyof typeof HORIZON_DAYS | "so_far", Score | null>;
 
-interface History {
-  bars: Bar[];
-  actions: CorporateAction[];
-}
+/** A bar, with its close adjusted for splits and reinvested dividends. */
+type Day = Bar & { adjusted: number };
+type History = Day[];
 
 /** A price, and the bar of the day on which it stood. */
 interface Start {
-  bar: Bar;
+  bar: Day;
   price: number;
   atOpen: boolean;
 }
@@ -61,7 +59,7 @@ export async function scoreDecisions(market: Market, decisions: readonly Decisio
   const warnings = new Set<string>();
   const lastDateOf = (symbol: string) => {
     const history = histories.get(symbol);
-    return (history instanceof BullpenError ? undefined : history?.bars.at(-1)?.date) ?? today;
+    return (history instanceof BullpenError ? undefined : history?.at(-1)?.date) ?? today;
   };
   const scoresOf = (decision: Decision): Scores => {
     const scoreOn = (date: string | undefined) => {
@@ -97,7 +95,8 @@ async function historiesFor(market: Market, decisions: readonly Decision[]): Pro
   return eachSymbol(symbols, async (symbol) => {
     const listed = answerFor(await listing, symbol);
     const bars = await market.bars(symbol, from);
-    return { bars, actions: confirmedActions(listed, bars) };
+    const adjusted = adjustedCloses(bars, confirmedActions(listed, bars));
+    return bars.map((bar, index) => ({ ...bar, adjusted: adjusted[index] ?? bar.close }));
   });
 }
 
@@ -105,9 +104,9 @@ function scoreOf(decision: Decision, date: string, histories: BySymbol<History>)
   const { symbol, action } = decision;
   const [own, benchmark] = [answerFor(histories, symbol), answerFor(histories, BENCHMARK)];
   const [start, end] = [startOf(decision, own), closeOn(symbol, date, own)];
-  const gain = growth(own, start, end) - 1;
+  const gain = growth(start, end) - 1;
   const benchmarkEnd = closeOn(BENCHMARK, end.date, benchmark);
-  const benchmarkGain = growth(benchmark, benchmarkStart(decision, start, benchmark), benchmarkEnd) - 1;
+  const benchmarkGain = growth(benchmarkStart(decision, start, benchmark), benchmarkEnd) - 1;
   const ownsIt = action === "buy" || action === "not_sold";
   return {
     symbol,
@@ -142,7 +141,7 @@ function benchmarkStart({ symbol, fill, action }: Decision, own: Start, benchmar
 }
 
 /** The last bar up to a date. An older one never stands in for a day whose price has not come. */
-function closeOn(symbol: string, date: string, { bars }: History): Bar {
+function closeOn(symbol: string, date: string, bars: History): Day {
   const index = bars.findLastIndex((bar) => bar.date <= date);
   const bar = bars[index];
   let lastSession = date;
@@ -152,13 +151,5 @@ function closeOn(symbol: string, date: string, { bars }: History): Bar {
   throw new BullpenError("no_price", `The prices of ${symbol} do not cover all the days.`);
 }
 
-/** What a dollar has become by a close, with dividends reinvested. Shares bought on an ex-date do not get its own. */
-function growth({ bars, actions }: History, start: Start, end: Bar): number {
-  let shares = splitFactorAfter(start.bar.date, actions) / splitFactorAfter(end.date, actions) / start.price;
-  for (const action of actions) {
-    const isHeld = action.date > start.bar.date && action.date <= end.date;
-    if (action.kind !== "dividend" || action.foreignCurrency || !isHeld) continue;
-    shares *= 1 + action.perShare / (bars.find(({ date }) => date >= action.date) ?? end).close;
-  }
-  return shares * end.close;
-}
+/** What a dollar has become by a close, with splits and reinvested dividends. */
+const growth = ({ bar, price }: Start, end: Day) => (end.adjusted / bar.adjusted) * (bar.close / price);
