@@ -4,7 +4,7 @@ import { MINUTE_MS } from "../../functions/core/clock.ts";
 import type { ScriptedCall } from "../../functions/demo/model-stand-in.ts";
 import { keyFor } from "../support/keys.ts";
 import { order, playing, toldTo } from "../support/scripts.ts";
-import { gate } from "../support/server.ts";
+import { gate, startServer } from "../support/server.ts";
 import { alertDesk } from "./desk.ts";
 
 const BUY_THE_DIP = { below: 90, recipient: "Trader", message: "Buy the dip." };
@@ -88,7 +88,6 @@ const PLAIN: ScriptedCall = ["SetAlert", { symbol: "AAPL", below: 70 }];
 
 test.each([
   ["speaks for the user", {}, [], 3],
-  ["has an allow", { allow: { buy: 100 } }, [], 1],
   ["has read outside text", {}, [[["GetJournal", {}]]], 1],
 ])("the hosted CEO, where it %s", async (_, more, before, stored) => {
   const desk = await alertDesk([100], {
@@ -102,6 +101,44 @@ test.each([
   ).toHaveLength(3 - stored);
 });
 
+test("a task under an allow, its own or its sender's, sets no alert, and one under none does", async () => {
+  const send = (more: object): ScriptedCall => [
+    "SendMessage",
+    { recipient: "Trader", message: "Watch.", wait: true, ...more },
+  ];
+  const calls: Record<string, ScriptedCall> = {
+    "Set it.": PLAIN,
+    "Pass it on.": send({}),
+    "Bind it.": send({ allow: {} }),
+    "Watch.": ["set_alert", { symbol: "AAPL", when: "below 60" }],
+  };
+  const desk = await alertDesk([100], {
+    script: ({ message, results }) => results[0]?.output ?? [calls[message]!],
+  });
+  for (const [action, request] of [
+    ["SendMessage", { recipient: "Trader", message: "Watch.", allow: {} }],
+    ["SendMessage", { recipient: "Trader", message: "Watch.", allow: { buy: 100 } }],
+    ["Chat", { message: "Set it.", allow: {} }],
+    ["Chat", { message: "Pass it on.", allow: {} }],
+    ["Chat", { message: "Bind it." }],
+  ] as const) {
+    const { response } = await desk.call(action, { ...request, wait_seconds: 40 });
+    expect(response).toContain("may not set an alert");
+  }
+  expect(await desk.list()).toEqual([]);
+  await desk.call("Chat", { message: "Pass it on.", wait_seconds: 40 });
+  expect(await desk.list()).toHaveLength(1);
+});
+
+test("a waiting task's alert is listed with the warning that nobody would hear of it", async () => {
+  const { call } = await startServer();
+  await call("SetAlert", { ...BUY_THE_DIP, symbol: "AAPL", below: 1 });
+  expect((await call("ListAlerts")).warning).toContain("No notification address");
+  await expect(call("SetAlert", { symbol: "AAPL", above: 1, direction: "down" })).rejects.toThrow(
+    "direction:",
+  );
+});
+
 test("the Trader's tool takes a condition in words, and can give no task", async () => {
   const set = (args: object): ScriptedCall => ["set_alert", { symbol: "AAPL", ...args }];
   const wrong = [
@@ -110,7 +147,12 @@ test("the Trader's tool takes a condition in words, and can give no task", async
     { above: 120, below: 80 },
     { when: "below 9", recipient: "Trader" },
   ];
-  const right = [{ when: "Below $90" }, { when: "down 5%" }, { above: 1200.5 }];
+  const right = [
+    { when: "Below $90" },
+    { when: "down 5%" },
+    { above: 1200.5 },
+    { change_percent: 3, direction: "up" },
+  ];
   const desk = await alertDesk([100], { script: playing({ Trader: [[...wrong, ...right].map(set)] }) });
   const { receipts } = await desk.ask("Trader", "Tell me if it falls.");
   expect(toldTo("Trader", desk.model).map((told) => told.startsWith("Error"))).toEqual([
@@ -119,7 +161,9 @@ test("the Trader's tool takes a condition in words, and can give no task", async
   ]);
   await desk.call("SendMessage", { recipient: "Trader", message: "Again.", wait_seconds: 40 });
   expect(await desk.list()).toHaveLength(right.length);
-  expect(JSON.stringify(receipts)).toMatch(/below \$90.00.*down 5% from \$100.00.*above \$1200.50/);
+  expect(JSON.stringify(receipts)).toMatch(
+    /below \$90.00.*down 5% from \$100.00.*above \$1200.50.*AAPL up 3% /,
+  );
 });
 
 test("an alert's task cannot set off the next alert", async () => {

@@ -157,8 +157,10 @@ const listAlerts = (agency: Agency) =>
           return { ...view, message: message && firstWords(message, LISTED_MESSAGE_LENGTH), problem };
         });
         if (limit > 1 && JSON.stringify(alerts).length > room) continue;
-        const notifies = page.records.some(({ fired, errand }) => !fired && !errand);
-        const warning = notifies ? await whyUnsent(store, caller.owner, false) : undefined;
+        const waiting = page.records.filter(({ fired }) => !fired);
+        let warning: string | undefined;
+        for (const givesTask of new Set(waiting.map(({ errand }) => errand !== undefined)))
+          warning ??= await whyUnsent(store, caller.owner, givesTask);
         return { alerts, warning, next_cursor: page.cursor };
       }
     },

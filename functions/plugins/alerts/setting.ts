@@ -103,6 +103,8 @@ function checkTask({ task, receipts }: Context, { errand, note }: Request): void
 function checkCondition({ above, below, change_percent: percent, direction }: Condition): void {
   if ([above, below, percent].filter((one) => one !== undefined).length !== 1)
     throw invalid("Give exactly one of above, below and change_percent. For two levels, set two alerts.");
+  if ((above && direction === "down") || (below && direction === "up"))
+    throw invalid("direction: leave it out. Use below for a fall to a price, and above for a rise to one.");
   if (percent === undefined) return;
   if (percent < 0 && direction === "up") throw invalid("change_percent: a rise is a positive number.");
   if (percent <= -100 || (percent >= 100 && direction === "down"))

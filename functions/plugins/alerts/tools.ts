@@ -1,4 +1,13 @@
-import { BullpenError, defineTool, inOneForm, mapEffect, report, z } from "../../lib.ts";
+import {
+  type Agency,
+  BullpenError,
+  defineTool,
+  type Hooks,
+  inOneForm,
+  mapEffect,
+  report,
+  z,
+} from "../../lib.ts";
 import { levelInput, percentInput, symbolInput } from "./inputs.ts";
 import { alertReceipts, type Condition, prepareAlert, whyUnsent } from "./setting.ts";
 import { summaryOf } from "./view.ts";
@@ -21,10 +30,10 @@ const when = z
   });
 
 /** SetAlert's fields are understood too, so that a model can use whichever it has seen. */
-function fromFields({ above, below, change_percent, ...call }: Record<string, unknown>) {
-  const move = change_percent && `moves ${String(change_percent).replace("%", "")}%`;
+function fromFields({ above, below, change_percent, direction, ...call }: Record<string, unknown>) {
+  const move = change_percent && `${direction ?? "moves"} ${String(change_percent).replace("%", "")}%`;
   const forms = [call.when, above && `above ${above}`, below && `below ${below}`, move].filter(Boolean);
-  return { ...call, when: forms.join(" and ") || undefined };
+  return { ...call, ...(!move && direction ? { direction } : {}), when: forms.join(" and ") || undefined };
 }
 
 const setAlert = defineTool({
@@ -51,3 +60,15 @@ const setAlert = defineTool({
 });
 
 export const alertTools = [setAlert];
+
+/** What an `allow` does not grant is rejected, and none grants an alert. */
+export const refuseUnderAllow = ({ authority }: Agency): Hooks => ({
+  beforeTool({ name }, { task }) {
+    if (![setAlert.name, "SetAlert"].includes(name) || task.authority === null) return;
+    if (authority?.hasAllow?.(task.authority) === false) return;
+    throw new BullpenError(
+      "not_allowed",
+      "This task has an allow, so it may not set an alert. Do not try again. The user can ask for it in a message of its own, or call SetAlert.",
+    );
+  },
+});
