@@ -18,6 +18,7 @@ export const company = definePlugin({
   plugins: [market],
   services: [edgarService, filingVisits],
   actions: [getCompany],
+  dashboard: new URL("./dashboard/index.tsx", import.meta.url),
   privacy: {
     shares:
       "The SEC sees which companies and filings are looked up, along with the operator's contact address.",

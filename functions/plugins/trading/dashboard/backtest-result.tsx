@@ -6,6 +6,7 @@ import {
   day,
   dollars,
   Notice,
+  orDash,
   percent,
   ratio,
   Stat,
@@ -22,9 +23,6 @@ type Result = Reply<"Backtest">;
 
 /** More would push the figures off the screen, so the rest are folded away. */
 const OPEN_WARNINGS = 3;
-
-export const orDash = (value: number | null | undefined, format: (value: number) => string) =>
-  typeof value === "number" ? format(value) : "–";
 
 export function BacktestResult({ result }: { result: Result }) {
   return (
@@ -149,7 +147,7 @@ function Costs({ result }: { result: Result }) {
   return (
     <Card
       title="Risk and costs"
-      about={result.rule ? `The rule: ${result.rule}` : "Fixed weights, with no rule."}
+      about={result.rule ? `The rule is ${result.rule}.` : "Fixed weights, with no rule."}
     >
       <table class="dense">
         <tbody>
