@@ -1,8 +1,8 @@
 // Plays the desk's three agents by fixed rules. It understands a few companies and plain orders.
 import type { Script, ScriptedCall, ScriptedReply, Turn } from "./model-stand-in.ts";
 
-const LABEL = "[stand-in model]";
-const SYMBOLS: Record<string, string> = {
+export const LABEL = "[stand-in model]";
+export const SYMBOLS: Record<string, string> = {
   amazon: "AMZN",
   apple: "AAPL",
   microsoft: "MSFT",
@@ -61,7 +61,7 @@ function trader({ message, results }: Turn): ScriptedReply {
   return `${findings}${side ? "The order's result" : "The account holds"}: ${results.at(-1)?.output}`;
 }
 
-function symbolIn(message: string): string {
-  const company = Object.keys(SYMBOLS).find((name) => message.toLowerCase().includes(name));
-  return SYMBOLS[company ?? ""] ?? /\b[A-Z]{2,5}(-USD)?\b/.exec(message)?.[0] ?? "SPY";
+export function symbolIn(message: string, names = SYMBOLS): string {
+  const company = Object.keys(names).find((name) => message.toLowerCase().includes(name));
+  return names[company ?? ""] ?? /\b[A-Z]{2,5}(-USD)?\b/.exec(message)?.[0] ?? "SPY";
 }

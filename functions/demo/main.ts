@@ -6,40 +6,45 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Command } from "commander";
 import desk from "../agencies/desk/agency.ts";
 import { type ActionClient, httpClient } from "../cli/client.ts";
-import { describeTask, followTask } from "../cli/follow.ts";
 import { stopSignal } from "../cli/terminal.ts";
-import { systemClock } from "../core/clock.ts";
-import type { TaskView } from "../plugins/tasks/index.ts";
 import { type RunningServer, serve } from "../runtime/serve.ts";
+import { startDemoSec } from "./companies.ts";
+import { converse, DAYS_BEFORE_THE_JOURNAL } from "./conversation.ts";
 import { makeHistory, PastClock } from "./history.ts";
-import { showcaseScript } from "./history-script.ts";
 import { startModelStandIn } from "./model-stand-in.ts";
+import { showcaseScript } from "./showcase-script.ts";
 import { startWebStandIn } from "./web-stand-in.ts";
 
-const CONVERSATION = ["Research Amazon and buy 3 shares if the news is good.", "What do I hold now?"];
+/** Long enough to watch the agents work, and their words appear. */
+const PACE_MS = { thinking: 500, writing: 35 };
 
 const options = new Command("demo")
   .option("--serve", "stay up, with a few months of history in the dashboard")
   .parse()
   .opts<{ serve?: boolean }>();
-/** Long enough, in the dashboard, to watch the agents work. */
-const thinkingMs = options.serve ? 600 : 200;
-const past = options.serve ? new PastClock() : undefined;
+const clock = new PastClock(options.serve ? undefined : DAYS_BEFORE_THE_JOURNAL);
+
+/** The model takes its time only while someone watches. Otherwise the clock skips that time. */
+async function spend(ms: number): Promise<void> {
+  if (options.serve ? !clock.isPast : process.stdout.isTTY) await pause(ms);
+  else clock.skip(ms);
+}
 
 const folder = mkdtempSync(join(tmpdir(), "bullpen-demo-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-const model = await startModelStandIn(async (turn) => {
-  if (past?.isPast) past.skip(thinkingMs);
-  else await pause(thinkingMs);
-  return showcaseScript(turn);
-});
-const web = await startWebStandIn();
+const model = await startModelStandIn(
+  (turn) => spend(PACE_MS.thinking).then(() => showcaseScript(turn)),
+  () => spend(PACE_MS.writing),
+);
+const [web, sec] = await Promise.all([startWebStandIn(), startDemoSec()]);
 const server = await serve({
   agency: { ...desk, name: "Bullpen demo" },
-  clock: past ?? systemClock,
+  clock,
   env: {
     ...model.env,
     ...web.env,
+    ...sec.env,
+    BULLPEN_FETCH_ALLOW: `${web.env.BULLPEN_FETCH_ALLOW},${sec.host}`,
     PORT: (options.serve && process.env.PORT) || "0",
     BULLPEN_DATA: folder,
     BULLPEN_MARKET: "simulated",
@@ -51,31 +56,20 @@ const server = await serve({
 
 try {
   console.log(
-    "Bullpen demo. The server, engine and ledger are real. The model, search and prices are stand-ins.",
+    "Bullpen demo. The server, engine and ledger are real. The model, search, filings and prices are stand-ins.",
   );
   const call = httpClient(server.url, server.token);
-  await (past ? stayUp(server, call, past) : converse(call));
+  if (options.serve) await stayUp(server, call);
+  else if (!(await converse(call, clock))) process.exitCode = 1;
 } finally {
   await server.close();
-  await Promise.all([model.close(), web.close()]);
+  await Promise.all([model.close(), web.close(), sec.close()]);
 }
 
-async function converse(call: ActionClient): Promise<void> {
-  for (const message of CONVERSATION) {
-    console.log(`\nYou: ${message}`);
-    const sent = await call<TaskView>("Chat", { message, wait_seconds: 0 });
-    const { task, summary } = await followTask(call, sent.task_id, {
-      onCall: (line) => console.log(`  ${line}`),
-    });
-    console.log(`CEO: ${describeTask(task, summary)}`);
-    if (task.status !== "completed") process.exitCode = 1;
-  }
-}
-
-async function stayUp({ url, token }: RunningServer, call: ActionClient, clock: PastClock): Promise<void> {
+async function stayUp({ url, token, runtime }: RunningServer, call: ActionClient): Promise<void> {
   const signalled = stopSignal();
   console.log("Making five months of history...");
-  await makeHistory(call, clock);
+  await makeHistory(call, clock, () => Promise.all(runtime.ticks.map((tick) => tick())));
   const link = await call<{ url: string }>("GetDashboardLink");
   console.log(`\nOpen the dashboard: ${link.url}`);
   console.log(`That link works once. To sign in again at ${url}, use the key ${token}`);

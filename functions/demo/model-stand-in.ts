@@ -63,15 +63,28 @@ export interface ModelStandIn {
   close(): Promise<void>;
 }
 
-export async function startModelStandIn(script: Script): Promise<ModelStandIn> {
+/** Enough for a reader to see an answer being written. */
+const PACED_PIECES = 30;
+
+/** With `pace`, a streamed answer comes a few words at a time, and each piece waits for it. */
+export async function startModelStandIn(
+  script: Script,
+  pace?: () => Promise<unknown>,
+): Promise<ModelStandIn> {
   const turns: Turn[] = [];
   const server = createServer(async (request, response) => {
     if (request.method !== "POST") return void response.writeHead(404).end();
     try {
       const turn = toTurn((await json(request)) as ResponsesRequest | ChatRequest);
       turns.push(turn);
-      const { status, headers, text } = onTheWire(turn, await answer(script, turn));
-      response.writeHead(status, headers).end(text);
+      const { status, headers, text } = onTheWire(turn, await answer(script, turn), pace && PACED_PIECES);
+      response.writeHead(status, headers);
+      if (!pace) return void response.end(text);
+      for (const event of text.split(/(?<=\n\n)/)) {
+        response.write(event);
+        await pace();
+      }
+      response.end();
     } catch (error) {
       response.writeHead(400).end(`The stand-in failed: ${error}`);
     }
@@ -109,10 +122,14 @@ export async function answer(script: Script, turn: Turn): Promise<HttpReply> {
   };
 }
 
-export function onTheWire({ request }: Turn, { status, body, headers, streamable }: HttpReply) {
+export function onTheWire(
+  { request }: Turn,
+  { status, body, headers, streamable }: HttpReply,
+  pieces?: number,
+) {
   const [type, text] =
     streamable && request.stream
-      ? ["text/event-stream", eventStreamOf(body)]
+      ? ["text/event-stream", eventStreamOf(body, pieces)]
       : ["application/json", JSON.stringify(body)];
   return { status, headers: { "content-type": type, ...headers }, text };
 }

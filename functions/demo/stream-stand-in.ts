@@ -7,27 +7,28 @@ interface ResponseBody {
   output: { content?: { text?: string }[] }[];
 }
 
-const PIECES = 3;
+const USUAL_PIECES = 3;
 
-export function eventStreamOf(body: unknown): string {
+/** Each text comes in at most this many pieces. */
+export function eventStreamOf(body: unknown, pieces = USUAL_PIECES): string {
   const reply = body as Completion | ResponseBody;
-  if ("choices" in reply) return `${chunksOf(reply).map(dataLine).join("")}data: [DONE]\n\n`;
-  return eventsOf(reply)
+  if ("choices" in reply) return `${chunksOf(reply, pieces).map(dataLine).join("")}data: [DONE]\n\n`;
+  return eventsOf(reply, pieces)
     .map((event) => `event: ${event.type}\n${dataLine(event)}`)
     .join("");
 }
 
 const dataLine = (event: object) => `data: ${JSON.stringify(event)}\n\n`;
 
-function piecesOf(text: string): string[] {
+function piecesOf(text: string, pieces: number): string[] {
   const words = text.split(/(?<= )/);
-  const size = Math.ceil(words.length / PIECES);
-  return Array.from({ length: PIECES }, (_, n) => words.slice(n * size, (n + 1) * size).join("")).filter(
+  const size = Math.ceil(words.length / pieces);
+  return Array.from({ length: pieces }, (_, n) => words.slice(n * size, (n + 1) * size).join("")).filter(
     Boolean,
   );
 }
 
-function eventsOf(response: ResponseBody) {
+function eventsOf(response: ResponseBody, pieces: number) {
   const itemEvents = response.output.flatMap((item, output_index) => [
     {
       type: "response.output_item.added",
@@ -36,7 +37,7 @@ function eventsOf(response: ResponseBody) {
     },
     ...(item.content ?? []).flatMap(({ text = "" }, content_index) => [
       { type: "response.content_part.added", output_index, content_index },
-      ...piecesOf(text).map((delta) => ({
+      ...piecesOf(text, pieces).map((delta) => ({
         type: "response.output_text.delta",
         output_index,
         content_index,
@@ -52,10 +53,10 @@ function eventsOf(response: ResponseBody) {
   ];
 }
 
-function chunksOf({ choices, usage }: Completion): object[] {
+function chunksOf({ choices, usage }: Completion, pieces: number): object[] {
   const chunks = choices.flatMap(({ message: { content, tool_calls = [] }, finish_reason }) => {
     const deltas = [
-      ...piecesOf(content ?? "").map((content) => ({ content })),
+      ...piecesOf(content ?? "", pieces).map((content) => ({ content })),
       ...tool_calls.flatMap(({ function: { name, arguments: args }, ...call }, index) => [
         { tool_calls: [{ ...call, index, function: { name, arguments: "" } }] },
         { tool_calls: [{ index, function: { arguments: args } }] },

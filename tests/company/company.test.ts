@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS, HOUR_MS } from "../../functions/core/clock.ts";
+import { type MadeUpCompany, type MadeUpFiling, reportsOf } from "../../functions/demo/sec-stand-in.ts";
 import { secSiteRule } from "../../functions/plugins/company/access.ts";
 import { edgarService } from "../../functions/plugins/company/edgar.ts";
 import { companyTools } from "../../functions/plugins/company/index.ts";
@@ -7,7 +8,6 @@ import { SqliteStore } from "../../functions/store/sqlite.ts";
 import { steppedClock } from "../support/market-instances.ts";
 import { testPlatform } from "../support/platform.ts";
 import { playing, toldTo } from "../support/scripts.ts";
-import { type MadeUpCompany, type MadeUpFiling, reportsOf } from "../support/sec-stand-in.ts";
 import { startServer } from "../support/server.ts";
 import { callTool } from "../support/tools.ts";
 import { flat, priceFiles } from "../support/trading.ts";

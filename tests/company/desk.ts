@@ -2,10 +2,10 @@ import { onTestFinished } from "vitest";
 import { OPERATOR_CALLER } from "../../functions/actions/action.ts";
 import { type Backend, invoke } from "../../functions/actions/invoke.ts";
 import type { Clock } from "../../functions/core/clock.ts";
+import { startSecStandIn } from "../../functions/demo/sec-stand-in.ts";
 import type { Platform } from "../../functions/platform.ts";
 import { getCompany } from "../../functions/plugins/company/actions.ts";
 import { testPlatform } from "../support/platform.ts";
-import { startSecStandIn } from "../support/sec-stand-in.ts";
 
 export async function secStandIn(today?: string) {
   const sec = await startSecStandIn(today);

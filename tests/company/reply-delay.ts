@@ -3,10 +3,10 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { pino } from "pino";
 import { systemClock } from "../../functions/core/clock.ts";
 import { randomId } from "../../functions/core/ids.ts";
+import { factsReply, reportsOf, startSecStandIn } from "../../functions/demo/sec-stand-in.ts";
 import { createPlatform } from "../../functions/platform.ts";
 import { viewCompany } from "../../functions/plugins/company/view.ts";
 import { SqliteStore } from "../../functions/store/sqlite.ts";
-import { factsReply, reportsOf, startSecStandIn } from "../support/sec-stand-in.ts";
 
 const sec = await startSecStandIn();
 const filings = reportsOf({ revenue: 1e9, growth: 0.1, netMargin: 0.1, shares: 1e8 }, sec.lastYear, "9999");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { factsReply, type MadeUpFiling } from "../../functions/demo/sec-stand-in.ts";
 import { readStatements } from "../../functions/plugins/company/statements.ts";
-import { factsReply, type MadeUpFiling } from "../support/sec-stand-in.ts";
 
 type Figures = MadeUpFiling["figures"];
 

@@ -1,8 +1,8 @@
 // Stands in for both of the SEC's hosts. Its companies and all of their figures are made up.
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
-import { listenOnLoopback } from "../../functions/net/loopback.ts";
-import { addDays, dateOf } from "../../functions/plugins/market/calendar.ts";
+import { listenOnLoopback } from "../net/loopback.ts";
+import { addDays, dateOf } from "../plugins/market/calendar.ts";
 
 /** A filing, with its figures as `[tag, span, value, unit]`. A span is "start/end", or a balance's one date. */
 export interface MadeUpFiling {
@@ -25,15 +25,13 @@ const documentOf = ({ form, filed }: MadeUpFiling) => `${form.replace(/\W/g, "")
 
 /** A "company facts" reply. */
 export function factsReply(filings: MadeUpFiling[], taxonomy = "us-gaap") {
-  const facts: Record<string, Record<string, { units: Record<string, object[]> }>> = {
-    dei: {},
-    [taxonomy]: {},
-  };
+  type Concepts = Record<string, { units: Record<string, object[]> }>;
+  const [cover, statements]: [Concepts, Concepts] = [{}, {}];
   for (const [index, { form, filed, figures }] of filings.entries()) {
     for (const [tag, span, val, given] of figures) {
       const usual = /PerShare/.test(tag) ? "USD/shares" : /Shares/.test(tag) ? "shares" : "USD";
       const [end, start] = span.split("/").reverse();
-      const concepts = facts[tag.startsWith("Entity") ? "dei" : taxonomy]!;
+      const concepts = tag.startsWith("Entity") ? cover : statements;
       concepts[tag] ??= { units: {} };
       const { units } = concepts[tag];
       units[given ?? usual] = [
@@ -42,7 +40,7 @@ export function factsReply(filings: MadeUpFiling[], taxonomy = "us-gaap") {
       ];
     }
   }
-  return { facts };
+  return { facts: { dei: cover, [taxonomy]: statements } };
 }
 
 function submissionsReply({ name, filings, profile }: MadeUpCompany) {
@@ -95,7 +93,7 @@ export function reportsOf(business: Business, lastYear: number, today: string): 
         filed: addDays(end, soFar === 1 ? 51 : 35),
         figures: [
           ...income(toDate, soFar),
-          ...(isMidYear ? income(`${year}-${from}/${end}`, soFar - QUARTERS[index - 1]!.soFar) : []),
+          ...(isMidYear ? income(`${year}-${from}/${end}`, soFar - (QUARTERS[index - 1]?.soFar ?? 0)) : []),
           ["NetCashProvidedByUsedInOperatingActivities", toDate, part(soFar * netMargin * 1.5)],
           ["PaymentsToAcquirePropertyPlantAndEquipment", toDate, part(soFar * 0.05)],
           ["Assets", end, part(1.5)],
@@ -156,7 +154,7 @@ const annualReport = (year: number) => `<!doctype html>
 <tr><td>Services</td><td></td><td>2,250</td><td></td><td>1,800</td></tr>
 <tr><td>Total revenue</td><td>$</td><td>8,400</td><td>$</td><td>7,000</td></tr>
 </table>
-<p>This filing is made up. It stands in for a real one in Bullpen's tests.</p>
+<p>This filing is made up. It stands in for a real one in Bullpen's demo and tests.</p>
 </body></html>`;
 
 /** The usual companies have filed all that was due by `today`. Like the SEC, it refuses a caller with no email address. */
@@ -205,7 +203,7 @@ export async function startSecStandIn(today = dateOf(Date.now())) {
 
   const lastYear = Number(addDays(today, -52).slice(0, 4)) - 1;
   const [zephyr] = usualCompanies(lastYear, today).map(addCompany);
-  const reportPath = zephyr!.documents.findLast((path) => path.includes("/10k-"))!;
+  const reportPath = zephyr?.documents.findLast((path) => path.includes("/10k-")) ?? "";
   serve(reportPath, annualReport(lastYear));
   return {
     url,
