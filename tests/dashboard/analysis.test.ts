@@ -164,7 +164,9 @@ async function moversAndCompanies(page: Page, desk: Desk): Promise<void> {
   const revenue = page.getByRole("row", { name: /^Revenue/ }).getByRole("cell");
   expect(await revenue.first().innerText()).toBe("$274.5B");
   await press(page, "Quarters");
-  await eventually(() => revenue.nth(1).innerText()).toMatch(/^\$64.70B\s*\*$/);
+  await eventually(() => revenue.nth(1).innerText()).toBe("$64.70B");
+  const cashFlow = page.getByRole("row", { name: /^From operations/ }).getByRole("cell");
+  expect(await cashFlow.nth(1).innerText()).toMatch(/^\$20.58B\s*\*$/);
   const filing = page.getByRole("columnheader").getByRole("link").first();
   expect(await filing.getAttribute("href")).toContain("/Archives/edgar/data/320193/");
   await looksRight(page, "company");
