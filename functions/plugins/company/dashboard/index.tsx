@@ -119,7 +119,7 @@ function Valuation({ valuation }: { valuation: NonNullable<Company["valuation"]>
         <Stat
           label="Price to earnings"
           value={orDash(price_to_earnings, ratio)}
-          note={price_to_earnings === undefined && "No profit to compare with"}
+          note={price_to_earnings === undefined && "A loss, or no earnings filed"}
         />
         <Stat
           label="Price to sales"
