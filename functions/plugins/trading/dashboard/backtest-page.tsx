@@ -82,7 +82,7 @@ export function BacktestPage({ params }: Route) {
           result={() => null}
         >
           {(fields) => (
-            <div class="plan">
+            <div class="backtest-plan">
               <Weights account={account} />
               <Terms rule={fields("rule")} />
             </div>
