@@ -168,7 +168,11 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
     )
     .optional(),
   scope: optionsOf<Scope>({ field: text, description: text, resolve: aFunction }).optional(),
-  authority: optionsOf<Authority>({ input: aSchema, grant: aFunction }).optional(),
+  authority: optionsOf<Authority>({
+    input: aSchema,
+    grant: aFunction,
+    hasAllow: aFunction.optional(),
+  }).optional(),
   view: optionsOf<TaskViewPart>({
     fields: anObjectSchema,
     receiptKinds: z.array(text).optional(),

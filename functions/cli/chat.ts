@@ -64,7 +64,7 @@ async function exchange(call: ActionClient, message: string, { to, conversation,
 }
 
 /** Prints an answer as it comes. A terminal cannot take words back, so one that starts again gets a new line. */
-function answerPrinter(speaker: string) {
+export function answerPrinter(speaker: string) {
   let received = "";
   let printed = "";
   const print = (whole: string) => {

@@ -40,6 +40,8 @@ export interface Authority<Allow = unknown> {
   readonly input: z.ZodType<Allow>;
   /** Returns what a new task's tools will find in `task.authority`, as JSON. A delegated task has a `sender`. */
   grant(task: { id: string; message: string; allow?: Allow | undefined }, sender?: RunningTask): unknown;
+  /** Whether an `allow` binds a task that was granted this. If it is left out, every such task counts as bound. */
+  hasAllow?(granted: unknown): boolean;
 }
 
 /** An agency without an authority takes no `allow`, and does not mention it to a model. */

@@ -19,6 +19,10 @@ export const ratio = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 
 const fineDollars = numbers({ ...USD, maximumSignificantDigits: 4 });
 const modelDollars = numbers({ ...USD, minimumFractionDigits: 4 });
 
+/** A figure that may be missing. */
+export const orDash = (value: number | null | undefined, format: (value: number) => string) =>
+  typeof value === "number" ? format(value) : "–";
+
 /** A coin can cost less than a cent. */
 export const price = (value: Amount) => (Number(value) < 1 ? fineDollars(value) : dollars(value));
 

@@ -1,9 +1,9 @@
 import desk from "../../functions/agencies/desk/agency.ts";
+import { startSecStandIn } from "../../functions/demo/sec-stand-in.ts";
 import type { Answer, Evidence } from "../../functions/lib.ts";
 import * as figures from "../../functions/plugins/claims/check.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { testAgency } from "../../functions/testing.ts";
-import { startSecStandIn } from "../support/sec-stand-in.ts";
 import { ANSWERS } from "./answers.ts";
 import { DESK_SCENES, DESK_TIME } from "./desk-answers.ts";
 import { LATER_ANSWERS } from "./later-answers.ts";

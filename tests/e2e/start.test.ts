@@ -46,5 +46,9 @@ test("stopping `npm start` stops the server", async () => {
 test("the demo plays a conversation to its receipt, with no key", async () => {
   const { code, stdout } = await startNode([join(ROOT, "functions/demo/main.ts")]).exited;
   expect(code).toBe(0);
-  expect(stdout).toMatch(/stand-ins.*Trader → researcher.*Researcher → fetch_page.*Receipt: Bought 3 AMZN/s);
+  expect(stdout).toMatch(/stand-ins.*Researcher → search_news.*CEO → PlaceOrder.*Receipt: Bought 3 AMZN/s);
+  expect(stdout).toMatch(
+    /\d billion.*one supplier.*against SPY's.*Bought \S+ SPY.*alert now waits.*to buy AMZN/s,
+  );
+  expect(stdout).not.toMatch(/Unverified|undefined|NaN|untrusted/);
 });

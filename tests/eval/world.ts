@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { httpClient } from "../../functions/cli/client.ts";
 import { systemClock } from "../../functions/core/clock.ts";
 import type { Environment } from "../../functions/core/settings.ts";
+import { startSecStandIn } from "../../functions/demo/sec-stand-in.ts";
 import { startWebStandIn } from "../../functions/demo/web-stand-in.ts";
 import { serve } from "../../functions/runtime/serve.ts";
-import { startSecStandIn } from "../support/sec-stand-in.ts";
 
 const NOW = "2026-03-11T15:00:00Z";
 const PUBLISHED = "2026-03-10T21:30:00";

@@ -105,6 +105,8 @@ function fieldSetting(key: string, record: Setting): Setting {
   if (ISO_DAY.test(key) || YEAR.test(key)) return { ...record, date: key.slice(0, 10) };
   if (SYMBOL.test(key) && measuresIn(key).length === 0) return { ...record, subjects: [key] };
   const words = key.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
+  // A benchmark's figure is not of the record's own subject.
+  if (key.startsWith("benchmark_")) return { ...record, key: words, subjects: [] };
   // In { growth: { revenue: 0.06 } }, the value is a growth.
   return { ...record, key: FRACTION.test(record.key) && !record.list ? `${words} ${record.key}` : words };
 }

@@ -31,5 +31,6 @@ export const market = definePlugin({
       unmet: { code: "market_closed", words: "the market is closed" },
     },
   },
+  dashboard: new URL("./dashboard/index.tsx", import.meta.url),
   privacy: { shares: "Price providers get the symbols that you or the agents ask about." },
 });

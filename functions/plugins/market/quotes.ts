@@ -1,10 +1,10 @@
 import { BullpenError, isoTime, z } from "../../lib.ts";
-import { ageText, dateOf } from "./calendar.ts";
+import { ageText, dateOf, newYork } from "./calendar.ts";
 import { confirmedActions } from "./corporate-actions.ts";
 import { priceText } from "./decimal.ts";
 import type { Market } from "./market.ts";
 import { answerFor, asFailure, type Quote, splitFactorAfter } from "./prices.ts";
-import { toSymbol, unknownSymbol } from "./symbols.ts";
+import { isCoin, toSymbol, unknownSymbol } from "./symbols.ts";
 
 const SMALLEST_SPLIT_MOVE = 0.1;
 
@@ -37,7 +37,9 @@ export async function previousClose(
 ): Promise<number | undefined> {
   const calendar = market.calendar(symbol);
   const openedAt = calendar.lastOpen(asOf);
-  const [from, day] = [dateOf(calendar.lastOpen(openedAt - 1)), dateOf(openedAt)];
+  // The calendar of price files is open on weekends, when a stock has no close.
+  const sessions = isCoin(symbol) ? calendar : newYork;
+  const [from, day] = [dateOf(sessions.lastOpen(openedAt - 1)), dateOf(openedAt)];
   try {
     const bars = await market.bars(symbol, from);
     const bar = bars.findLast(({ date }) => date < day);

@@ -43,6 +43,7 @@ export const authority: Authority<Allow> = {
   input: allowInput,
   grant: (task, sender) =>
     mandateFor(task, sender && { mandate: mandateOf(sender), speaksForUser: sender.speaksForUser }),
+  hasAllow: (granted) => (granted as Mandate).grants.length > 0,
 };
 
 const TRADES = /^(buy_shares|sell_shares|rebalance|change_order|PlaceOrder|Rebalance|ChangeOrder)$/;

@@ -2,10 +2,10 @@ import { defineDashboard, pathTo, plural } from "bullpen-agency/dashboard";
 import type { TradesAndOrders } from "../index.ts";
 import { AccountPicker, AccountProvider, ApprovalCount } from "./account.tsx";
 import { allow } from "./allow.tsx";
+import { analysisPages } from "./analysis-pages.tsx";
 import { PortfolioPage } from "./portfolio-page.tsx";
 import { OrderReceipt, TradeReceipt } from "./receipts.tsx";
 import { StrategyPage } from "./strategy-page.tsx";
-import "uplot/dist/uPlot.min.css";
 import "./portfolio.css";
 
 export default defineDashboard<TradesAndOrders & { status: string }>({
@@ -19,6 +19,7 @@ export default defineDashboard<TradesAndOrders & { status: string }>({
       Badge: () => <ApprovalCount />,
     },
     { path: "strategy", title: "Strategy and rules", icon: "sliders", position: 40, View: StrategyPage },
+    ...analysisPages,
   ],
   Provider: AccountProvider,
   allow,

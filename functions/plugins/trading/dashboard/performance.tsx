@@ -1,16 +1,8 @@
-import {
-  Card,
-  Choice,
-  day,
-  dollars,
-  Loaded,
-  type Loading,
-  plural,
-  signedPercent,
-} from "bullpen-agency/dashboard";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { drawChart, type Measure, type Point } from "./chart.ts";
+import { Card, Choice, Loaded, type Loading } from "bullpen-agency/dashboard";
+import { useMemo, useState } from "preact/hooks";
+import type { Measure, Point } from "./chart.ts";
 import type { Reply } from "./client.ts";
+import { ValueChart } from "./value-chart.tsx";
 
 const RANGE_DAYS = { "1M": 31, "3M": 92, "1Y": 366, All: Infinity };
 type Range = keyof typeof RANGE_DAYS;
@@ -41,7 +33,12 @@ export function Performance({ from, onPickDay }: PerformanceProps) {
       }
       actions={actions}
     >
-      <Loaded from={from}>{() => <Chart points={points} measure={measure} onPickDay={onPickDay} />}</Loaded>
+      <Loaded from={from}>
+        {() => <ValueChart name="Account" points={points} measure={measure} onPickDay={onPickDay} />}
+      </Loaded>
+      {points.length === 1 && (
+        <p class="muted fine">This is the account’s first day. The chart gains a point with each one.</p>
+      )}
     </Card>
   );
 }
@@ -58,84 +55,4 @@ function within(series: readonly Point[], days: number): readonly Point[] {
     return: rebased(point.return, first.return),
     benchmark: point.benchmark === null ? null : rebased(point.benchmark, first.benchmark ?? 0),
   }));
-}
-
-function Chart({
-  points,
-  measure,
-  onPickDay,
-}: {
-  points: readonly Point[];
-  measure: Measure;
-  onPickDay(date: string): void;
-}) {
-  const frame = useRef<HTMLDivElement>(null);
-  const chart = useRef<ReturnType<typeof drawChart>>(undefined);
-  const [pointedAt, setPointedAt] = useState<number>();
-  useLayoutEffect(() => {
-    if (frame.current)
-      chart.current = drawChart(frame.current, points, measure, { onPoint: setPointedAt, onPickDay });
-    return chart.current?.destroy;
-  }, [points, measure]);
-
-  const last = points.length - 1;
-  const index = Math.min(pointedAt ?? last, last);
-  const point = points[index];
-  if (!point) return null;
-  const trades = [point.buys && plural(point.buys, "buy"), point.sells && plural(point.sells, "sale")]
-    .filter(Boolean)
-    .join(", ");
-  const [own, spy = "not known"] =
-    measure === "Value"
-      ? [dollars(point.value), point.benchmark_value === null ? undefined : dollars(point.benchmark_value)]
-      : [signedPercent(point.return), point.benchmark === null ? undefined : signedPercent(point.benchmark)];
-
-  function onKeyDown(event: KeyboardEvent) {
-    const target = {
-      ArrowLeft: index - 1,
-      ArrowRight: index + 1,
-      PageDown: index - 30,
-      PageUp: index + 30,
-      Home: 0,
-      End: last,
-    }[event.key];
-    if (event.key === "Enter" && point) onPickDay(point.date);
-    if (target === undefined) return;
-    event.preventDefault();
-    chart.current?.pointAt(Math.max(0, Math.min(last, target)));
-  }
-  return (
-    <div>
-      <p class="readout">
-        <span class="key account">
-          Account <strong>{own}</strong>
-        </span>
-        <span class="key benchmark">
-          SPY <strong>{spy}</strong>
-        </span>
-        <span class="muted day">
-          {day(point.date)}
-          {trades && `: ${trades}`}
-        </span>
-        <span class="markers muted">
-          <span class="up">▲</span> Buy <span class="down">▼</span> Sale
-        </span>
-      </p>
-      <div
-        ref={frame}
-        class="chart"
-        role="slider"
-        tabIndex={0}
-        aria-label="Day on the chart. Enter lists its trades."
-        aria-valuemin={0}
-        aria-valuemax={last}
-        aria-valuenow={index}
-        aria-valuetext={`${day(point.date)}: ${own}, SPY ${spy}. ${trades}`}
-        onKeyDown={onKeyDown}
-      />
-      {last === 0 && (
-        <p class="muted fine">This is the account’s first day. The chart gains a point with each one.</p>
-      )}
-    </div>
-  );
 }
