@@ -93,3 +93,13 @@ test("any text is covered by its sections, and its passages keep to their room",
   );
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
+
+test("a company's report is searched with the financial glossary wherever it came from, and other files are not", async () => {
+  const find = async (...pages: Parameters<typeof pageOf>[]) => {
+    const document = await parsed("pdf", pdfOf(pages.map((lines) => pageOf(...lines))));
+    return (await bestPassages([document], "capex")).map(({ page }) => page);
+  };
+  const row = ["Purchases of property", "(31)"];
+  expect(await find([SENTENCE], ["Consolidated Statements of Cash Flows", row])).toEqual([2]);
+  expect(await find(["Ask the office for a balance sheet."], ["Holiday plans", row])).toEqual([]);
+});

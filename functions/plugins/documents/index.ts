@@ -3,7 +3,8 @@ import { definePlugin } from "../../lib.ts";
 import { documentReader } from "./reader.ts";
 
 export { type Document, MAX_DOCUMENT_BYTES } from "./document.ts";
-export { checkReadable, type FileLabel } from "./formats.ts";
+export { FINANCIAL_GLOSSARY } from "./financial-glossary.ts";
+export { checkReadable, type FileLabel, unreadable } from "./formats.ts";
 export type { Glossary } from "./glossary.ts";
 export { bestPassages, type Passage, rankTexts } from "./passages.ts";
 export { type DocumentReader, documentReader } from "./reader.ts";

@@ -1,6 +1,7 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Document, WordIndex } from "./document.ts";
 import { excerptOf } from "./excerpt.ts";
+import { FINANCIAL_GLOSSARY, isFinancialReport } from "./financial-glossary.ts";
 import type { Glossary } from "./glossary.ts";
 import { questionOf } from "./question.ts";
 import { rank } from "./ranking.ts";
@@ -22,6 +23,7 @@ interface PassageOptions {
   count?: number;
   /** For all the passages together. A better one gets a larger share. */
   characters?: number;
+  /** By default the financial one, if a document is a company's report. */
   glossary?: Glossary | undefined;
 }
 
@@ -33,7 +35,7 @@ export async function bestPassages(
 ): Promise<Passage[]> {
   const { order, found } = await rank(
     documents.map(({ index }) => index),
-    questionOf(query, glossary),
+    questionOf(query, glossary ?? (documents.some(isFinancialReport) ? FINANCIAL_GLOSSARY : undefined)),
   );
   const places = documents.flatMap(({ sections, pages, paged }, document) =>
     sections.map((section) => ({ document, section, pages, paged })),

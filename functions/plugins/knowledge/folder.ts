@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { BullpenError, OPERATOR, type Platform } from "../../lib.ts";
-import { type Document, documentReader, MAX_DOCUMENT_BYTES } from "../documents/index.ts";
+import { type Document, documentReader, MAX_DOCUMENT_BYTES, unreadable } from "../documents/index.ts";
 
 const MAX_FILES = 2000;
 /** The text and its index stay in memory. */
@@ -80,7 +80,9 @@ export class KnowledgeFolder {
     try {
       if (size > MAX_DOCUMENT_BYTES)
         throw unreadable(`It is larger than ${MAX_DOCUMENT_BYTES / 1024 / 1024} MB.`);
-      const bytes = await readFile(join(this.#path, name));
+      const bytes = await readFile(join(this.#path, name)).catch(({ code }) => {
+        throw unreadable(`It cannot be opened (${code}).`);
+      });
       const document = await use(documentReader).read(
         bytes,
         { name },
@@ -97,6 +99,5 @@ export class KnowledgeFolder {
   }
 }
 
-const unreadable = (reason: string) => new BullpenError("page_unreadable", reason);
 const tooMuch = (limit: string) =>
   new BullpenError("knowledge_too_large", `The knowledge folder holds more than the limit of ${limit}.`);

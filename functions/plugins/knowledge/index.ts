@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
-  BullpenError,
   definePlugin,
   defineService,
   defineTool,
@@ -12,7 +11,7 @@ import {
   type ToolSource,
   z,
 } from "../../lib.ts";
-import { bestPassages, documents } from "../documents/index.ts";
+import { bestPassages, documents, unreadable } from "../documents/index.ts";
 import { KnowledgeFolder, type Shelf } from "./folder.ts";
 
 const NAMED_FILES = 20;
@@ -64,7 +63,7 @@ function someNames(files: readonly { name: string }[]): string {
 function health({ documents, unread }: Shelf): string {
   const faults = unread.map(({ name, reason }) => `${name}: ${reason}`);
   if (faults.length || !documents.length)
-    throw new BullpenError("page_unreadable", faults.join(" ") || "The folder has no documents.");
+    throw unreadable(faults.join(" ") || "The folder has no documents.");
   return `${documents.length} ${documents.length === 1 ? "document" : "documents"} read`;
 }
 

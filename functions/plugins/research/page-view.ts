@@ -1,6 +1,5 @@
 import { BullpenError, lines } from "../../lib.ts";
-import { showDocument } from "../documents/index.ts";
-import { FINANCIAL_GLOSSARY } from "./financial-glossary.ts";
+import { FINANCIAL_GLOSSARY, showDocument } from "../documents/index.ts";
 import { hasText, type WebPage } from "./page-reader.ts";
 
 /** What a model is shown of a page. */

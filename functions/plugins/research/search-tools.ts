@@ -7,8 +7,13 @@ import {
   type ToolContext,
   z,
 } from "../../lib.ts";
-import { bestPassages, type Document, splitText, withPageNumber } from "../documents/index.ts";
-import { FINANCIAL_GLOSSARY } from "./financial-glossary.ts";
+import {
+  bestPassages,
+  type Document,
+  FINANCIAL_GLOSSARY,
+  splitText,
+  withPageNumber,
+} from "../documents/index.ts";
 import { hasText, pageReader } from "./page-reader.ts";
 import { PAGE_TOOL_SECONDS } from "./page-tools.ts";
 import { searchService } from "./search.ts";

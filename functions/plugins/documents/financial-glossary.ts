@@ -1,5 +1,7 @@
 // How companies' reports are laid out, and what they call the things that people ask about, under US GAAP and IFRS.
-import type { Glossary } from "../documents/index.ts";
+import type { Document } from "./document.ts";
+import type { Glossary } from "./glossary.ts";
+import { LINE_MARKS, wordReader } from "./words.ts";
 
 const list = (text: string) => text.split(",").flatMap((phrase) => phrase.trim() || []);
 const part = (asked: string, titles: string, lines = "") => ({
@@ -242,3 +244,18 @@ export const FINANCIAL_GLOSSARY: Glossary = {
     using, according, primarily, line, items, explain, relevant, useful, company, assume, analyst, give, one, two, report,
     major, main, key, primary, important, material, significant, healthy, reasonable, improving, consistent, historically, profile`),
 };
+
+const reports = new WeakMap<Document, boolean>();
+
+/** Whether a document has a financial statement's title outside its prose. In any other, the glossary could mislead. */
+export function isFinancialReport(document: Document): boolean {
+  const known = reports.get(document);
+  if (known !== undefined) return known;
+  const wordsOf = wordReader();
+  const titles = [PARTS.income, PARTS.balance, PARTS.cash].flatMap((one) => one.titles);
+  const phrases = titles.map((title) => wordsOf(title).join(" ")).join("|");
+  const titleLine = new RegExp(`^[${LINE_MARKS.heading}${LINE_MARKS.row}].{0,60} (?:${phrases}) `, "m");
+  const isReport = titleLine.test(document.index.words);
+  reports.set(document, isReport);
+  return isReport;
+}
