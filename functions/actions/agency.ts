@@ -78,7 +78,11 @@ function hostOf(team: Team, additions: string): Agency["host"] {
   const playable = recipients.length > 0 && recipients.length === ownLinks.length && !needsServer;
   const own = playable ? instructionsOf(entry, team) : notices.relay(entry.name, entry.description);
   const instructions = [own, additions].filter(Boolean).join("\n\n");
-  return playable
-    ? { caller: entry.name, recipients, instructions }
-    : { caller: USER, recipients: [entry], instructions };
+  const sending = playable ? { caller: entry.name, recipients } : { caller: USER, recipients: [entry] };
+  return {
+    ...sending,
+    reachable: [...new Set([...sending.recipients, entry])],
+    callerOf: (recipient) => (recipient === entry.name ? USER : sending.caller),
+    instructions,
+  };
 }

@@ -69,8 +69,16 @@ export interface Plugin {
 export interface Agency extends Team {
   readonly name: string;
   readonly description: string;
-  /** Who sends a chat host's messages, and to whom they can go. */
-  readonly host: { caller: string; recipients: readonly Agent[]; instructions: string };
+  readonly host: {
+    /** Who sends a chat host's messages, and to whom they can go. */
+    caller: string;
+    recipients: readonly Agent[];
+    /** Those recipients and the first agent: all whom an owner can give a task. */
+    reachable: readonly Agent[];
+    /** Who sends an owner's task to one of those, which decides its thread. */
+    callerOf(recipient: string): string;
+    instructions: string;
+  };
   /** Each comes after those that it builds on, and the agency's own fields come last. */
   readonly plugins: readonly Plugin[];
   readonly scope: Scope | undefined;

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { mistake } from "../core/definitions.ts";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
 import { firstWords } from "../core/text.ts";
-import { USER } from "../engine/chart.ts";
 import { agentName, MAX_MESSAGE_LENGTH } from "../engine/links.ts";
 import { allowField } from "../engine/task-context.ts";
 import { withDraft } from "../store/draft.ts";
@@ -34,14 +33,13 @@ export function withStartTask(
     const started = await context.once(async (taskId) => {
       const { scope: named, ...fields } = parseOrRefuse(orderSchema(agency, context), order);
       const scope = (await agency.scope?.resolve(named, { ...context, owner })) ?? null;
-      const caller = fields.recipient === agency.chart.entry.name ? USER : agency.host.caller;
       const origin = { kind: "action", id: action.name, name: firstWords(fields.message) };
       const task = {
         ...fields,
         id: taskId,
         owner,
         keyId,
-        caller,
+        caller: agency.host.callerOf(fields.recipient),
         scope,
         origin,
         additionalInstructions: null,
@@ -70,7 +68,7 @@ export function withStartTask(
 function orderSchema(agency: Agency, { conversation, task }: Pick<ActionContext, "conversation" | "task">) {
   const { chart, host } = agency;
   return z.strictObject({
-    recipient: agentName([...new Set([chart.entry, ...host.recipients])]).default(chart.entry.name),
+    recipient: agentName(host.reachable).default(chart.entry.name),
     message: z.string().max(MAX_MESSAGE_LENGTH).regex(/\S/, "write a message"),
     conversation: z.string().min(1).max(200).default(conversation),
     scope: z

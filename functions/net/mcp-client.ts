@@ -6,6 +6,7 @@ import { BullpenError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 import { type McpCatalogue, readCatalogue } from "./mcp-catalogue.ts";
 import { textOfPart, textOfResult, toolResult } from "./mcp-result.ts";
+import { unknownOutcome } from "./unknown-outcome.ts";
 
 /** A server that has forgotten the session answers with one of these statuses, and does not act on the request. */
 const SESSION_LOST = new Set([400, 404]);
@@ -174,6 +175,5 @@ function failureError(name: string, failure: FailureKind, repeatable: boolean, c
   }
   const lost = `The MCP server ${name} gave no result (${reasonOf(cause)}).`;
   if (repeatable) return new BullpenError("mcp_unavailable", lost, { retryable: true, cause });
-  const message = `${lost} The outcome is unknown: check whether the call took effect before repeating it.`;
-  return new BullpenError("outcome_unknown", message, { cause });
+  return unknownOutcome(lost, { cause });
 }

@@ -10,7 +10,6 @@ import {
   type RunningAgency,
   type Task,
   type Transaction,
-  USER,
   z,
 } from "../../lib.ts";
 
@@ -38,9 +37,7 @@ export type Miss = z.infer<typeof missSchema>;
 
 export const KEY_REVOKED: Miss = { code: "key_revoked", reason: "The key that set it is no longer valid." };
 
-const recipientsOf = ({ host, chart }: Agency) => [...new Set([...host.recipients, chart.entry])];
-
-export const recipientField = (agency: Agency) => agentName(recipientsOf(agency)).optional();
+export const recipientField = ({ host }: Agency) => agentName(host.reachable).optional();
 
 export const messageField = z
   .string()
@@ -76,11 +73,11 @@ export async function startErrand(
   const { errand, taskId, dueAt, ...fields } = due;
   const { recipient, message, scope, allow, input } = errand;
   // The agency may have changed since the errand was set.
-  if (!recipientsOf(agency).some(({ name }) => name === recipient)) {
+  if (!agency.host.reachable.some(({ name }) => name === recipient)) {
     const reason = `${recipient} no longer takes messages in this agency. Choose another recipient.`;
     return { outcome: "barred", miss: { code: "no_recipient", reason } };
   }
-  const caller = recipient === agency.chart.entry.name ? USER : agency.host.caller;
+  const caller = agency.host.callerOf(recipient);
   const address = { conversation: conversationOf(due.origin), caller, recipient };
   const task = { id: taskId, ...fields, ...address, message, scope, allow, input };
   try {

@@ -3,13 +3,13 @@ import { decodeBuffer } from "encoding-sniffer";
 import { BullpenError } from "../../core/errors.ts";
 import { clip, lines } from "../../core/text.ts";
 import { readUpTo } from "../../net/guarded-web.ts";
+import { unknownOutcome } from "../../net/unknown-outcome.ts";
 import type { ApiRequest } from "./request.ts";
 
 const MAX_REPLY_BYTES = 1024 * 1024;
 const MAX_ERROR_LENGTH = 2000;
 /** The request never left this machine. */
 const NOT_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
-const UNKNOWN_OUTCOME = "The outcome is unknown: check whether the call took effect before repeating it.";
 
 export interface Api {
   /** Starts a sentence about it. */
@@ -51,7 +51,7 @@ export async function exchange(
       const lost = `${title} gave no result (${timeout.aborted ? "it did not answer in time" : code}).`;
       if (isRead(init.method) || NOT_SENT.test(code))
         throw new BullpenError("api_unavailable", lost, { retryable: true });
-      throw new BullpenError("outcome_unknown", `${lost} ${UNKNOWN_OUTCOME}`);
+      throw unknownOutcome(lost);
     }
   }
 }
@@ -72,7 +72,7 @@ export async function callApi(api: Api, request: ApiRequest, signal: AbortSignal
   const detail = clip(text, MAX_ERROR_LENGTH);
   // Servers answer a write that they have made with these redirects, and may fail halfway through one.
   if (isWrite && (status >= 500 || status === 302 || status === 303))
-    throw new BullpenError("outcome_unknown", lines(`${answer} ${UNKNOWN_OUTCOME}`, detail));
+    throw unknownOutcome(answer, { detail });
   throw new BullpenError("tool_failed", lines(answer, detail), {
     retryable: status === 429 || status >= 500,
   });
