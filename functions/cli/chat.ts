@@ -63,23 +63,25 @@ async function exchange(call: ActionClient, message: string, { to, conversation,
   }
 }
 
-/** Prints an answer as it comes. A terminal cannot take words back, so one that starts again gets a new line. */
+/** Prints an answer as it comes. A terminal cannot take words back, so it marks those that were replaced. */
 function answerPrinter(speaker: string) {
   let received = "";
   let printed = "";
   const print = (whole: string) => {
-    if (printed.startsWith(whole)) return;
     const goesOn = printed !== "" && whole.startsWith(printed);
-    process.stdout.write(goesOn ? whole.slice(printed.length) : `${printed && "\n"}${speaker}: ${whole}`);
+    const start = `${printed && " [withdrawn]\n"}${speaker}: `;
+    process.stdout.write(goesOn ? whole.slice(printed.length) : start + whole);
     printed = whole;
   };
   return {
     add(text: string, offset: number) {
       received = received.slice(0, offset) + text;
-      print(printable(received));
+      const whole = printable(received).trim();
+      // After a dropped connection the same words come again.
+      if (!printed.startsWith(whole)) print(whole);
     },
     finish(whole: string) {
-      print(whole);
+      print(whole.trim());
       process.stdout.write("\n");
     },
   };
