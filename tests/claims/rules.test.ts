@@ -67,6 +67,55 @@ test("a bare number in a table backs a percentage only in a row of percentages",
   expect(flagged("Europe is 26.7%, and stores grew 21%.", [table])).toEqual(["21%"]);
 });
 
+const COSTS = tool("Item | Cost\nRent | 1200\nFood | 450.50\nTravel, by train | 320");
+const STATEMENT = tool(`(In millions)
+ | 2024 | 2023
+Net sales | 47,061 | 45,754
+Mac | 29,984 | 29,357
+iPad | 16,694 | 15,300
+Operating income | 9,992 | 11,311
+Interest income | 988 | 907
+Interest expense | 1,656 | 1,527
+Income before income taxes | 13,086 | 12,952
+Income taxes | 2,437 | 2,249
+Total | 1,000 | 2,000`);
+const RATIOS = tool({ price_to_earnings: 30.81, price_to_sales: 8.33, capex: 12e9, revenue: 416e9 });
+const RETURNS = tool({
+  portfolio: { total_return_percent: 42.4, yearly_return_percent: 6.1 },
+  return_percent_by_year: { 2021: 14.1, 2022: -4.3 },
+});
+const REFUND = tool({ amount: 4999, currency: "usd" });
+
+test.each<[string, Evidence, string[]]>([
+  ["Rent is 61% of the total of $1,970.50, and $749.50 more than food.", COSTS, []],
+  ["Rent is $1,200 a month, or $14,400 a year.", COSTS, []],
+  ["Rent is $450.50. Travel is $1,200. Food is $320.", COSTS, ["450.50", "1,200", "320"]],
+  ["Rent is $1.2 billion. The total is $2,170.50.", COSTS, ["1.2 billion", "2,170.50"]],
+  ["Mac and iPad together brought in $46.7 billion.", STATEMENT, []],
+  ["The operating margin was 21.2%, down from 24.7%.", STATEMENT, []],
+  ["The tax rate was 18.6%, on pre-tax income of $13.09 billion.", STATEMENT, []],
+  [
+    "Mac made $16,694 million. Interest expense was $988 million.",
+    STATEMENT,
+    ["16,694 million", "988 million"],
+  ],
+  ["Its P/E is 30.81, and it trades at 8.33 times sales.", RATIOS, []],
+  ["Its P/E is 8.33. It spent $416 billion on capex.", RATIOS, ["8.33", "416 billion"]],
+  ["The total return was 42.4% (6.1% a year), with a loss of 4.3% in 2022.", RETURNS, []],
+  ["It returned 14.1% a year. The deepest fall was 4.3%.", RETURNS, ["14.1%", "4.3%"]],
+  ["I refunded $49.99, and not $59.99.", REFUND, ["59.99"]],
+])("a figure keeps to its row or field: %j", (answer, evidence, expected) => {
+  expect(flagged(answer, [evidence])).toEqual(expected);
+});
+
+test("the brief's cash is no longer what is left once the task has traded", () => {
+  const brief: Evidence = { from: "brief", text: "Cash $10000.00 ($10000.00 available)." };
+  const receipt: Evidence = { from: "receipt", text: '{"trades":[{"symbol":"KO","total":"1238.42"}]}' };
+  expect(flagged("You have $10,000 in cash left.", [brief])).toEqual([]);
+  expect(flagged("You have $10,000 in cash left.", [receipt, brief])).toEqual(["10,000"]);
+  expect(flagged("You had $10,000 in cash, and now have $8,761.58.", [receipt, brief])).toEqual([]);
+});
+
 test("JSON that was cut short is read as far as it goes", () => {
   const { text } = SCENES.companies.at(-1)!;
   const cut = [tool(clip(text, text.length - 60))];

@@ -25,7 +25,7 @@ export interface Pool {
 
 const SHARE =
   /\b(?:margins?|share of|weight\w*|ma[kd]es? up|accounts? for|represent\w*|portion|allocat\w+)\b/i;
-const SUM = /\b(?:together|combined|total\w*|sum|both|plus|add\w*|altogether|in all)\b/i;
+export const SUM = /\b(?:together|combined|total\w*|sum|both|plus|add\w*|altogether|in all)\b/i;
 const GAP =
   /\b(?:points?|pp|bps|gap|differen\w+|spread|by|outperform\w*|underperform\w*|trail\w*|lag\w*|ahead|behind)\b/i;
 const REST = /\b(?:rest|remain\w*|other|left|leav\w+|invested|cash)\b/i;
@@ -90,7 +90,9 @@ function isChange(claim: Claim, a: Operand, b: Operand): boolean {
 }
 
 function percentages(claim: Claim, operands: readonly Operand[]): number[] {
-  const words = `${claim.before} ${claim.after}`;
+  // In "a margin of 21%, down from 25%", the second figure is what the first is.
+  const isEarlierValue = /\bfrom\s*$/.test(claim.before) && SHARE.test(claim.sentence);
+  const words = isEarlierValue ? claim.sentence : `${claim.before} ${claim.after}`;
   const isMargin = /margin/i.test(words);
   const saysShare = SHARE.test(words) || /^\s*of\b/.test(claim.after);
   const saysChange = claim.sign !== 0 || (!saysShare && tellsOfChange(words));
@@ -183,5 +185,6 @@ function amounts(claim: Claim, operands: readonly Operand[]): number[] {
       .filter((sum) => shareMeasure(measures, sum.measures))
       .map((sum) => sum.value / (1 + (sign * value) / 100)),
   );
-  return [...ofSums, ...ofFactors, ...beforeGrowth];
+  const totals = sums.filter(({ isSubtotal }) => isSubtotal).map(({ value }) => Math.abs(value));
+  return [...ofSums, ...ofFactors, ...beforeGrowth, ...totals];
 }

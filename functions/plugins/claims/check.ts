@@ -70,7 +70,9 @@ function checkFigures(text: string, evidence: readonly Evidence[]): CheckedClaim
   // A figure that was flagged in another agent's answer is not cleared by a sum that happens to give it.
   const flaggedBefore = new Set(evidence.filter(({ from }) => from === "unverified").map((one) => one.text));
   const workedOut = new Set<Claim>();
-  for (const claim of open.slice(0, MAX_WORKED_OUT)) {
+  // Amounts go first, since a percentage may be a share of a total that comes after it.
+  const isPercentage = ({ figure }: Claim) => Number(figure.unit === "percent");
+  for (const claim of open.slice(0, MAX_WORKED_OUT).sort((a, b) => isPercentage(a) - isPercentage(b))) {
     if (flaggedBefore.has(claim.figure.text)) continue;
     if (!poolsFor(claim, known, text, knowledge).some((pool) => followsFrom(claim, pool))) continue;
     workedOut.add(claim);

@@ -1,6 +1,7 @@
 // Which of a text's figures are claims, and whether a fact states one.
 import type { Fact } from "./facts.ts";
 import { covers, type Figure, type Range, rangeOf } from "./figures.ts";
+import { labelOf, labelWords, wordsIn } from "./labels.ts";
 import { mayBeSame, measuresIn, shareMeasure } from "./measures.ts";
 import { isRow, type Meaning, type Statement } from "./statements.ts";
 import type { Subjects } from "./subjects.ts";
@@ -25,6 +26,7 @@ const PROPOSING =
   /\b(?:suggest\w*|recommend\w*|consider\w*|propos\w+|suppos\w+|assum\w+|if|say,|could|might|should|would you|shall|want|e\.g|such as|for (?:example|instance)|try)\b/i;
 const ANOTHER = /\b(?:benchmark|index|market|S&P|versus|vs|against|compared|largest|highest|lowest|its?)\b/i;
 const STATING = /\b(?:leav\w+|left|remain\w*|trad(?:es|ing)|current(?:ly)?|now)\b[^,;]*$/i;
+const AFTERWARDS = /\b(?:leav\w+|left|remain\w*|now)\b/i;
 const HYPOTHETICAL = /\b(?:would|could)\b/;
 const NUMBERING = /\b(?:version|v|section|item|note|rule|clause|page|chapter|step|release|[A-Z][a-z]+)\.? $/;
 const MEASURED = /^ ?(?:[kmg]?(?:b|hz|g|m|w)|sec\w*|min\w*|hours?|days?|years?|shares?|units?|[A-Z]{3,4})\b/;
@@ -99,6 +101,7 @@ function fitsTopic(claim: Claim, fact: Fact, knowledge: Knowledge): boolean {
     mayBeSame(claim.measures, about.measures) &&
     claim.sign * (about.sign ?? 0) >= 0 &&
     isAboutTime(claim, fact, knowledge) &&
+    !isCashBeforeReceipts(claim, fact, knowledge) &&
     !mixesWholeAndPart(claim, fact, knowledge) &&
     !namesOtherRow(claim, fact, knowledge)
   );
@@ -122,19 +125,34 @@ function mixesWholeAndPart(claim: Claim, fact: Fact, { facts, subjects }: Knowle
   return isOfWhole && !ANOTHER.test(claim.sentence) && hasField(undefined);
 }
 
-const labelOf = (row: string) => /[a-z][^|]*[a-z]/.exec(row.toLowerCase())?.[0] ?? "";
+/** The cash in a brief is what there was before the task's own receipts spent or added to it. */
+function isCashBeforeReceipts({ before, after }: Claim, fact: Fact, { facts }: Knowledge): boolean {
+  return (
+    fact.source.from === "brief" &&
+    fact.about().measures.includes("cash") &&
+    AFTERWARDS.test(`${before} ${after}`) &&
+    facts.some(({ source, field }) => source.from === "receipt" && !source.isEarlier && field === "total")
+  );
+}
 
 /** Whether the claim has the whole label of another row of the fact's result, and no word of the fact's own. */
 export function namesOtherRow(claim: Claim, fact: Fact, { facts }: Knowledge): boolean {
   if (!isRow(fact.line ?? "") || shareMeasure(claim.measures, fact.about().measures)) return false;
-  const [own, sentence] = [claim.before.toLowerCase(), claim.sentence.toLowerCase()];
-  const stems = labelOf(fact.line ?? "").match(/\b[a-z]{4,5}/g);
-  if (!stems || stems.some((stem) => sentence.includes(stem))) return false;
+  const ownWords = labelWords(fact.line ?? "");
+  const [before, inSentence] = [wordsIn(claim.before), wordsIn(claim.sentence)];
   const rows = new Set(
     facts.flatMap(({ source, line }) => (source === fact.source && line && isRow(line) ? line : [])),
   );
-  return rows
+  const named = rows
     .values()
-    .map(labelOf)
-    .some((label) => label.length > 5 && own.includes(label) && measuresIn(label).length === 0);
+    .filter((row) => measuresIn(labelOf(row)).length === 0)
+    // People say "wearables" for "Wearables, Home and Accessories".
+    .map((row) => wordsIn(labelOf(row).split(",", 1).join()))
+    .filter((words) => words.size > 0 && words.isSubsetOf(before))
+    .toArray();
+  // A word that the two labels share, as "interest" in "interest income" and "interest expense", names neither.
+  return named.some((words) => {
+    const telling = ownWords.difference(words);
+    return telling.size > 0 && telling.isDisjointFrom(inSentence) && !words.isSubsetOf(ownWords);
+  });
 }

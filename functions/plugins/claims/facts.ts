@@ -26,6 +26,8 @@ export interface Fact {
   field?: string | undefined;
   /** The list of records that it is from, if any. */
   list?: unknown;
+  /** The same for the cells of one column, if it is from a table. */
+  column?: string | undefined;
   /** Its line, if it is from prose or a table. */
   line?: string | undefined;
   about(): About;
@@ -40,7 +42,9 @@ interface Setting extends Omit<About, "measures"> {
 }
 
 const AS_WRITTEN = [1];
-/** A passage often lacks the heading that says which of these its table is in. */
+/** Payment services count in cents. */
+const WHOLE_OR_CENTS = [1, 0.01];
+/** A report's passage often lacks the heading that says which of these its table is in. */
 const TABLE_SCALES = [1e6, 1, 1e3];
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
 const YEAR = /^(?:19|20)\d\d$/;
@@ -49,7 +53,7 @@ const PERCENT = /percent|pct/;
 const FRACTION =
   /growth|return|cagr|margin|weight|drawdown|volatility|yield|rate|ratio|change|share\b|fraction/;
 const SIGNED = /growth|return|cagr|change|profit|income|gain|realized/;
-const COUNT = /quantity|count|shares|volume/;
+const COUNT = /quantity|qty|count|shares|volume/;
 
 export function factsIn(source: Evidence, subjects: Subjects): Fact[] {
   const facts: Fact[] = [];
@@ -112,6 +116,7 @@ function fieldSetting(key: string, record: Setting): Setting {
 function fieldFacts(signed: number, setting: Setting, source: Evidence): Fact[] {
   const { key, subjects, currency, period, yearEnd, list } = setting;
   const value = Math.abs(signed);
+  const mayBeCents = Number.isInteger(value) && (/\bcents\b/.test(key) || (currency && /amount/.test(key)));
   let about: About | undefined;
   const read = (): About => {
     const measures = measuresIn(key);
@@ -123,7 +128,7 @@ function fieldFacts(signed: number, setting: Setting, source: Evidence): Fact[] 
     return { subjects, measures, currency, date, period, yearEnd, sign, isOutdated: isPrevious };
   };
   const fact = (unit: Unit, size = value): Fact => ({
-    ...{ value: size, unit, scales: AS_WRITTEN, source, field: key, list },
+    ...{ value: size, unit, scales: mayBeCents ? WHOLE_OR_CENTS : AS_WRITTEN, source, field: key, list },
     about: () => {
       about ??= read();
       return about;
@@ -138,16 +143,25 @@ function fieldFacts(signed: number, setting: Setting, source: Evidence): Fact[] 
 
 function proseFacts(text: string, setting: Setting, source: Evidence, subjects: Subjects): Fact[] {
   const title = setting.title || (/^Title: (.*)/.exec(text)?.[1] ?? "");
+  // Reports group their thousands, so a table that never does is taken as it is written.
+  const unstated = /\d,\d{3}/.test(text) ? TABLE_SCALES : AS_WRITTEN;
   let ofPage: string[] | undefined;
   return statementsIn(text, subjects).map((statement) => {
-    const { figure, line } = statement;
+    const { figure, line, column } = statement;
     let about: About | undefined;
     const read = (): About => {
       ofPage ??= [...setting.subjects, ...subjects.in(title)];
       return proseAbout(statement, ofPage, source);
     };
     return {
-      ...{ value: figure.value, unit: figure.unit, scales: scalesOf(statement), source, line },
+      ...{
+        value: figure.value,
+        unit: figure.unit,
+        scales: scalesOf(statement, unstated),
+        source,
+        line,
+        column,
+      },
       about: () => {
         about ??= read();
         return about;
@@ -175,9 +189,9 @@ function proseAbout({ figure, line, meaning }: Statement, ofPage: string[], { fr
   };
 }
 
-function scalesOf({ figure, line, scales }: Statement): readonly number[] {
+function scalesOf({ figure, line, scales }: Statement, unstated: readonly number[]): readonly number[] {
   if (figure.scale !== 1 || figure.unit === "percent") return AS_WRITTEN;
   const isInColumns = isRow(line) || /\d\)? +[$( ]*\d[\d,.]*\)?\s*$/.test(line.slice(-40));
   if (/\.\d\d$/.test(figure.digits) || !isInColumns) return [1, ...scales];
-  return scales.length ? [...scales, 1] : TABLE_SCALES;
+  return scales.length ? [...scales, 1] : unstated;
 }

@@ -1,8 +1,9 @@
 // Chooses the figures that a claim may have been worked out from, the likeliest first.
-import { isAmount, type Operand, type Pool } from "./arithmetic.ts";
+import { isAmount, type Operand, type Pool, SUM } from "./arithmetic.ts";
 import { type Claim, isAboutTime, isInRange, type Knowledge, namesOtherRow } from "./claims.ts";
 import type { Fact } from "./facts.ts";
 import { COUNT, countOf } from "./figures.ts";
+import { labelWords, wordsIn } from "./labels.ts";
 import { areComparable, mayBeSame, measuresIn, shareMeasure, tellsOfChange } from "./measures.ts";
 import { isRow } from "./statements.ts";
 import { daysBetween, fitsTime, timesIn } from "./times.ts";
@@ -60,6 +61,7 @@ export function* poolsFor(
   yield pool([...inSentence, ...closest], 0.5);
   yield pool([...stated, ...counts], 0.15);
   if (rival) return;
+  yield pool(columnTotals(claim, knowledge), 0.05);
   const all = distinct([...inSentence, ...closest, ...stated, ...others]).slice(0, MAX_OPERANDS * 1.5);
   yield pool([...all, ...counts], 0.05);
   if (!isQuoted) yield pool([...all, ...subtotals(claim, all, stated, counts, knowledge)], 0.02);
@@ -100,7 +102,9 @@ function rivalOf(claim: Claim, knowledge: Knowledge): Fact | undefined {
 /** An exact figure that the evidence gives for something else was copied from there, whatever sum gives it too. */
 function isMisplaced(claim: Claim, knowledge: Knowledge): boolean {
   const { digits, unit } = claim.figure;
-  const isExact = digits.replace(/\D/g, "").replace(/^0+|0+$/g, "").length >= 4;
+  // The zeros that end a whole number may come from rounding. The one in 89.90 does not.
+  const significant = digits.replace(/,|\.0+$/g, "").replace(/^(\d+?)0+$/, "$1");
+  const isExact = significant.replace(".", "").replace(/^0+/, "").length >= 4;
   const isCopied = (fact: Fact) =>
     isInRange(claim, fact.value) ||
     (fact.scales.some((scale) => isInRange(claim, fact.value * scale)) &&
@@ -113,9 +117,15 @@ function isMisplaced(claim: Claim, knowledge: Knowledge): boolean {
   return unit === "percent" ? knowledge.facts.some(isTurnedRound) : isExact && knowledge.facts.some(isCopied);
 }
 
-const operandOf = (fact: Fact): Operand => ({
+/** A claim that is written without a scale was worked out from a table's figures as they are written. */
+function operandsFor({ figure }: Claim): (fact: Fact) => Operand {
+  const isUnscaled = figure.unit !== "percent" && figure.value < 1e6;
+  return (fact) => operandOf(fact, isUnscaled && fact.column && fact.scales.includes(1) ? 1 : fact.scales[0]);
+}
+
+const operandOf = (fact: Fact, scale = 1): Operand => ({
   ...fact.about(),
-  value: fact.value * (fact.scales[0] ?? 1),
+  value: fact.value * scale,
   unit: fact.unit,
   series: fact.field ?? (isRow(fact.line ?? "") ? fact.line : undefined),
   isGiven: fact.source.from === "user" || fact.source.from === "instructions",
@@ -131,6 +141,7 @@ function countsIn(text: string): Operand[] {
     const written = (before ?? after ?? "").toLowerCase();
     return written === "half" ? 0.5 : countOf(written);
   });
+  if (/\bmonth/i.test(text) && /\b(?:year|annual)/i.test(text)) values.push(12);
   return [...new Set(values)]
     .slice(0, MAX_COUNTS)
     .map((value) => ({ value, unit: "count", subjects: [], measures: [] }));
@@ -177,8 +188,8 @@ function relatedFacts(
   ];
   const others = related.toReversed().sort((a, b) => isOfSubject(b) - isOfSubject(a));
   return {
-    closest: distinct(closest.map(operandOf)).slice(0, MAX_OPERANDS),
-    others: others.slice(0, MAX_OPERANDS).map(operandOf),
+    closest: distinct(closest.map(operandsFor(claim))).slice(0, MAX_OPERANDS),
+    others: others.slice(0, MAX_OPERANDS).map(operandsFor(claim)),
   };
 }
 
@@ -200,18 +211,45 @@ function comparedWith(fact: Fact, facts: readonly Fact[]): Fact[] {
 /** The lines of pages that share the most words or measures with the claim's sentence. */
 function linesAbout({ sentence, measures }: Claim, facts: readonly Fact[]): Set<string> {
   const words = [...new Set(sentence.toLowerCase().match(/[a-z]{5,}/g))].slice(0, 12);
+  const inSentence = wordsIn(sentence);
   const wanted = [...measures, ...(/margin/i.test(sentence) ? ["revenue"] : [])];
   const lines = new Set(facts.flatMap(({ line, source }) => (line && source.from === "tool" ? line : [])));
   const scored = [...lines].map((line) => {
     const opening = line.slice(0, 100).toLowerCase();
     const hasMeasure = wanted.length > 0 && shareMeasure(wanted, measuresIn(opening));
-    return { line, score: words.filter((word) => opening.includes(word)).length + Number(hasMeasure) };
+    const shared = isRow(line)
+      ? labelWords(line).intersection(inSentence).size
+      : words.filter((word) => opening.includes(word)).length;
+    return { line, score: shared + Number(hasMeasure) };
   });
   const best = scored
     .filter(({ score }) => score > 0 || lines.size <= MAX_LINES)
     .sort((a, b) => b.score - a.score);
   return new Set(best.slice(0, MAX_LINES).map(({ line }) => line));
 }
+
+/** For a sentence that tells of a total: the sum of each column of a table that gives none itself. */
+function columnTotals(claim: Claim, { facts }: Knowledge): Operand[] {
+  if (claim.figure.unit === "percent" || !SUM.test(claim.sentence)) return [];
+  const cells = facts.filter(({ column, unit }) => column && unit !== "percent");
+  const totals = Map.groupBy(cells, ({ source }) => source)
+    .values()
+    .flatMap((all) => Map.groupBy(all, ({ column }) => column).values())
+    .filter((column) => column.length > 1 && !column.some(({ line = "" }) => /\btotal/i.test(line)))
+    .map((column) => subtotal(sumOf(column.map(operandsFor(claim)))));
+  return [...totals.take(MAX_OPERANDS)];
+}
+
+const subtotal = (value: number): Operand => ({
+  value,
+  unit: "money",
+  subjects: [],
+  measures: [],
+  isSubtotal: true,
+});
+
+const sumOf = (column: readonly Operand[]) =>
+  column.reduce((sum, { value, sign }) => sum + value * (sign || 1), 0);
 
 /** Sums that an answer often leaves unsaid on its way to a figure: what a number of things cost, and a list's total. */
 function subtotals(
@@ -221,13 +259,6 @@ function subtotals(
   counts: readonly Operand[],
   { facts }: Knowledge,
 ): Operand[] {
-  const money = (value: number): Operand => ({
-    value,
-    unit: "money",
-    subjects: [],
-    measures: [],
-    isSubtotal: true,
-  });
   const held = operands.filter(
     ({ unit, subjects }) => unit === "count" && subjects.some((one) => claim.subjects.includes(one)),
   );
@@ -236,7 +267,7 @@ function subtotals(
   );
   const products = [...counts, ...held]
     .slice(0, MAX_COUNTS)
-    .flatMap((count) => prices.slice(0, MAX_COUNTS).map((price) => money(count.value * price.value)));
+    .flatMap((count) => prices.slice(0, MAX_COUNTS).map((price) => subtotal(count.value * price.value)));
   // A column is one field of a list's records, or the amounts in one line that are written alike.
   const columns = Map.groupBy(
     facts.filter(({ list, line, source }) => list ?? (line && source.from !== "tool")),
@@ -246,7 +277,7 @@ function subtotals(
     .flatMap((all) =>
       Map.groupBy(all, (fact) => fact.field ?? `${fact.unit} ${fact.about().measures}`).values(),
     )
-    .map((column) => column.map(operandOf));
+    .map((column) => column.map(operandsFor(claim)));
   const rows = Map.groupBy(
     operands.filter(({ date }) => date),
     ({ subjects, measures, period }) => `${subjects} ${measures} ${period}`,
@@ -255,15 +286,14 @@ function subtotals(
     .filter((column) => column.length > 1 && column.every((one) => isAmount(one) || one.series === "weight"))
     .flatMap((column) => [column, ...(column[0]?.period === "quarter" ? [column.slice(0, 4)] : [])])
     .map((column) => ({
-      ...money(column.reduce((sum, { value, sign }) => sum + value * (sign || 1), 0)),
+      ...subtotal(sumOf(column)),
       unit: column[0]?.unit ?? "money",
     }));
-  // Adding nothing lets a subtotal be the result itself.
-  const lineTotals = facts.filter(({ field }) => field === "total").map(operandOf);
+  const lineTotals = facts.filter(({ field }) => field === "total").map(operandsFor(claim));
   const netted = [stated.filter(isAmount), lineTotals].flatMap((some) =>
     netsOf(some.map(({ value }) => value)),
   );
-  return [...products, ...totals, ...netted.map(money), money(0)];
+  return [...products, ...totals, ...netted.map(subtotal)];
 }
 
 /** What a few amounts come to, where each may have gone in or out. */

@@ -25,6 +25,8 @@ export interface Meaning extends Topic {
 export interface Statement {
   figure: Figure;
   line: string;
+  /** The same for the cells of one column of one table. */
+  column: string | undefined;
   /** The scales that a heading such as "in millions", or the other end of a range, may give it. */
   scales: number[];
   /** It is worked out on demand, since few of a long page's figures are ever looked at. */
@@ -53,6 +55,8 @@ const JOINING = new RegExp(
   String.raw`${DATES}|\b(?:up|down|to|from|or|vs|versus|against|compared|with|than|and|in|for|of|by|an?|the|about|roughly|fiscal|year|quarter|last|ago|earlier|faster|slower|increase|decrease|s|[A-Z]\w*|\d+)\b|\W`,
   "g",
 );
+const SPENDING = /\b(?:spen[dt]|invest)\w*(?: \w+)? $/;
+const YEARLY_RATE = /^ (?:a|per) year\b/;
 const OF_SALES = /^ of (?:its |their )?(?:sales|revenues?)\b/;
 const GOES_ON = /^\W*(?:It|Its|That|This|They|Their|The (?:stock|shares?|company|firm|price)|Shares)\b/;
 const LIST_ITEM = /^\s*(?:[-•+]|\d+[.)])\s/;
@@ -67,7 +71,9 @@ export function statementsIn(text: string, subjects: Subjects): Statement[] {
     .split("\n")
     .flatMap((line) => line.match(LINE_PARTS) ?? "");
   const stated = [...new Set([...text.matchAll(STATED_SCALES)].map(([, a, b, c]) => scaleOf(a ?? b ?? c)))];
+  let tableStart = 0;
   return lines.flatMap((line, row) => {
+    if (!isRow(line)) tableStart = row + 1;
     const figures = figuresIn(line);
     let meanings: Map<Figure, Meaning> | undefined;
     return figures.map((figure, index) => {
@@ -77,6 +83,7 @@ export function statementsIn(text: string, subjects: Subjects): Statement[] {
       return {
         figure,
         line,
+        column: isRow(line) ? `${tableStart} ${line.slice(0, figure.start).split("|").length}` : undefined,
         scales: figure.scale !== 1 || figure.unit === "percent" ? [] : opensRange ? [next.scale] : stated,
         meaning() {
           meanings ??= (isRow(line) ? readRow : readProse)(lines, row, figures, subjects);
@@ -191,11 +198,13 @@ function readSentence(
     const before = line.slice(Math.max(from, figure.start - MAX_WORDS_LENGTH), figure.start);
     const rest = line.slice(figure.end, Math.min(next?.start ?? end, figure.end + MAX_WORDS_LENGTH));
     const isCount = figure.unit === "count";
-    const after = rest.slice(0, TAIL_END.exec(rest)?.index ?? (next && !isCount ? 0 : undefined));
+    // What is spent "on" something is that thing, where a profit "on" sales is not.
+    const tail = SPENDING.test(before) ? rest.replace(/^ on /, " at ") : rest;
+    const after = rest.slice(0, TAIL_END.exec(tail)?.index ?? (next && !isCount ? 0 : undefined));
     // In "15% of sales", the sales are the whole that the figure is a part of, and not what it measures.
     const own = ownTopic(before, figure.unit === "percent" ? after.replace(OF_SALES, "") : after, subjects);
     const carried = previous && !isCount ? carriedTopic(previous, before, outer) : outer;
-    const topic = within(carried, own);
+    const topic = within(YEARLY_RATE.test(after) ? { ...carried, measures: [] } : carried, own);
     if (subjects.turnElsewhere(`${before} ${after}`)) topic.subjects = [];
     const sign = figure.sign || signIn(before, rest);
     const meaning = { ...topic, sign, namesSubject: own.subjects.length > 0, before, after, sentence };
