@@ -47,7 +47,8 @@ test("a file stays with its conversation until one of the same name replaces it,
   const clock = movableClock();
   const { send, read, model } = await start({ clock });
   await send("a.csv", { files: [{ name: "a.csv", text: "Item;Cost\r\nRent;1,5" }] });
-  await send("b.txt", { files: [{ name: "b.txt", text: "Other" }] });
+  await send("b.pdf", { files: [{ name: "b.pdf", text: "The text of a PDF." }] });
+  expect(read()).toContain("The text of a PDF.");
   await send("a.csv");
   expect(read()).toContain("Item | Cost\nRent | 1,5");
   await send("a.csv", { files: [{ name: "a.csv", text: "Item,Cost\nRent,7" }] });

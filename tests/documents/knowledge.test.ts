@@ -45,6 +45,8 @@ test("a changed file is read again, a broken one is named, and hidden files and 
   const { folder, search } = await start({
     "a.txt": "The code is red.",
     ".env": "code=secret",
+    "more/desktop.ini": "code=secret",
+    "~$a.txt": "code=secret",
     "b.pdf": "%PDF-",
   });
   symlinkSync(join(folder, ".env"), join(folder, "link.txt"));

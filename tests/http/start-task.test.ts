@@ -79,7 +79,7 @@ test("a hosted agent can call such an action, and a builder's mistakes are named
   expect(toldTo("Front", model)).toEqual([expect.stringContaining('"number":1')]);
   await vi.waitFor(() => expect(model.turns.map(({ agent }) => agent)).toContain("Helper"), 10_000);
   expect(await (await post("OpenTicket", { text: "Hi", to: "Nobody" })).text()).toContain(
-    "choose one of Front, Helper",
+    "choose one of Helper, Front",
   );
   expect(await (await post("OpenTicket", { text: "twice" })).text()).toContain("not beside once()");
 });

@@ -58,6 +58,8 @@ function formatOf(start: string, label: FileLabel): Format | undefined {
   const find = (table: typeof BY_TYPE, text: string) => table.find(([pattern]) => pattern.test(text))?.[1];
   if (type && !VAGUE_TYPES.test(type)) return find(BY_TYPE, type);
   const named = find(BY_ENDING, extname(label.name ?? ""));
+  // A chat host may send the text that it took from a PDF, under the PDF's name.
+  if (named === "pdf" && charsetOf(label) && !start.includes("%PDF-")) return "text";
   if (named !== "pdf" && isBinary(start) && !charsetOf(label)) return undefined;
   return named ?? (HTML_START.test(start) ? "html" : "text");
 }

@@ -6,6 +6,8 @@ import { type Document, documentReader, MAX_DOCUMENT_BYTES, unreadable } from ".
 const MAX_FILES = 2000;
 /** The text and its index stay in memory. */
 const MAX_CHARACTERS = 32 * 1024 * 1024;
+/** Beside names with a dot: what Windows and Office leave in a folder without showing it. */
+const HIDDEN = /(^|\/)(\.|~\$|(thumbs\.db|desktop\.ini)$)/i;
 
 export interface Shelf {
   /** Each is named by its path within the folder. */
@@ -64,7 +66,7 @@ export class KnowledgeFolder {
     const names = (await readdir(this.#path, { recursive: true, withFileTypes: true }))
       .filter((entry) => entry.isFile())
       .map((entry) => relative(this.#path, join(entry.parentPath, entry.name)).replaceAll(sep, "/"))
-      .filter((name) => !/(^|\/)\./.test(name))
+      .filter((name) => !HIDDEN.test(name))
       .sort();
     if (names.length > MAX_FILES) throw tooMuch(`${MAX_FILES} files`);
     return Promise.all(
