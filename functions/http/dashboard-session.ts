@@ -134,7 +134,7 @@ function viewSession({ agency }: Backend, origin: string, { owner }: Caller): Se
       description: agency.description,
       entry: chart.entry.name,
       agents: chart.agents.map(({ name, description }) => ({ name, description })),
-      recipients: [...new Set([...host.recipients, chart.entry])].map(({ name }) => name),
+      recipients: host.reachable.map(({ name }) => name),
       instructions: host.instructions,
       scopeField: scope?.field,
       events: allOf(agency, "events"),

@@ -96,14 +96,19 @@ test.each(REVISIONS)("an MCP client of %s hears of the progress of delegated tas
   expect(heard.join()).toContain("Researcher called");
 });
 
-test("the terminal prints words before the answer has ended", async () => {
+test("the terminal prints words as they come, and ends with the answer that stands", async () => {
   const model = await startDictation();
-  const { url } = await startServer({ agency: poet(), env: model.env });
+  const { url } = await startServer({ agency: poet({ checkAnswer: () => "Say less." }), env: model.env });
   const chat = startNode([CLI, "chat", "--remote", "Write."], {
     env: { BULLPEN_URL: url, BULLPEN_TOKEN: TOKEN },
   });
   await model.say("Roses ");
-  await chat.printed(/Poet: Roses $/);
+  await chat.printed(/Poet: Roses$/);
   await model.say("are red.").then(model.finish);
-  expect(await chat.exited).toMatchObject({ code: 0, stdout: "Poet: Roses are red.\n" });
+  await chat.printed(/red\.$/);
+  await model.say("Roses").then(model.finish);
+  expect(await chat.exited).toMatchObject({
+    code: 0,
+    stdout: "Poet: Roses are red. [withdrawn]\nPoet: Roses\n",
+  });
 });

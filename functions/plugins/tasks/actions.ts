@@ -99,7 +99,7 @@ function sendMessage(agency: Agency, views: TaskViews) {
   });
 }
 
-function getResponse({ host, chart }: Agency, views: TaskViews) {
+function getResponse({ host }: Agency, views: TaskViews) {
   return defineAction({
     name: "GetResponse",
     description:
@@ -107,7 +107,7 @@ function getResponse({ host, chart }: Agency, views: TaskViews) {
     audience: "chat",
     writes: false,
     input: z.object({
-      recipient: agentName([...new Set([...host.recipients, chart.entry])]).optional(),
+      recipient: agentName(host.reachable).optional(),
       task_id: z.string().max(200).optional(),
       wait_seconds: waitSeconds(USUAL_WAIT_SECONDS),
     }),
@@ -116,7 +116,7 @@ function getResponse({ host, chart }: Agency, views: TaskViews) {
       if (task_id) return waitAndShow(views, task_id, wait_seconds, context);
       if (!recipient) throw new BullpenError("invalid_request", "Give task_id or recipient.");
       const { conversation } = context;
-      const caller = recipient === chart.entry.name ? USER : host.caller;
+      const caller = host.callerOf(recipient);
       const latest = await context.engine.latestTaskId({
         owner: context.caller.owner,
         conversation,

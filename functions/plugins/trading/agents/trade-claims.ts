@@ -110,10 +110,16 @@ function tradesIn(evidence: Evidence, subjects: Subjects): KnownTrade[] {
         from: orderSide ? "history" : "hearsay",
       }),
     );
-  return recordsIn(evidence).flatMap((record): KnownTrade | KnownTrade[] => {
+  const records = recordsIn(evidence);
+  // A plan may give its status once, for all of its orders.
+  const planOf = (order: unknown) =>
+    records.find(({ orders }) => Array.isArray(orders) && orders.includes(order));
+  return records.flatMap((record): KnownTrade | KnownTrade[] => {
     if (from === "verified") return (record.told as KnownTrade | undefined) ?? [];
-    const { type, side = type, symbol, status, quantity, amount, total = amount } = record;
-    if ((side !== "buy" && side !== "sell") || typeof symbol !== "string" || status === "rejected") return [];
+    const { type, side = type, symbol, quantity, amount, total = amount } = record;
+    if ((side !== "buy" && side !== "sell") || typeof symbol !== "string") return [];
+    const status = record.status ?? planOf(record)?.status;
+    if (status === "rejected" || status === "preview") return [];
     const isFilled = status === undefined || status === "filled";
     const isOwn = from === "receipt" && !isEarlier;
     return {
