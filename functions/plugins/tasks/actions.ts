@@ -36,6 +36,7 @@ type Sending = {
   message: string;
   additional_instructions?: string | undefined;
   request_id?: string | undefined;
+  overtake?: boolean | undefined;
 };
 
 /** Stores a task, hands it to a worker, and returns its id. */
@@ -46,8 +47,10 @@ async function send(agency: Agency, caller: string, input: Sending, context: Act
   const id = await context.once(async (id) => {
     const address = { owner, conversation, caller, recipient };
     const content = { message, additionalInstructions: input.additional_instructions || null };
-    const fields = await readMessageFields(agency, input, context);
-    return engine.submission({ id, keyId, ...address, ...content, ...fields }, !input.request_id);
+    const fields = { ...(await readMessageFields(agency, input, context)), overtakes: input.overtake };
+    // Whoever overtakes a message with the very same one is asking after it, and does not want it done twice.
+    const unlessDuplicate = !input.request_id || input.overtake === true;
+    return engine.submission({ id, keyId, ...address, ...content, ...fields }, unlessDuplicate);
   });
   await engine.dispatch({ id, owner });
   return id;
@@ -169,6 +172,12 @@ function chat(agency: Agency, views: TaskViews) {
     input: z.object(
       messageFields(agency, {
         message,
+        overtake: z
+          .boolean()
+          .optional()
+          .describe(
+            "Start even while earlier messages wait for another agent or for approval. It can then answer and cancel, but changes nothing until they have ended.",
+          ),
         request_id: requestId,
         wait_seconds: waitSeconds(USUAL_WAIT_SECONDS),
       }),

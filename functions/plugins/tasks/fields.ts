@@ -1,5 +1,5 @@
 // The fields that plug-ins add to a request for a task.
-import { type ActionContext, type Agency, allOf, allowField, merged, z } from "../../lib.ts";
+import { type ActionContext, type Agency, allOf, allowField, merged, type Task, z } from "../../lib.ts";
 
 type Given = Readonly<Record<string, unknown>>;
 
@@ -7,6 +7,12 @@ type Given = Readonly<Record<string, unknown>>;
 export function scopeField({ scope }: Agency): z.ZodRawShape {
   return scope ? { [scope.field]: z.string().max(100).optional().describe(scope.description) } : {};
 }
+
+/** How a reply names the scope of a task: the field's schema, and its value. */
+export const scopeView = ({ scope }: Agency) => ({
+  shape: (scope ? { [scope.field]: z.string().nullable() } : {}) as Record<never, never>,
+  of: (task: Task) => (scope ? { [scope.field]: task.scope } : {}),
+});
 
 /** An action's own fields, with those that plug-ins add to a task. */
 export function taskFields<Own extends z.ZodRawShape>(agency: Agency, own: Own): Own {

@@ -9,11 +9,13 @@ import {
   threadRecords,
 } from "../../lib.ts";
 import { taskActions } from "./actions.ts";
-import { listActions } from "./lists.ts";
+import { chatActions } from "./chats.ts";
+import { listTasks } from "./lists.ts";
+import { runActions, runSchema } from "./runs.ts";
 import { getTrace, pruneTraces } from "./trace.ts";
 import { TaskViews } from "./view.ts";
 
-export { namedScope, readTaskFields, taskFields } from "./fields.ts";
+export { namedScope, readTaskFields, scopeView, taskFields } from "./fields.ts";
 export type { TracedTask } from "./trace.ts";
 export { approvalsOf, approvalView, type TaskView, TaskViews, withShortLists } from "./view.ts";
 
@@ -21,7 +23,14 @@ export const tasks = definePlugin({
   name: "tasks",
   actions(agency) {
     const views = new TaskViews(agency);
-    return [...taskActions(agency, views), ...listActions(agency, views), getTrace(views)];
+    const run = runSchema(views);
+    return [
+      ...taskActions(agency, views),
+      listTasks(agency, views),
+      ...chatActions(agency, views, run),
+      ...runActions(views, run),
+      getTrace(views),
+    ];
   },
   services: [modelService, liveWords],
   collections: [taskRecords, threadRecords, stepRecords, requestRecords],

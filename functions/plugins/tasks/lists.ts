@@ -1,34 +1,13 @@
-import {
-  type ActionContext,
-  type Agency,
-  defineAction,
-  type Page,
-  paging,
-  TASK_STATUSES,
-  type Task,
-  taskRecords,
-  threadIdOf,
-  USER,
-  z,
-} from "../../lib.ts";
+import { type Agency, defineAction, paging, TASK_STATUSES, taskRecords, z } from "../../lib.ts";
 import { namedScope, scopeField } from "./fields.ts";
 import type { TaskViews } from "./view.ts";
 
-const PAGE_SIZE = 20;
-const LISTED_VIEW_LENGTH = 4500;
-const CHAT_VIEW_LENGTH = 200_000;
+export const PAGE_SIZE = 20;
+export const LISTED_VIEW_LENGTH = 4500;
 
 const { cursor, next_cursor } = paging;
 
-const pageSchema = (views: TaskViews) =>
-  z.object({ tasks: z.array(views.schema), next_cursor }).meta({ title: "TaskPage" });
-
-async function viewPage(views: TaskViews, page: Page<Task>, context: ActionContext, viewLength: number) {
-  const shown = await Promise.all(page.records.map((task) => views.show(task, context, viewLength)));
-  return { tasks: shown, next_cursor: page.cursor };
-}
-
-function indexFor(
+export function indexFor(
   status: string | undefined,
   scope: string | undefined,
 ): [keyof typeof taskRecords.indexes, string] {
@@ -36,7 +15,7 @@ function indexFor(
   return scope ? ["scope", scope] : ["owner", "sent"];
 }
 
-function listTasks(agency: Agency, views: TaskViews) {
+export function listTasks(agency: Agency, views: TaskViews) {
   return defineAction({
     name: "ListTasks",
     description:
@@ -58,7 +37,7 @@ function listTasks(agency: Agency, views: TaskViews) {
         .describe("Only tasks created from this ISO date or time on."),
       cursor,
     }),
-    output: pageSchema(views),
+    output: z.object({ tasks: z.array(views.schema), next_cursor }).meta({ title: "TaskPage" }),
     async handler({ status, since, cursor, ...given }, context) {
       const { store, caller } = context;
       const scope = await namedScope(agency, given, context);
@@ -66,34 +45,11 @@ function listTasks(agency: Agency, views: TaskViews) {
       const [index, part] = indexFor(status, scope);
       const limit = Math.min(PAGE_SIZE, Math.floor(context.room / LISTED_VIEW_LENGTH) || 1);
       const query = { prefix: [caller.owner, part], from, descending: true, cursor, limit };
-      return viewPage(views, await store.query(taskRecords, index, query), context, LISTED_VIEW_LENGTH);
+      const page = await store.query(taskRecords, index, query);
+      const tasks = await Promise.all(
+        page.records.map((task) => views.show(task, context, LISTED_VIEW_LENGTH)),
+      );
+      return { tasks, next_cursor: page.cursor };
     },
   });
-}
-
-function getChat({ chart }: Agency, views: TaskViews) {
-  return defineAction({
-    name: "GetChat",
-    description: "The tasks that Chat made in this conversation, newest first.",
-    audience: "owner",
-    writes: false,
-    input: z.object({ cursor }),
-    output: pageSchema(views),
-    async handler({ cursor }, context) {
-      const { store, conversation } = context;
-      const { owner } = context.caller;
-      const prefix = [owner, threadIdOf({ owner, conversation, caller: USER, recipient: chart.entry.name })];
-      const page = await store.query(taskRecords, "chat", {
-        prefix,
-        descending: true,
-        cursor,
-        limit: PAGE_SIZE,
-      });
-      return viewPage(views, page, context, CHAT_VIEW_LENGTH);
-    },
-  });
-}
-
-export function listActions(agency: Agency, views: TaskViews) {
-  return [listTasks(agency, views), getChat(agency, views)];
 }

@@ -12,6 +12,7 @@ import {
   pendingApprovals,
   type Receipt,
   type SummaryLine,
+  sourcesIn,
   TASK_STATUSES,
   type Task,
   type TaskViewPart,
@@ -66,7 +67,13 @@ const commonFields = z.object({
     .array(z.object({ kind: z.string(), data: z.record(z.string(), z.unknown()) }))
     .describe("What else the task changed, as its tools recorded it."),
   delegated: z.array(z.object({ task_id: z.string(), recipient: z.string(), status })),
-  sources: z.array(z.object({ url: z.string(), title: z.string() })),
+  sources: z.array(
+    z.object({
+      url: z.string(),
+      title: z.string(),
+      read: z.boolean().optional().describe("The page was opened, and not only found."),
+    }),
+  ),
   unverified: z.array(z.string()).describe("Figures and links in the response that nothing backs."),
   usage: usageView,
   error: taskErrorSchema.nullable(),
@@ -130,7 +137,7 @@ export class TaskViews {
         recipient,
         status: collected ?? "queued",
       })),
-      sources: receipts.filter(isSourceReceipt).map(({ data }) => data as TaskView["sources"][number]),
+      sources: sourcesIn(receipts).map(({ data }) => data as TaskView["sources"][number]),
       unverified,
       usage: toUsageView(totalUsage(task.work)),
       error: task.error,
