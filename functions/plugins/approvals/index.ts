@@ -1,9 +1,11 @@
 // Lets an owner decide on the tool calls that wait for approval, and tells them of each.
 import {
+  type Agency,
   BullpenError,
   clip,
   defineAction,
   definePlugin,
+  firstWords,
   isFinished,
   paging,
   pendingApprovals,
@@ -11,9 +13,10 @@ import {
   z,
 } from "../../lib.ts";
 import { outboxService } from "../notify/index.ts";
-import { approvalsOf, approvalView } from "../tasks/index.ts";
+import { approvalsOf, approvalView, scopeView } from "../tasks/index.ts";
 
 const TASKS_A_PAGE = 20;
+const QUOTE_LENGTH = 200;
 
 const decide = defineAction({
   name: "Decide",
@@ -50,35 +53,44 @@ const decide = defineAction({
   },
 });
 
-const listApprovals = defineAction({
-  name: "ListApprovals",
-  description: "The tool calls that wait for your decision, oldest first.",
-  audience: "owner",
-  writes: false,
-  input: z.object({ cursor: paging.cursor }),
-  output: z.object({
-    approvals: z.array(approvalView.extend({ agent: z.string() })),
-    next_cursor: paging.next_cursor,
-  }),
-  async handler({ cursor }, { store, caller }) {
-    const page = await store.query(taskRecords, "approvals", {
-      prefix: [caller.owner],
-      limit: TASKS_A_PAGE,
-      cursor,
-    });
-    const approvals = page.records.flatMap((task) =>
-      approvalsOf({ ...task, approvals: pendingApprovals(task) }).map((one) => ({
-        ...one,
-        agent: task.work.agent,
-      })),
-    );
-    return { approvals, next_cursor: page.cursor };
-  },
-});
+const listApprovals = (agency: Agency) =>
+  defineAction({
+    name: "ListApprovals",
+    description: "The tool calls that wait for your decision, oldest first.",
+    audience: "owner",
+    writes: false,
+    input: z.object({ cursor: paging.cursor }),
+    output: z.object({
+      approvals: z.array(
+        approvalView.extend({
+          agent: z.string(),
+          message: z.string().describe("The start of the task's message."),
+          ...scopeView(agency).shape,
+        }),
+      ),
+      next_cursor: paging.next_cursor,
+    }),
+    async handler({ cursor }, { store, caller }) {
+      const page = await store.query(taskRecords, "approvals", {
+        prefix: [caller.owner],
+        limit: TASKS_A_PAGE,
+        cursor,
+      });
+      const approvals = page.records.flatMap((task) =>
+        approvalsOf({ ...task, approvals: pendingApprovals(task) }).map((one) => ({
+          ...one,
+          agent: task.work.agent,
+          message: firstWords(task.message, QUOTE_LENGTH),
+          ...scopeView(agency).of(task),
+        })),
+      );
+      return { approvals, next_cursor: page.cursor };
+    },
+  });
 
 export const approvals = definePlugin({
   name: "approvals",
-  actions: [decide, listApprovals],
+  actions: (agency) => [decide, listApprovals(agency)],
   events: { "tool.awaiting_approval": "A step of a task needs my approval" },
   hooks: {
     approvalAsked(task, approval, { tx, use }) {
@@ -93,5 +105,5 @@ export const approvals = definePlugin({
       ]);
     },
   },
-  dashboard: new URL("./dashboard.tsx", import.meta.url),
+  dashboard: new URL("./dashboard/index.tsx", import.meta.url),
 });

@@ -1,121 +1,85 @@
-import {
-  goTo,
-  Icon,
-  Loaded,
-  More,
-  Page,
-  Problem,
-  type Route,
-  randomId,
-  recall,
-  remember,
-  useScope,
-  useSession,
-  useSubmission,
-} from "bullpen-agency/dashboard";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { call, usePages } from "./client.ts";
+import { Icon, Loaded, More, Page, type Route, ScopeTag, useScope } from "bullpen-agency/dashboard";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { startNewChat, useChatOfScope, useUsualChat } from "./chat-address.ts";
+import { ChatList, useChats } from "./chat-list.tsx";
+import { usePages } from "./client.ts";
+import { Composer } from "./composer.tsx";
 import { Exchange } from "./exchange.tsx";
+import { useSending } from "./sending.ts";
+import { isAtWork } from "./trace.ts";
 import { Welcome } from "./welcome.tsx";
 
-/** Unsent text by conversation, so that a look at another page does not lose it. */
-const drafts = new Map<string, string>();
+export function ChatPage({ params: { conversation } }: Route) {
+  const chats = useChats();
+  useUsualChat(conversation, chats);
+  return (
+    <div class="chats-and-chat">
+      <ChatList chats={chats} current={conversation} />
+      {conversation && <Chat key={conversation} conversation={conversation} />}
+    </div>
+  );
+}
 
-export function ChatPage({ subject }: Route) {
-  const { agency } = useSession();
-  const [conversation] = useState(() => subject ?? recall("conversation") ?? "dashboard");
-  useEffect(() => remember("conversation", conversation), [conversation]);
-  const scope = useScope();
+function Chat({ conversation }: { conversation: string }) {
   const chat = usePages(
     "GetChat",
     { conversation_id: conversation },
     { items: ({ tasks }) => tasks, id: (task) => task.task_id },
   );
-  const {
-    run: send,
-    busy,
-    error,
-  } = useSubmission((request_id, message: string) =>
-    call("Chat", { message, ...scope.field, request_id, conversation_id: conversation, wait_seconds: 0 }),
-  );
+  const runs = chat.data;
+  const scopeName = useChatOfScope(conversation, runs);
+  const sending = useSending(conversation, scopeName, runs);
   const log = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => log.current?.scrollTo(0, 0), [chat.data?.[0]?.task_id]);
+  useLayoutEffect(() => log.current?.scrollTo(0, 0), [runs?.[0]?.task_id]);
+  const { of: scopeOf } = useScope();
+  // A browser opens few connections to one server, so only the first and the last in line are watched.
+  const atWork = runs?.filter(isAtWork) ?? [];
+  const watched = [atWork[0], atWork.at(-1)];
 
-  const newChat = (
-    <button type="button" class="small" onClick={() => goTo("chat", `dashboard-${randomId()}`)}>
-      <Icon name="plus" />
-      New chat
-    </button>
+  const actions = (
+    <>
+      <button type="button" class="small" popovertarget="chats">
+        Chats
+      </button>
+      <button
+        type="button"
+        class="small"
+        aria-label="New chat"
+        onClick={() => startNewChat(runs?.length === 0)}
+      >
+        <Icon name="plus" />
+        <span class="wide-only">New chat</span>
+      </button>
+    </>
   );
   return (
-    <Page title="Chat" kind="chat" actions={!!chat.data?.length && newChat}>
+    <Page title="Chat" kind="chat" about={scopeName && <ScopeTag name={scopeName} />} actions={actions}>
       {/* The log is laid out from the bottom, which keeps its end in view as an answer grows. */}
       <div class="log" ref={log}>
         <div class="column" role="log" aria-label="Conversation">
           <More of={chat} label="Show earlier messages" />
           <Loaded from={chat}>
-            {(tasks) =>
-              tasks.length ? (
-                tasks
-                  .toReversed()
-                  .map((task) => <Exchange key={task.task_id} task={task} latest={task === tasks[0]} />)
+            {(all) =>
+              all.length === 0 ? (
+                <Welcome onPick={sending.sendText} />
               ) : (
-                <Welcome onPick={send} />
+                all
+                  .toReversed()
+                  .map((run) => (
+                    <Exchange
+                      key={run.task_id}
+                      run={run}
+                      isWatched={watched.includes(run)}
+                      namesScope={all.some((other) => scopeOf(other) !== scopeName)}
+                      onTryAgain={run.can_try_again ? () => sending.sendText(run.message ?? "") : undefined}
+                    />
+                  ))
               )
             }
           </Loaded>
         </div>
       </div>
-      <div class="column">
-        <Problem error={error} />
-        <Composer
-          prompt={`Message the ${agency.entry}${scope.isOneOfSeveral ? ` about “${scope.name}”` : ""}`}
-          conversation={conversation}
-          busy={busy}
-          onSend={send}
-        />
-      </div>
+      <Composer sending={sending} />
     </Page>
-  );
-}
-
-interface ComposerProps {
-  prompt: string;
-  conversation: string;
-  busy: boolean;
-  onSend(message: string): Promise<boolean>;
-}
-
-function Composer({ prompt, conversation, busy, onSend }: ComposerProps) {
-  const [text, setText] = useState(drafts.get(conversation) ?? "");
-  drafts.set(conversation, text);
-  const box = useRef<HTMLTextAreaElement>(null);
-  // On a touch screen the focus would bring up a keyboard, and Enter there is for a new line.
-  const hasKeyboard = matchMedia("(pointer: fine)").matches;
-  useLayoutEffect(() => void (hasKeyboard && box.current?.focus()), []);
-
-  async function submit(event: Event) {
-    event.preventDefault();
-    // The text stays until the server has it, and what was typed meanwhile stays after that.
-    if (text.trim() && (await onSend(text)))
-      setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
-  }
-  return (
-    <form class="composer" onSubmit={submit}>
-      <textarea
-        ref={box}
-        rows={1}
-        value={text}
-        aria-label="Message"
-        placeholder={prompt}
-        onInput={(event) => setText(event.currentTarget.value)}
-        onKeyDown={(event) => {
-          if (hasKeyboard && event.key === "Enter" && !event.shiftKey && !event.isComposing) submit(event);
-        }}
-      />
-      <button type="submit" class="primary" aria-label="Send" aria-busy={busy} disabled={!text.trim()}>
-        <Icon name="send" />
-      </button>
-    </form>
   );
 }

@@ -1,53 +1,65 @@
-import { Agent, cost, duration, Markdown, Problem, pathTo, Time } from "bullpen-agency/dashboard";
-import { useState } from "preact/hooks";
-import { type Task, useAction } from "./client.ts";
+import { Agent, cost, Icon, onFirstClick, pathTo, ScopeTag, Time } from "bullpen-agency/dashboard";
+import type { Run } from "./client.ts";
+import { Duration } from "./duration.tsx";
+import { LiveWords } from "./live-words.tsx";
 import { Outcome } from "./outcome.tsx";
 import { Progress } from "./progress.tsx";
-import { isUnderWay } from "./trace.tsx";
+
+interface ExchangeProps {
+  run: Run;
+  isWatched: boolean;
+  /** A script may have sent one conversation's messages to several scopes. */
+  namesScope: boolean;
+  onTryAgain: (() => unknown) | undefined;
+}
 
 /** One message and what came of it. */
-export function Exchange({ task, latest }: { task: Task; latest: boolean }) {
-  // Looking for late answers takes a request for each delegated task, so older exchanges leave that to their runs.
-  const [watched] = useState(latest);
-  const { task_id, created_at, finished_at, delegated } = task;
+export function Exchange({ run, isWatched, namesScope, onTryAgain }: ExchangeProps) {
+  const { task_id, created_at, finished_at, run_finished_at, delegated } = run;
   const helpers = [...new Set(delegated.map(({ recipient }) => recipient))];
   return (
     <article class="exchange">
-      <p class="sent">{task.message}</p>
+      <Sent run={run} />
       <div class="answer">
         <div class="row">
-          <Agent name={task.recipient} />
+          <Agent name={run.agent} />
           <span class="muted fine">{created_at && <Time iso={finished_at ?? created_at} />}</span>
+          {namesScope && <ScopeTag of={run} />}
         </div>
-        <Outcome task={task} />
-        {task_id && [task, ...delegated].some(isUnderWay) && <Progress taskId={task_id} />}
-        {watched &&
-          finished_at &&
-          delegated.map((child) => (
-            <LateAnswer key={child.task_id} taskId={child.task_id} after={finished_at} />
-          ))}
+        {task_id && isWatched && <LiveWords taskId={task_id} />}
+        <Outcome run={run} />
+        {task_id && !run_finished_at && <Progress taskId={task_id} />}
         <p class="muted fine facts">
+          {onTryAgain && (
+            <button type="button" class="small" onClick={onFirstClick(onTryAgain)}>
+              <Icon name="retry" />
+              Try again
+            </button>
+          )}
           <a href={pathTo("runs", task_id)}>View run</a>
           {helpers.length > 0 && <span>with {helpers.join(" and ")}</span>}
-          {created_at && finished_at && (
-            <span>{duration(Date.parse(finished_at) - Date.parse(created_at))}</span>
-          )}
-          {finished_at && <span>Cost {cost(task.usage)}</span>}
+          <Duration run={run} />
+          {run_finished_at && <span>Cost {cost(run.usage)}</span>}
         </p>
       </div>
     </article>
   );
 }
 
-/** The answer of a delegated task that outlived the one that sent it, which therefore could not pass it on. */
-function LateAnswer({ taskId, after }: { taskId: string; after: string }) {
-  const { data: task } = useAction("GetResponse", { task_id: taskId, wait_seconds: 0 }, () => Infinity);
-  if (!task?.finished_at || task.finished_at <= after || task.status === "cancelled") return null;
+export function Sent({ run: { message, files } }: { run: Run }) {
   return (
     <>
-      <Agent name={task.recipient} />
-      {task.response && <Markdown text={task.response} />}
-      <Problem error={task.error} />
+      <p class="sent">{message}</p>
+      {files.length > 0 && (
+        <ul class="files" aria-label="Attached files">
+          {files.map((name) => (
+            <li key={name}>
+              <Icon name="clip" />
+              <span class="clipped">{name}</span>
+            </li>
+          ))}
+        </ul>
+      )}
     </>
   );
 }

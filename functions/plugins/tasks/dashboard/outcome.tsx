@@ -1,21 +1,48 @@
-import { Markdown, Notice, OutsideLink, Problem, Slot, sentence } from "bullpen-agency/dashboard";
-import type { Task } from "./client.ts";
+import {
+  Agent,
+  Badge,
+  Markdown,
+  Notice,
+  OutsideLink,
+  Problem,
+  ScopeTag,
+  Slot,
+  Snippet,
+  sentence,
+} from "bullpen-agency/dashboard";
+import { Fragment } from "preact";
+import type { Run } from "./client.ts";
 
 const SOURCES_SHOWN = 4;
 
-/** A task's answer, and under it what its tools recorded: receipts and sources. */
-export function Outcome({ task }: { task: Task }) {
-  const { response, receipts, sources, unverified } = task;
+/** A run's answers, and under them what its tools recorded: receipts and sources. */
+export function Outcome({ run }: { run: Run }) {
+  const { receipts, sources } = run;
+  const stopped = run.delegated.filter(({ status }) => status === "cancelled");
   return (
     <>
-      {response && <Markdown text={response} />}
-      <Problem error={task.error} />
-      {task.status === "cancelled" && <p class="muted">Stopped.</p>}
-      {unverified.length > 0 && (
-        <Notice tone="warn">Nothing backs these, so check them: {unverified.join(", ")}</Notice>
-      )}
+      {run.decisions.map(({ tool, status, reason }) => (
+        <p class="muted fine">
+          {status === "lapsed" ? "Nobody decided in time on" : `You ${status}`} <code>{tool}</code>
+          {reason && `: ${reason}`}
+        </p>
+      ))}
+      <Answer {...run} />
+      {run.late_answers.map((late) => (
+        <Fragment key={late.task_id}>
+          <Agent name={late.agent} />
+          <Answer {...late} />
+        </Fragment>
+      ))}
+      {run.status === "cancelled" && <p class="muted">Stopped.</p>}
+      {run.status !== "cancelled" &&
+        stopped.map(({ task_id, recipient }) => (
+          <p key={task_id} class="muted">
+            The {recipient} was stopped.
+          </p>
+        ))}
       <ul class="receipts" aria-label="Receipts">
-        <Slot name="Receipts" task={task} />
+        <Slot name="Receipts" task={run} />
         {receipts.map(({ kind, data }) => (
           <li class="receipt">
             <div>
@@ -26,6 +53,7 @@ export function Outcome({ task }: { task: Task }) {
                 </p>
               ))}
             </div>
+            <ScopeTag of={run} />
           </li>
         ))}
       </ul>
@@ -40,15 +68,46 @@ export function Outcome({ task }: { task: Task }) {
   );
 }
 
-function Sources({ sources }: Pick<Task, "sources">) {
+function Answer({
+  response,
+  output,
+  unverified,
+  error,
+}: Pick<Run, "response" | "output" | "unverified" | "error">) {
+  return (
+    <>
+      {output === undefined || typeof output === "string" ? (
+        response && <Markdown text={output ?? response} />
+      ) : (
+        <Snippet label="Answer" text={JSON.stringify(output, null, 2)} />
+      )}
+      <Problem error={error} />
+      {unverified.length > 0 && (
+        <Notice tone="warn">Nothing backs these, so check them: {unverified.join(", ")}</Notice>
+      )}
+    </>
+  );
+}
+
+const OTHER_PLACES: Record<string, string> = { "attachment:": "Attached file", "knowledge:": "Knowledge" };
+
+function placeOf(address: string): string | undefined {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  return url && (OTHER_PLACES[url.protocol] ?? url.hostname);
+}
+
+function Sources({ sources }: Pick<Run, "sources">) {
   if (sources.length === 0) return null;
   return (
     <ul class="sources" aria-label="Sources">
-      {sources.map(({ url, title }) => (
+      {sources.map(({ url, title, read }) => (
         <li key={url}>
           <OutsideLink class="source" href={url}>
             <span>{title || url}</span>
-            <small class="muted">{URL.canParse(url) && new URL(url).hostname}</small>
+            <small class="muted">
+              {read && <Badge value="read" tone="good" />}
+              {placeOf(url)}
+            </small>
           </OutsideLink>
         </li>
       ))}

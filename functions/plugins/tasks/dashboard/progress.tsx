@@ -1,8 +1,9 @@
-import { Agent, Icon, Problem, plural } from "bullpen-agency/dashboard";
+import { Agent, Icon, type IconName, Problem, plural } from "bullpen-agency/dashboard";
 import type { TracedTask } from "./client.ts";
-import { gistOf, isUnderWay, StopButton, useTrace } from "./trace.tsx";
+import { gistOf, isAtWork, isUnderWay, useTrace } from "./trace.ts";
 
 const CALLS_SHOWN = 3;
+const ICONS: Record<string, IconName> = { completed: "check", awaiting_approval: "clock" };
 
 /** What each agent in a task's tree is doing right now. */
 export function Progress({ taskId }: { taskId: string }) {
@@ -13,11 +14,7 @@ export function Progress({ taskId }: { taskId: string }) {
       <ul>
         {tasks.map((task) => (
           <li key={task.task_id}>
-            {isUnderWay(task) ? (
-              <span class="spinner" />
-            ) : (
-              <Icon name={task.status === "completed" ? "check" : "close"} />
-            )}
+            {isAtWork(task) ? <span class="spinner" /> : <Icon name={ICONS[task.status] ?? "close"} />}
             <div>
               <div class="row">
                 <Agent name={task.steps.at(-1)?.agent ?? task.recipient} />
@@ -37,7 +34,6 @@ export function Progress({ taskId }: { taskId: string }) {
           </li>
         )}
       </ul>
-      <StopButton tasks={tasks} />
       <Problem error={error} />
     </section>
   );
@@ -45,6 +41,8 @@ export function Progress({ taskId }: { taskId: string }) {
 
 function activityOf(task: TracedTask, tree: readonly TracedTask[]): string {
   if (task.status === "queued") return "waits its turn";
+  if (task.waits_for.some((id) => !tree.some(({ task_id }) => task_id === id)))
+    return "goes on when your earlier message has ended";
   if (task.status !== "running")
     return {
       awaiting_approval: "waits for your approval",
@@ -54,9 +52,10 @@ function activityOf(task: TracedTask, tree: readonly TracedTask[]): string {
     }[task.status];
   if (task.retries.length)
     return `tries its model again, after ${plural(task.retries.length, "failed attempt")}`;
-  const pending = task.steps.at(-1)?.calls.find((call) => !call.finished_at);
-  const awaited = tree.find((other) => other.task_id === pending?.task_id);
-  return awaited ? `waits for the ${awaited.recipient}` : "is working";
+  const awaited = tree.filter(({ task_id }) => task.waits_for.includes(task_id));
+  return awaited.length
+    ? `waits for the ${awaited.map(({ recipient }) => recipient).join(" and the ")}`
+    : "is working";
 }
 
 function RecentCalls({ task }: { task: TracedTask }) {

@@ -4,69 +4,93 @@ import {
   Card,
   cost,
   count,
-  duration,
   Icon,
+  JobButton,
   Loaded,
   Notice,
   Page,
   pathTo,
   plural,
+  ScopeTag,
   Stat,
   Time,
-  useSession,
 } from "bullpen-agency/dashboard";
-import { type Task, type TracedTask, useAction } from "./client.ts";
+import { AgentCosts } from "./agent-costs.tsx";
+import { useChatPath } from "./chat-list.tsx";
+import { call, type Run, type TracedTask, useAction } from "./client.ts";
+import { useDuration } from "./duration.tsx";
+import { Sent } from "./exchange.tsx";
 import { Outcome } from "./outcome.tsx";
 import { Timeline } from "./timeline.tsx";
-import { StopButton, useTrace } from "./trace.tsx";
+import { isUnderWay, useTrace } from "./trace.ts";
 
 export function RunPage({ taskId }: { taskId: string }) {
-  const { agency } = useSession();
   const trace = useTrace(taskId);
-  const { data: task } = useAction("GetResponse", { task_id: taskId, wait_seconds: 0 });
-  const root = trace.data?.tasks[0];
-  const actions = (
-    <>
-      <StopButton tasks={trace.data?.tasks ?? []} />
-      {root?.parent_id && (
-        <a class="button" href={pathTo("runs", root.parent_id)}>
-          The {root.caller}’s run
-        </a>
-      )}
-      {task?.recipient === agency.entry && (
-        <a class="button" href={pathTo("chat", task.conversation_id)}>
-          <Icon name="chat" />
-          Open the chat
-        </a>
-      )}
-    </>
-  );
-  const about = root && (
+  const loading = useAction("GetRun", { task_id: taskId }, (run) => (run.run_finished_at ? 20_000 : 3000));
+  const run = loading.data;
+  const tasks = trace.data?.tasks;
+  const root = tasks?.[0];
+  const about = run && root && (
     <span class="row">
-      <Badge value={root.status} />
+      <Badge value={run.run_status} />
+      <ScopeTag of={run} />
       <span>
         {root.caller} to {root.recipient}, <Time iso={root.created_at} />
       </span>
     </span>
   );
   return (
-    <Page title="Run" about={about} actions={actions}>
-      <Loaded from={trace}>{({ tasks }) => root && <Run root={root} tasks={tasks} task={task} />}</Loaded>
+    <Page title="Run" about={about} actions={run && tasks && <Actions run={run} tasks={tasks} />}>
+      <Loaded from={{ ...trace, data: run && tasks, error: trace.error ?? loading.error }}>
+        {(tasks) => run && <Details run={run} tasks={tasks} />}
+      </Loaded>
     </Page>
   );
 }
 
-function Run({ root, tasks, task }: { root: TracedTask; tasks: TracedTask[]; task: Task | undefined }) {
-  const usage = task?.usage ?? root.usage;
-  const endMs = root.finished_at ? Date.parse(root.finished_at) : Date.now();
+function Actions({ run, tasks }: { run: Run; tasks: TracedTask[] }) {
+  const chatPathOf = useChatPath();
+  const [root] = tasks;
+  const { conversation_id } = run;
+  const isInChat = root?.caller === "User";
+  // A task may have answered while one that it delegated goes on.
+  const working = tasks.filter(isUnderWay);
+  const tops = working.filter(({ parent_id }) => !working.some(({ task_id }) => task_id === parent_id));
+  const chat = useAction("GetChat", isInChat && tops.length > 0 ? { conversation_id } : null).data;
+  const others = chat?.tasks.filter((other) => !other.run_finished_at && other.task_id !== run.task_id) ?? [];
+  return (
+    <>
+      {others.length > 0 && (
+        <JobButton job={() => call("StopChat", { conversation_id })}>
+          Stop this and {plural(others.length, "other message")}
+        </JobButton>
+      )}
+      {tops.length > 0 && (
+        <JobButton job={() => Promise.all(tops.map(({ task_id }) => call("CancelTask", { task_id })))}>
+          {others.length > 0 ? "Stop only this" : "Stop"}
+        </JobButton>
+      )}
+      {root?.parent_id && (
+        <a class="button" href={pathTo("runs", root.parent_id)}>
+          The {root.caller}’s run
+        </a>
+      )}
+      {isInChat && (
+        <a class="button" href={chatPathOf(run)}>
+          <Icon name="chat" />
+          Open the chat
+        </a>
+      )}
+    </>
+  );
+}
+
+function Details({ run, tasks }: { run: Run; tasks: TracedTask[] }) {
+  const { usage } = run;
   return (
     <>
       <dl class="stats">
-        <Stat
-          label="Duration"
-          value={duration(endMs - Date.parse(root.created_at))}
-          note={plural(tasks.length, "task")}
-        />
+        <Stat label="Duration" value={useDuration(run)} note={plural(tasks.length, "task")} />
         <Stat
           label="Model calls"
           value={count(usage.model_calls)}
@@ -83,7 +107,7 @@ function Run({ root, tasks, task }: { root: TracedTask; tasks: TracedTask[]; tas
           note={
             usage.unpriced_calls > 0
               ? "The model’s price is not known"
-              : `Includes ${usage.searches} ${usage.searches === 1 ? "search" : "searches"}`
+              : `Includes ${plural(usage.searches, "search", "searches")}`
           }
         />
       </dl>
@@ -95,12 +119,13 @@ function Run({ root, tasks, task }: { root: TracedTask; tasks: TracedTask[]; tas
       <Card title="Timeline" about="Open a row for its input and output.">
         <Timeline tasks={tasks} />
       </Card>
+      <AgentCosts tasks={tasks} />
       <Card title="Message and answer">
         <div class="exchange">
-          <p class="sent">{root.message}</p>
+          <Sent run={run} />
           <div class="answer">
-            <Agent name={root.recipient} />
-            {task && <Outcome task={task} />}
+            <Agent name={run.agent} />
+            <Outcome run={run} />
           </div>
         </div>
       </Card>

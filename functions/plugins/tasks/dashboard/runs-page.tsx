@@ -3,41 +3,53 @@ import {
   Badge,
   Choice,
   cost,
-  duration,
   Empty,
   Loaded,
   More,
   Page,
   pathTo,
   type Route,
+  ScopeTag,
   Slot,
   Time,
+  useParam,
 } from "bullpen-agency/dashboard";
-import { useState } from "preact/hooks";
-import { type Task, usePages } from "./client.ts";
+import { type Run, usePages } from "./client.ts";
+import { Duration } from "./duration.tsx";
 import { RunPage } from "./run-page.tsx";
-import { isUnderWay } from "./trace.tsx";
 
-const FILTERS = { All: undefined, Running: "running", Completed: "completed", Failed: "failed" } as const;
-type Filter = keyof typeof FILTERS;
+const FILTERS = {
+  All: undefined,
+  Running: "unfinished",
+  Completed: "completed",
+  Failed: "failed",
+  Stopped: "cancelled",
+} as const;
+const FILTER_NAMES = Object.keys(FILTERS) as (keyof typeof FILTERS)[];
 
 export function RunsPage({ subject }: Route) {
   return subject ? <RunPage taskId={subject} /> : <RunList />;
 }
 
 function RunList() {
-  const [filter, setFilter] = useState<Filter>("All");
+  const [status, setStatus] = useParam("status");
+  const filter = FILTER_NAMES.find((name) => name.toLowerCase() === status) ?? "All";
   const runs = usePages(
-    "ListTasks",
-    { status: FILTERS[filter] },
+    "ListRuns",
+    { show: FILTERS[filter] },
     {
-      items: ({ tasks }) => tasks,
+      items: ({ runs }) => runs,
       id: (task) => task.task_id,
-      refreshMs: (tasks) => (tasks.some(isUnderWay) ? 2000 : 20_000),
+      refreshMs: (runs) => (runs.some((run) => !run.run_finished_at) ? 2000 : 20_000),
     },
   );
   const filters = (
-    <Choice label="Status" options={Object.keys(FILTERS) as Filter[]} value={filter} onChange={setFilter} />
+    <Choice
+      label="Status"
+      options={FILTER_NAMES}
+      value={filter}
+      onChange={(name) => setStatus(name === "All" ? undefined : name.toLowerCase())}
+    />
   );
   return (
     <Page title="Runs" about="Every task, whichever chat, script or schedule sent it." actions={filters}>
@@ -51,7 +63,7 @@ function RunList() {
                 ))}
               </ul>
             ) : (
-              <Empty icon="runs" title={filter === "All" ? "No runs yet" : `No ${FILTERS[filter]} runs`}>
+              <Empty icon="runs" title={filter === "All" ? "No runs yet" : `No ${status} runs`}>
                 <a href={pathTo("chat")}>Send a message</a>, and each step that the agents take shows here.
               </Empty>
             )
@@ -63,24 +75,23 @@ function RunList() {
   );
 }
 
-function RunRow({ task }: { task: Task }) {
-  const { created_at, finished_at } = task;
+function RunRow({ task }: { task: Run }) {
+  const { created_at } = task;
   return (
     <li>
       <a class="run" href={pathTo("runs", task.task_id)}>
-        <Agent name={task.recipient} />
+        <Agent name={task.agent} />
         <span class="run-text">
           <span class="clipped">{task.message}</span>
           <span class="muted fine facts">
             {created_at && <Time iso={created_at} />}
-            {created_at && finished_at && (
-              <span>{duration(Date.parse(finished_at) - Date.parse(created_at))}</span>
-            )}
+            <Duration run={task} />
             <span>Cost {cost(task.usage)}</span>
             <Slot name="TaskFacts" task={task} />
+            <ScopeTag of={task} />
           </span>
         </span>
-        <Badge value={task.status} />
+        <Badge value={task.run_status} />
       </a>
     </li>
   );

@@ -2,7 +2,7 @@
 
 import { cost, count, readable } from "bullpen-agency/dashboard";
 import type { TracedTask } from "./client.ts";
-import { gistOf } from "./trace.tsx";
+import { gistOf } from "./trace.ts";
 
 type Step = TracedTask["steps"][number];
 type Call = Step["calls"][number];
@@ -71,8 +71,8 @@ function taskSpan(task: TracedTask, depth: number): Span {
       Answer: task.response,
       Error: task.error?.message,
       Status: task.status,
-      Tokens: tokensOf(task.usage),
-      Cost: cost(task.usage),
+      "Own tokens": tokensOf(task.own_usage),
+      "Own cost": cost(task.own_usage),
     }),
   };
 }
