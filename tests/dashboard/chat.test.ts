@@ -207,6 +207,10 @@ describeWithChromium("the dashboard's chat", (executablePath) => {
     await shows("Theirs", "Kids");
     await page.goto(`${mine}&account=Kids`);
     await shows("Mine", "default");
+    // The message is sent before the page has learnt whose chat this is.
+    await page.goto("about:blank");
+    await page.route("**/api/GetChat", () => {}, { times: 1 });
+    await page.goto(`${mine}&account=Kids`);
     await say(page, "Still mine");
     await shows("Still mine", "default");
     expect((await call("ListTasks", { account: "Kids" })).tasks).toMatchObject([{ message: "Theirs" }]);
@@ -219,11 +223,12 @@ describeWithChromium("the dashboard's chat", (executablePath) => {
     await screenshots(page, "chats");
     await visit(page, "Chat");
     await shows("Still mine", "default");
+    await call("Chat", { message: "Newer", account: "Kids", conversation_id: "dashboard-newer" });
     const fresh = await open(url, PHONE);
     await fresh.getByText("I read “Still mine”.").waitFor();
     await press(fresh, "Chats");
     await fresh.getByRole("link", { name: "Theirs" }).click();
-    await fresh.getByText("Account: Kids").waitFor();
+    await fresh.getByText("I read “Theirs”.").waitFor();
   });
 
   describeRecorded("on real prices", () => {

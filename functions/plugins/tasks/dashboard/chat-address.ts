@@ -1,5 +1,5 @@
 // Which chat is open. The address says so, and a chat and the dashboard's scope are kept in agreement.
-import { goTo, type Loading, randomId, useDraft, useScope } from "bullpen-agency/dashboard";
+import { goTo, type Loading, randomId, useDraft, useRoute, useScope } from "bullpen-agency/dashboard";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Chat, Run } from "./client.ts";
 
@@ -37,12 +37,14 @@ export function useUsualChat(conversation: string | undefined, { data, error }: 
  */
 export function useChatOfScope(conversation: string, runs: readonly Run[] | undefined): string | undefined {
   const scope = useScope();
+  const { params } = useRoute();
   const own = (runs?.[0] && scope.of(runs[0])) ?? scope.name;
   const [, setLastOpen] = useLastOpen(scope.name);
   /** The dashboard's scope at the time when it first agreed with the chat's. */
   const agreedOn = useRef<{ name: string | undefined }>(undefined);
   useLayoutEffect(() => {
-    if (!runs) return;
+    // A link to another scope's chat changes the scope a moment before this chat is gone.
+    if (!runs || params.conversation !== conversation) return;
     if (agreedOn.current && agreedOn.current.name !== scope.name) {
       if (runs.length === 0) startNewChat(true);
       else goTo("chat", {}, { replace: true });

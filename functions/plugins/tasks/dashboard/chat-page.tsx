@@ -1,4 +1,13 @@
-import { Icon, Loaded, More, Page, type Route, ScopeTag, useScope } from "bullpen-agency/dashboard";
+import {
+  Icon,
+  Loaded,
+  More,
+  Page,
+  type Route,
+  ScopeTag,
+  useScope,
+  useSession,
+} from "bullpen-agency/dashboard";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { startNewChat, useChatOfScope, useUsualChat } from "./chat-address.ts";
 import { ChatList, useChats } from "./chat-list.tsx";
@@ -31,7 +40,8 @@ function Chat({ conversation }: { conversation: string }) {
   const sending = useSending(conversation, scopeName, runs);
   const log = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => log.current?.scrollTo(0, 0), [runs?.[0]?.task_id]);
-  const { of: scopeOf } = useScope();
+  const { of: scopeOf, isOneOfSeveral } = useScope();
+  const { agency } = useSession();
   // A browser opens few connections to one server, so only the first and the last in line are watched.
   const atWork = runs?.filter(isAtWork) ?? [];
   const watched = [atWork[0], atWork.at(-1)];
@@ -79,7 +89,10 @@ function Chat({ conversation }: { conversation: string }) {
           </Loaded>
         </div>
       </div>
-      <Composer sending={sending} />
+      <Composer
+        sending={sending}
+        prompt={`Message ${agency.name}${isOneOfSeveral && scopeName ? ` about “${scopeName}”` : ""}`}
+      />
     </Page>
   );
 }

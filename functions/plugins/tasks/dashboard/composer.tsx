@@ -1,10 +1,9 @@
-import { Icon, JobButton, Notice, Problem, useSession } from "bullpen-agency/dashboard";
+import { Icon, JobButton, Notice, Problem } from "bullpen-agency/dashboard";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Sending } from "./sending.ts";
 
-export function Composer({ sending }: { sending: Sending }) {
+export function Composer({ sending, prompt }: { sending: Sending; prompt: string }) {
   const { text, setText, attachments, submission, stop } = sending;
-  const { name } = useSession().agency;
   const box = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
   // On a touch screen the focus would bring up a keyboard, and Enter there is for a new line.
@@ -57,7 +56,7 @@ export function Composer({ sending }: { sending: Sending }) {
             rows={1}
             value={text}
             aria-label="Message"
-            placeholder={`Message ${name}`}
+            placeholder={prompt}
             onInput={(event) => setText(event.currentTarget.value)}
             onKeyDown={(event) => {
               if (hasKeyboard && event.key === "Enter" && !event.shiftKey && !event.isComposing)

@@ -20,7 +20,7 @@ export function Progress({ taskId }: { taskId: string }) {
                 <Agent name={task.steps.at(-1)?.agent ?? task.recipient} />
                 <span class="muted">{activityOf(task, tasks)}</span>
               </div>
-              {isUnderWay(task) && <RecentCalls task={task} />}
+              {isAtWork(task) && task.waits_for.length === 0 && <RecentCalls task={task} />}
               {isUnderWay(task) && task.retries.length > 0 && (
                 <p class="muted fine">{task.retries.at(-1)?.message}</p>
               )}

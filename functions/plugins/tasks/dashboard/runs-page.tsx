@@ -18,13 +18,7 @@ import { type Run, usePages } from "./client.ts";
 import { Duration } from "./duration.tsx";
 import { RunPage } from "./run-page.tsx";
 
-const FILTERS = {
-  All: undefined,
-  Running: "unfinished",
-  Completed: "completed",
-  Failed: "failed",
-  Stopped: "cancelled",
-} as const;
+const FILTERS = { All: undefined, Running: "unfinished", Completed: "completed", Failed: "failed" } as const;
 const FILTER_NAMES = Object.keys(FILTERS) as (keyof typeof FILTERS)[];
 
 export function RunsPage({ subject }: Route) {

@@ -9,6 +9,8 @@ interface Message {
   message: string;
   files: Attachment[];
   scopeName: string | undefined;
+  /** The chat had not been read yet, so it may turn out to have another scope. */
+  isEarly: boolean;
 }
 
 export type Sending = ReturnType<typeof useSending>;
@@ -19,16 +21,20 @@ export function useSending(
   scopeName: string | undefined,
   runs: readonly Run[] | undefined,
 ) {
-  const { noun } = useScope();
+  const scope = useScope();
   const [text = "", setText, textNow] = useDraft<string>(`message ${conversation}`);
   const attachments = useAttachments(conversation);
   const unfinished = runs?.filter((run) => !run.run_finished_at) ?? [];
   const stop = () => call("StopChat", { conversation_id: conversation });
 
   const submission = useSubmission(
-    async (request_id, { message, files, scopeName }: Message) => {
+    async (request_id, { message, files, scopeName, isEarly }: Message) => {
       if (STOP_WORDS.test(message)) await stop();
-      const more = { ...(noun && { [noun]: scopeName }), ...(files.length > 0 && { files }) };
+      const [latest] = isEarly ? (await call("GetChat", { conversation_id: conversation })).tasks : [];
+      const more = {
+        ...(scope.noun && { [scope.noun]: latest ? scope.of(latest) : scopeName }),
+        ...(files.length > 0 && { files }),
+      };
       const address = { conversation_id: conversation, request_id };
       const task = await call("Chat", { message, ...more, ...address, overtake: true, wait_seconds: 0 });
       if (!("repeated" in task) && unfinished.some(({ task_id }) => task_id === task.task_id))
@@ -39,9 +45,9 @@ export function useSending(
     },
     { draft: `chat ${conversation}` },
   );
-  const send = (message: string, files: Attachment[]) => submission.run({ message, files, scopeName });
-  // Until the chat has been read, its scope is not known.
-  const canSend = runs !== undefined && text.trim() !== "" && attachments.uploading.length === 0;
+  const send = (message: string, files: Attachment[]) =>
+    submission.run({ message, files, scopeName: scopeName ?? scope.name, isEarly: !runs });
+  const canSend = text.trim() !== "" && attachments.uploading.length === 0;
   return {
     text,
     setText,

@@ -9,7 +9,7 @@ const PATIENT_AFTER_MS = 30_000;
 export const isAtWork = ({ status }: { status: string }) => status === "queued" || status === "running";
 export const isUnderWay = (task: { status: string }) => isAtWork(task) || task.status === "awaiting_approval";
 
-/** A task's tree, followed while any of it is at work. The rest of the page hears when a task in it ends or awaits approval. */
+/** A task's tree, followed while any of it is at work. The rest of the page hears when a task in it ends, awaits approval or goes on. */
 export function useTrace(taskId: string) {
   const since = useRef(Date.now()).current;
   const trace = useAction("GetTrace", { task_id: taskId }, ({ tasks }) => {
@@ -17,7 +17,12 @@ export function useTrace(taskId: string) {
     return Date.now() - since < PATIENT_AFTER_MS ? WATCH_MS : PATIENT_WATCH_MS;
   });
   const atRest = trace.data?.tasks.map((task) => (isAtWork(task) ? "" : task.status)).join("");
-  useEffect(() => void (atRest && announceChange()), [atRest]);
+  const told = useRef("");
+  useEffect(() => {
+    if (atRest === undefined || atRest === told.current) return;
+    told.current = atRest;
+    announceChange();
+  }, [atRest]);
   return trace;
 }
 
