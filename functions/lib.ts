@@ -87,7 +87,7 @@ export {
   spendSchema,
   type Usage,
 } from "./engine/usage.ts";
-export { isUnsettled, totalUsage, withCollected } from "./engine/work.ts";
+export { isUnsettled, sourcesIn, totalUsage, withCollected } from "./engine/work.ts";
 export type { ModelEndpoint } from "./models/endpoint.ts";
 export { dollarsFor, type Price } from "./models/prices.ts";
 export { tokensOf } from "./models/responses.ts";

@@ -6,6 +6,7 @@ import { parseArguments } from "./arguments.ts";
 import { type CallResult, roomForResult, withCall, withResult, withWork } from "./journal.ts";
 import { isUncertain } from "./lease.ts";
 import { commitLinks, type LinkCall } from "./link-calls.ts";
+import { withCallPutOff } from "./overtaking.ts";
 import { type Settle, setAsideForTool } from "./paying.ts";
 import type { Call, Step } from "./records.ts";
 import type { Run } from "./run.ts";
@@ -45,6 +46,10 @@ export async function runNextCalls(run: Run, step: Step): Promise<void> {
       !("link" in tool) && (await unlessRefused(run, position, () => needsApproval(run, { ...ready, tool })));
     if (isGated === undefined) continue;
     const runsAlone = isGated || hasEffect(tool);
+    if (run.journal.work.outOfTurn && (runsAlone || ("link" in tool && tool.needsTurn))) {
+      run.journal = withCallPutOff(run, position);
+      continue;
+    }
     if (runsAlone && reads.length + links.length > 0) break;
     if (!(await passesHooks(run, toolbox, step, ready))) continue;
     if ("link" in tool) links.push({ ...ready, tool });

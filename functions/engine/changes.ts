@@ -3,6 +3,7 @@ import { isUnavailable } from "../core/errors.ts";
 import { derivedId } from "../core/ids.ts";
 import { Draft, withDraft } from "../store/draft.ts";
 import type { Reader, Transaction } from "../store/store.ts";
+import { USER } from "./chart.ts";
 import { lastingEvidence } from "./evidence.ts";
 import { withExchange } from "./history.ts";
 import {
@@ -31,7 +32,7 @@ const MAX_STRIKES = 5;
 
 export type NewTask = ThreadAddress &
   Pick<Task, "id" | "keyId" | "parentId" | "scope" | "message" | "additionalInstructions"> &
-  Pick<Task, "allowance" | "input" | "origin" | "firstCall"> & {
+  Pick<Task, "allowance" | "input" | "origin" | "firstCall" | "overtakes"> & {
     /** What the sender lets it do, as the agency's `Authority` has parsed it. */
     allow?: unknown;
   };
@@ -119,10 +120,11 @@ export class Changes {
       for (const hooks of this.#setup.hooks) await hooks.taskBegins?.(task, { ...this.#setup.platform, tx });
     });
     thread.latestTaskId = task.id;
-    thread.queue.push({ taskId: task.id, fingerprint });
+    thread.latestSentAt = this.now;
+    thread.queue.push({ taskId: task.id, fingerprint, overtakes: task.overtakes });
     this.tx.put(threadRecords, thread);
     this.tx.put(taskRecords, task);
-    if (thread.queue.length === 1) this.#start(task, thread);
+    if (thread.queue.length === 1 || task.overtakes) await this.#startNext(thread);
     return task;
   }
 
@@ -133,8 +135,11 @@ export class Changes {
     return kept.length ? Object.assign({}, sent, ...kept) : sent;
   }
 
-  /** Its turn on the thread has come. */
-  #start(task: Task, { agent }: Thread): void {
+  async #startNext(thread: Thread | undefined): Promise<void> {
+    const task = thread && (await nextToStart(this.tx, thread));
+    if (!task) return;
+    const { agent, queue } = thread;
+    if (queue[0]?.taskId !== task.id) task.work = { ...task.work, outOfTurn: "may read" };
     if (agent && this.#setup.team.chart.find(agent)) task.work = { ...task.work, agent };
     this.wake(task);
   }
@@ -179,6 +184,12 @@ export class Changes {
       this.tx.put(taskRecords, other);
     }
     await this.#mirrorAwaited(task);
+    await this.#letOvertake(task);
+  }
+
+  /** Only a user's messages overtake, which saves other tasks a read. */
+  async #letOvertake({ caller, threadId }: Task): Promise<void> {
+    if (caller === USER) await this.#startNext(await this.tx.get(threadRecords, threadId));
   }
 
   /** The task holds no worker until its owner decides one of its pending approvals, or the first of them lapses. */
@@ -188,6 +199,7 @@ export class Changes {
     task.dueAt = Math.min(...pendingApprovals(task).map(({ expiresAt }) => expiresAt));
     task.holder = null;
     await this.#setStatus(task, "awaiting_approval");
+    await this.#letOvertake(task);
     for (const approval of asked)
       for (const { approvalAsked } of hooks)
         await approvalAsked?.(task, approval, { ...platform, tx: this.tx });
@@ -320,7 +332,6 @@ export class Changes {
   async #leaveThread(task: Task): Promise<void> {
     const thread = await this.tx.get(threadRecords, task.threadId);
     if (!thread) return;
-    const wasFirst = thread.queue[0]?.taskId === task.id;
     thread.queue = thread.queue.filter(({ taskId }) => taskId !== task.id);
     thread.agent = task.work.lastingAgent ?? thread.agent;
     // A message that never passed the guardrails must not reach a model later, as history.
@@ -334,9 +345,19 @@ export class Changes {
         lastingEvidence(this.#setup.hooks, task),
       );
     this.tx.put(threadRecords, thread);
-    const next = wasFirst && thread.queue[0] && (await this.tx.get(taskRecords, thread.queue[0].taskId));
-    if (next) this.#start(next, thread);
+    await this.#startNext(thread);
   }
+}
+
+/** The task on a thread that may start now, if there is one. See overtaking.ts for those behind the first. */
+async function nextToStart(reader: Reader, { queue }: Thread): Promise<Task | undefined> {
+  for (const [place, { taskId, overtakes }] of queue.entries()) {
+    if (place > 0 && !overtakes) break;
+    const task = await reader.get(taskRecords, taskId);
+    if (task?.status === "queued" && task.dueAt === null) return task;
+    if (task?.status !== "awaiting_approval" && !task?.waitingFor.length) break;
+  }
+  return undefined;
 }
 
 function queuedTask(

@@ -4,17 +4,21 @@ import type { Agent } from "./agent.ts";
 import { exchangeMessages } from "./history.ts";
 import type { Journal } from "./journal.ts";
 import { markUntrusted, type Notices } from "./notices.ts";
+import { unfinishedWork } from "./overtaking.ts";
 import type { Call, Task } from "./records.ts";
 import type { Run } from "./run.ts";
 
 /** What an agent is told as it takes up a task. */
-export async function writeBrief({ setup: { platform, team, hooks }, task, context }: Run, agent: Agent) {
+export async function writeBrief(run: Run, agent: Agent) {
+  const { setup, task, context } = run;
+  const { platform, team, hooks } = setup;
   const now = team.now?.(platform) ?? platform.clock.now();
   return [
     team.notices.now(WEEKDAYS[new Date(now).getUTCDay()] ?? "", isoTime(now)),
     ...(await Promise.all([
       agent.brief?.(context),
       ...hooks.map(({ brief }) => brief?.({ ...context, agent: agent.name })),
+      task.overtakes && unfinishedWork(run),
     ])),
     task.additionalInstructions && team.notices.additionalInstructions(task.additionalInstructions),
   ]

@@ -51,6 +51,8 @@ export interface LinkTool<Input = unknown> {
   link(input: Input, context: LinkContext): Promise<LinkOutcome> | LinkOutcome;
   /** Its result is the awaited task's answer alone, unless there is more to tell. */
   readonly answersPlainly?: boolean;
+  /** A task that has overtaken others may not use it until they have ended. */
+  readonly needsTurn?: boolean;
 }
 
 const linkTool = <Input>(tool: LinkTool<Input>): LinkTool<Input> => tool;
@@ -110,6 +112,7 @@ function agentTool(caller: Agent, recipient: Agent): LinkTool {
     starts: () => "awaited",
     link: (input, context) => send(caller, recipient, input, context),
     answersPlainly: true,
+    needsTurn: true,
   });
 }
 
@@ -133,6 +136,7 @@ function messageTools(caller: Agent, recipients: readonly Agent[], team: Team): 
     const wasListed =
       subject?.owner === task.owner && subject.threadId !== task.threadId && task.caller === USER;
     if (subject && (isOnOwnThread(subject, task) || (wasListed && wasShown(subject.id)))) return subject;
+    if (task.overtakes && subject?.threadId === task.threadId && subject.id !== task.id) return subject;
     throw new BullpenError("not_found", notices.unknownTask());
   }
 
@@ -164,6 +168,7 @@ function messageTools(caller: Agent, recipients: readonly Agent[], team: Team): 
         }),
       ),
       starts: ({ wait }) => (wait ? "awaited" : "background"),
+      needsTurn: true,
       async link(input, context) {
         const sent = await send(caller, team.chart.find(input.recipient) as Agent, input, context);
         return input.wait ? sent : { ...sent, text: resultOf(sent.subject, notices) };
@@ -176,6 +181,7 @@ function messageTools(caller: Agent, recipients: readonly Agent[], team: Team): 
         recipient: recipient.optional().describe("For its latest task"),
         task_id: task_id.optional(),
       }),
+      needsTurn: true,
       link: async (input, context) => collect(await find(input, context), context),
     }),
     linkTool({

@@ -8,6 +8,7 @@ import { endFailed, guardMessage, judgeAnswer } from "./checks.ts";
 import { writeBrief } from "./context.ts";
 import { withStep } from "./journal.ts";
 import { collectFinished } from "./link-calls.ts";
+import { awaitTurn } from "./overtaking.ts";
 import { limitReached } from "./paying.ts";
 import { stepIdOf, taskRecords } from "./records.ts";
 import type { Run } from "./run.ts";
@@ -25,9 +26,9 @@ export async function advance(run: Run, reader: Reader): Promise<void> {
     run.lease.signal.throwIfAborted();
     await run.makeRoom();
     const step = run.journal.steps.at(-1);
-    await (hasOpenCalls(step)
-      ? runNextCalls(run, step)
-      : takeTurn(run).catch((error) => stopAtLimit(run, error)));
+    if (hasOpenCalls(step)) await runNextCalls(run, step);
+    else if (run.journal.work.outOfTurn === "must wait") await awaitTurn(run);
+    else await takeTurn(run).catch((error) => stopAtLimit(run, error));
   }
 }
 

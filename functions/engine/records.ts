@@ -29,6 +29,8 @@ const workSchema = z.object({
   lastingAgent: z.string().optional(),
   /** The span that this task's spans go under. It is set only while OpenTelemetry is recording. */
   parentSpan: z.object({ traceId: z.string(), spanId: z.string(), traceFlags: z.number() }).optional(),
+  /** It started before the earlier tasks on its thread had ended. It must wait once it has asked to change something. */
+  outOfTurn: z.enum(["may read", "must wait"]).optional(),
   stepCount: z.number(),
   /** The characters of its steps' results, which is what holding it in memory takes. */
   resultsLength: z.number(),
@@ -99,6 +101,8 @@ const taskSchema = z.object({
   input: z.record(z.string(), z.unknown()).optional(),
   /** The call that its sender gave, which is made before its model is asked. */
   firstCall: z.object({ name: z.string(), arguments: z.string() }).optional(),
+  /** It may start while the earlier tasks on its thread only wait; see overtaking.ts. */
+  overtakes: z.boolean().optional(),
   /** What started its tree of tasks, such as a schedule, if no person did. */
   origin: z.object({ kind: z.string(), id: z.string(), name: z.string() }).optional(),
 
@@ -143,12 +147,15 @@ const threadSchema = z.object({
   id: z.string(),
   owner: z.string(),
   latestTaskId: z.string(),
+  latestSentAt: timeMs.optional(),
   /** Who takes its tasks in place of the recipient, after a lasting handoff. */
   agent: z.string().optional(),
   /** The `input` of its latest task from outside, of which plug-ins may keep some for the next. */
   input: taskSchema.shape.input,
-  /** The unfinished tasks in order. Only the first may run. */
-  queue: z.array(z.object({ taskId: z.string(), fingerprint: z.string() })),
+  /** The unfinished tasks in order. Only the first may run, and those that overtake it. */
+  queue: z.array(
+    z.object({ taskId: z.string(), fingerprint: z.string(), overtakes: z.boolean().optional() }),
+  ),
   exchanges: z.array(exchangeSchema),
 });
 
@@ -239,6 +246,7 @@ export const taskRecords = defineCollection({
     scope: listedBy((task) => task.scope),
     scopeStatus: listedBy((task) => task.scope && `${task.status} ${task.scope}`),
     chat: listedBy((task) => (task.caller === USER ? task.threadId : null)),
+    unfinished: (task) => (isFinished(task) ? undefined : [task.owner, task.createdAt]),
   },
 });
 
@@ -247,7 +255,13 @@ export const threadRecords = defineCollection({
   under: "conversations",
   version: 1,
   schema: threadSchema,
-  indexes: { owner: (thread) => [thread.owner] },
+  indexes: {
+    owner: (thread) => [thread.owner],
+    chats: ({ id, owner, latestSentAt, exchanges }) =>
+      id.includes(`/${USER.toLowerCase()}-`)
+        ? [owner, latestSentAt ?? exchanges.at(-1)?.finishedAt ?? 0]
+        : undefined,
+  },
 });
 
 export const stepRecords = defineCollection({ name: "steps", version: 1, schema: stepSchema });

@@ -156,8 +156,9 @@ export function toReport(output: unknown): Report {
   return output instanceof Report ? output : new Report(output);
 }
 
-export function sourceReceipt(source: { url: string; title: string }): Receipt {
-  return { kind: "source", id: source.url, data: { url: source.url, title: source.title.slice(0, 200) } };
+/** `read` marks a page that was opened, where others were only found. */
+export function sourceReceipt({ url, title, read }: { url: string; title: string; read?: boolean }): Receipt {
+  return { kind: "source", id: url, data: { url, title: title.slice(0, 200), ...(read && { read }) } };
 }
 
 /** A source shows what a task read. Every other receipt, even an agency's own of the kind "source", shows what it did. */

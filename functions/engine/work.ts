@@ -48,11 +48,18 @@ export function runningTask(task: Task, { hasReadOutsideText }: Work): RunningTa
 export function withReceipts(work: Work, added: readonly Receipt[]): Work {
   if (added.length === 0) return work;
   const merged = new Map<string, Receipt>();
-  for (const receipt of [...work.receipts, ...added]) merged.set(receiptKey(receipt), receipt);
-  let sources = 0;
-  const receipts = [...merged.values()].filter((one) => !isSourceReceipt(one) || ++sources <= MAX_SOURCES);
-  return { ...work, receipts: fitted(receipts) };
+  for (const receipt of [...work.receipts, ...added])
+    if (!wasRead(merged.get(receiptKey(receipt)))) merged.set(receiptKey(receipt), receipt);
+  const all = [...merged.values()];
+  const dropped = new Set(sourcesIn(all).slice(MAX_SOURCES));
+  return { ...work, receipts: fitted(all.filter((one) => !dropped.has(one))) };
 }
+
+const wasRead = (one: Receipt | undefined) => !!one && isSourceReceipt(one) && one.data.read === true;
+
+/** The pages that were read come before those that were only found. */
+export const sourcesIn = (receipts: readonly Receipt[]) =>
+  receipts.filter(isSourceReceipt).sort((one, other) => Number(wasRead(other)) - Number(wasRead(one)));
 
 export const receiptKey = ({ kind, id }: Receipt) => `${kind} ${id}`;
 

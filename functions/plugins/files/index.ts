@@ -18,6 +18,10 @@ import { fileParts, fileQuotas, LIFE_DAYS, loadParts, PART_BYTES, storeParts } f
 const filesOf = (input: RunningTask["input"] = {}) => (input.files ?? []) as AttachedFile[];
 const namesOf = (files: readonly AttachedFile[]) => files.map(({ name }) => JSON.stringify(name)).join(", ");
 
+/** The names of the files that came with a task's own message. */
+export const filesSentWith = (input: RunningTask["input"] | undefined) =>
+  filesOf(input).flatMap(({ name, kept }) => (kept ? [] : name));
+
 const readFile = defineTool({
   name: "read_file",
   description: "Reads a file that the user attached. With a query, gives its best passages.",
@@ -79,7 +83,7 @@ export const files = definePlugin({
   hooks: {
     keepInput(sent, earlier) {
       const older = filesOf(earlier).filter(({ name }) => !filesOf(sent).some((file) => file.name === name));
-      const kept = [...older, ...filesOf(sent)].slice(-MAX_FILES);
+      const kept = [...older.map((file) => ({ ...file, kept: true })), ...filesOf(sent)].slice(-MAX_FILES);
       return kept.length ? { files: kept } : undefined;
     },
     brief({ task }) {

@@ -13,6 +13,8 @@ export interface AttachedFile {
   name: string;
   type?: string | undefined;
   parts: string[];
+  /** It came with an earlier message. */
+  kept?: boolean;
 }
 
 const fileName = z

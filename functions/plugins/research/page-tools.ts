@@ -55,7 +55,7 @@ function pageTool(method: "read" | "browse", naming: { name: string; description
       const text = await showPage(read, { query, page });
       use(recentPages).set(key, { ...facts, kept: new WeakRef(document) });
       return report(text, {
-        receipts: [sourceReceipt({ url: read.url, title: document.title || read.url })],
+        receipts: [sourceReceipt({ url: read.url, title: document.title || read.url, read: true })],
       });
     },
   });

@@ -68,7 +68,8 @@ async function search(query: SearchQuery, read: boolean, context: ToolContext) {
   const note = isEmpty
     ? "The search ran and found no results. Try other words or a longer period."
     : undefined;
-  return report({ ...answer, results, note }, { receipts: results.map(sourceReceipt), dollars });
+  const receipts = results.map((result) => sourceReceipt({ ...result, read: "passages" in result }));
+  return report({ ...answer, results, note }, { receipts, dollars });
 }
 
 /** A page that cannot be read keeps its snippet, and says why. */

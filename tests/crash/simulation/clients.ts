@@ -65,6 +65,7 @@ export class Client {
       allow: buy && { buy },
       wait_seconds: 0,
       ...(action === "SendMessage" && { recipient }),
+      ...(action === "Chat" && { overtake: dice.chance(0.7) }),
     };
     const task = await (dice.chance(0.75)
       ? this.#caller.sendOnce(action, input, this.#job, "task_id")

@@ -46,6 +46,7 @@ const SITUATIONS = [
   "cancelled by an agent",
   "open order withdrawn by a cancel",
   "queued on a busy thread",
+  "overtook a waiting task",
   "child outlived its parent",
   "tool link",
   "message link",

@@ -8,6 +8,7 @@ import {
   type Turn,
   toTurn,
 } from "../../../functions/demo/model-stand-in.ts";
+import { DEFAULT_NOTICES } from "../../../functions/engine/notices.ts";
 import { OUTSIDE_URL } from "./agency.ts";
 import { LEASE_MS, MODEL_FAULTS } from "./faults.ts";
 import type { Move } from "./plans.ts";
@@ -92,7 +93,10 @@ export function simulatedFetch(world: World, life: Life): typeof fetch {
 function nextReply(world: World, { agent, message, results }: Turn): ScriptedReply {
   const { dice, plans, told } = world;
   const { moves } = plans.get(message)!;
-  const outputs = results.filter(({ name }) => name !== "get_quote").map(({ output }) => output);
+  // A call that was put off is made again.
+  const outputs = results
+    .filter(({ name, output }) => name !== "get_quote" && output !== DEFAULT_NOTICES.putOff())
+    .map(({ output }) => output);
   for (const [position, output] of outputs.entries()) told.set(moves[position]!.label, output);
   if (outputs.length === moves.length) return answerTo(message);
 

@@ -72,6 +72,12 @@ export class Observer {
     for (const task of commit.tasks) this.#taskStored(task, commit.kind);
     for (const task of commit.tasks) {
       if (task.status !== "running") continue;
+      if (task.overtakes && !this.#firstOnThread(task)) {
+        this.#world.faults.saw("overtook a waiting task");
+        const hasActed = task.work.children.length + task.work.receipts.length > 0;
+        this.#world.check(!hasActed, `${task.message} acted out of turn on its thread`);
+        continue;
+      }
       this.#world.check(this.#firstOnThread(task), `${task.message} ran out of turn on its thread`);
     }
   }

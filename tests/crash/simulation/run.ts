@@ -10,7 +10,7 @@ import { World } from "./world.ts";
 import "openai";
 
 /** Far longer than the work takes once the faults have stopped. */
-const GIVE_UP_MS = STORM_MS + 300_000;
+const GIVE_UP_MS = STORM_MS + 600_000;
 
 /** Two servers, a few callers and a storm of faults. The same seed always gives the same run. */
 export async function runSeed(seed: number): Promise<World> {

@@ -26,6 +26,7 @@ export function orderReceipt(order: OrderView): Receipt {
 export function sourcesOf(receipts: readonly Receipt[]): Motive["sources"] {
   const sources = receipts
     .filter(({ kind, id }) => kind === "source" && id.length <= MAX_URL_LENGTH)
+    .sort((one, other) => Number(one.data.read === true) - Number(other.data.read === true))
     .map(({ data }) => ({ url: String(data.url), title: String(data.title) }));
   return sources.length ? sources.slice(-MAX_SOURCES) : undefined;
 }
