@@ -8,17 +8,17 @@ import {
   parseArguments,
   parseOrRefuse,
   publicError,
-  sameName,
   type Tool,
   type ToolContext,
   toReport,
   z,
 } from "../../lib.ts";
+import { hasName } from "./accounts/names.ts";
 import { accountsService } from "./accounts/service.ts";
 import { accountTools } from "./agents/tools.ts";
 import { accountNameInput } from "./inputs.ts";
-import { accountId, DEFAULT_ACCOUNT, STARTING_CASH } from "./ledger/balance.ts";
-import { accountRecords } from "./ledger/records.ts";
+import { STARTING_CASH, scopeOf } from "./ledger/balance.ts";
+import type { Account } from "./ledger/records.ts";
 import { viewAccount } from "./views/account.ts";
 
 const named = z.looseObject({ name: accountNameInput });
@@ -80,16 +80,18 @@ function addTool(server: McpServer, platform: Platform, tool: Tool): void {
 async function callTool(platform: Platform, tool: Tool, given: unknown, signal: AbortSignal) {
   const { name, ...rest } = parseOrRefuse(named, given, "bad_arguments");
   const input = parseArguments(tool, rest);
-  await openOnFirstUse(platform, name);
-  const call = { owner: OPERATOR, scope: name, taskId: null, key: platform.newId(), receipts: [], signal };
+  const scope = scopeOf(await openOnFirstUse(platform, name));
+  const call = { owner: OPERATOR, scope, taskId: null, key: platform.newId(), receipts: [], signal };
   const context: ToolContext = { ...platform, ...call };
   if ("run" in tool) return toReport(await tool.run(input, context)).text;
   const { lock, commit } = await tool.prepare(input, context);
   return toReport(await platform.store.transact(commit, { lock, durable: true })).text;
 }
 
-async function openOnFirstUse({ store, use }: Platform, name: string): Promise<void> {
-  if (sameName(name, DEFAULT_ACCOUNT) || (await store.get(accountRecords, accountId(OPERATOR, name)))) return;
-  const { lock, commit } = use(accountsService).open(OPERATOR, name, "first use", STARTING_CASH);
-  await store.transact(commit, { lock });
+async function openOnFirstUse({ store, use }: Platform, name: string): Promise<Account> {
+  const accounts = use(accountsService);
+  const known = (await accounts.list(OPERATOR)).find((account) => hasName(account, name));
+  if (known) return known;
+  const { lock, commit } = accounts.open(OPERATOR, name, "first use", STARTING_CASH);
+  return store.transact(commit, { lock });
 }

@@ -13,7 +13,7 @@ import {
 import type { Books } from "../ledger/books.ts";
 import { type Facts, quoteIn, refuseWrongMarket } from "../ledger/market-facts.ts";
 import type { Rules } from "../ledger/records.ts";
-import { finalizeCancel } from "../orders/cancel.ts";
+import { endOrders } from "../orders/cancel.ts";
 import { renewCeilings } from "../orders/rules.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 
@@ -65,8 +65,7 @@ export function setRules(books: Books, rules: Rules, { now, calendar }: Facts): 
 export function resetAccount(books: Books, cash: string, facts: Facts): void {
   const { account } = books;
   const { now: time, benchmark } = facts;
-  for (const order of account.withdrawn) finalizeCancel(books, order);
-  for (const order of [...account.waiting]) books.end(order, "cancelled", "The account was reset.");
+  endOrders(books, "The account was reset.");
   for (const holding of holdingsOf(account)) {
     books.post("reset", time, { flow: marketValue(holding).neg(), shares: removalOf(holding) });
   }

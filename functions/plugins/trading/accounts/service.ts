@@ -3,7 +3,6 @@ import { setImmediate } from "node:timers/promises";
 import {
   BullpenError,
   type Collection,
-  clip,
   DAY_MS,
   defineService,
   derivedId,
@@ -15,13 +14,13 @@ import {
   type Query,
   queryBatches,
   type Reader,
-  sameName,
   type Transaction,
+  withDraft,
 } from "../../../lib.ts";
 import { type Market, marketService } from "../../market/index.ts";
 import { outboxService } from "../../notify/index.ts";
 import { treeOrderRecords } from "../agents/task-orders.ts";
-import { accountId, DEFAULT_ACCOUNT, legsOf, newAccount, ordersWith } from "../ledger/balance.ts";
+import { accountId, legsOf, newAccount, ordersWith, scopeOf } from "../ledger/balance.ts";
 import { Books } from "../ledger/books.ts";
 import { firstStaleAt } from "../ledger/last-prices.ts";
 import type { CurrentAccount, Facts } from "../ledger/market-facts.ts";
@@ -36,28 +35,31 @@ import {
   readPlan,
   strategyRecords,
 } from "../ledger/records.ts";
-import { cancelOrder, hasAllPrices } from "../orders/cancel.ts";
+import { cancelOrder, endOrders, hasAllPrices } from "../orders/cancel.ts";
 import { changeOrder, type OrderChange, waitingOrder } from "../orders/change.ts";
 import { approveOrder, type OrderRequest, placeOrder, type TaskBounds } from "../orders/place.ts";
 import { approvePlan, type PlanRequest, placePlan } from "../orders/plan.ts";
 import { checkpointRecords } from "../performance/history.ts";
 import { announcementsOf } from "../views/notices.ts";
+import { eraseHistory, remnantOf } from "./deletion.ts";
 import { type FactsNeeded, gatherFacts } from "./gather-facts.ts";
+import {
+  type AccountRef,
+  deletedAccount,
+  findAccount,
+  hasName,
+  listAccounts,
+  MAX_ACCOUNTS,
+  nameTaken,
+} from "./names.ts";
 import { settle } from "./settlement.ts";
 
-const MAX_ACCOUNTS = 50;
 const RECHECK_MS = 5 * MINUTE_MS;
 const TICK_BATCH = 20;
 const MAX_TICK_BATCHES = 50;
 
 export type Change = (books: Books, facts: Facts) => void;
 type PageQuery = Omit<Query, "prefix">;
-
-export interface AccountRef {
-  readonly owner: string;
-  /** The letter case does not matter. Without a name, the default account is meant. */
-  readonly name?: string | null | undefined;
-}
 
 function planNeeds({ targets }: PlanRequest): FactsNeeded {
   return { valuation: true, symbols: targets.map(({ symbol }) => symbol) };
@@ -72,25 +74,15 @@ export class Accounts {
     this.market = platform.use(marketService);
   }
 
-  /** The account as it was last saved. The default one exists without ever having been written. */
-  async load({ owner, name }: AccountRef, reader: Reader = this.#platform.store): Promise<Account> {
-    const wanted = name?.trim() || DEFAULT_ACCOUNT;
-    const stored = await reader.get(accountRecords, accountId(owner, wanted));
-    if (stored) return stored;
-    if (sameName(wanted, DEFAULT_ACCOUNT)) return newAccount(owner, DEFAULT_ACCOUNT, this.market.now());
-    const names = (await this.list(owner, reader)).map((account) => account.name);
-    throw new BullpenError(
-      "not_found",
-      `There is no account "${clip(wanted, 60)}". Use one of: ${names.join(", ")}.`,
-    );
+  /** The account as it was last saved. */
+  async load(ref: AccountRef, reader: Reader = this.#platform.store): Promise<Account> {
+    const account = await findAccount(reader, ref, this.market.now());
+    if (account.isDeleted) throw deletedAccount(account);
+    return account;
   }
 
-  /** The default account first, then the others by name. */
-  async list(owner: string, reader: Reader = this.#platform.store): Promise<Account[]> {
-    const { records } = await reader.query(accountRecords, "owner", { prefix: [owner], limit: MAX_ACCOUNTS });
-    const main = records.find(({ name }) => name === DEFAULT_ACCOUNT);
-    const others = records.filter((account) => account !== main);
-    return [main ?? newAccount(owner, DEFAULT_ACCOUNT, this.market.now()), ...others];
+  list(owner: string, reader: Reader = this.#platform.store): Promise<Account[]> {
+    return listAccounts(reader, owner, this.market.now());
   }
 
   /** A page of the account's entries, orders or strategies, newest first. */
@@ -109,29 +101,68 @@ export class Accounts {
   /** Prepares to open an account under a new name. A second commit with the same key changes nothing. */
   open(owner: string, name: string, key: string, cash: string, setUp?: (books: Books) => void) {
     const lock = accountId(owner, name);
-    const commit = async (tx: Transaction): Promise<Account> => {
-      const existing = await this.list(owner, tx);
-      const taken = existing.find(({ id }) => id === lock);
-      if (taken?.recentKeys.includes(key)) return taken;
-      if (taken) {
-        const message = `There is already an account "${taken.name}". Choose a new name.`;
-        throw new BullpenError("account_exists", message);
+    const draft = async (reader: Reader): Promise<Books> => {
+      const existing = await this.list(owner, reader);
+      const taken = existing.find((account) => hasName(account, name));
+      if (taken?.recentKeys.includes(key)) return new Books(taken);
+      if (taken) throw nameTaken("account", taken);
+      if (existing.length >= MAX_ACCOUNTS)
+        throw new BullpenError(
+          "account_limit",
+          `An owner can have ${MAX_ACCOUNTS} accounts. Delete one first.`,
+        );
+      const account = newAccount(owner, name, this.market.now(), cash);
+      // An account that once had this name keeps the id and the scope that came from it.
+      if (await reader.get(accountRecords, account.id)) {
+        account.scope = `${name} ${this.#platform.newId()}`;
+        account.id = accountId(owner, account.scope);
       }
-      if (existing.length >= MAX_ACCOUNTS) {
-        const message = `An owner can have ${MAX_ACCOUNTS} accounts. Reset one to reuse it.`;
-        throw new BullpenError("account_limit", message);
-      }
-      const books = new Books(newAccount(owner, name, this.market.now(), cash));
+      const books = new Books(account);
       books.once(key, () => setUp?.(books));
+      return books;
+    };
+    const commit = async (tx: Transaction): Promise<Account> => {
+      const books = await draft(tx);
       await this.save(tx, books);
       return books.account;
     };
-    return { lock, commit };
+    return { lock, commit, preview: async () => (await draft(this.#platform.store)).account };
+  }
+
+  async rename(tx: Transaction, seen: Account, name: string): Promise<Account> {
+    const account = await this.load(seen, tx);
+    const taken = (await this.list(seen.owner, tx)).find((other) => hasName(other, name));
+    if (taken && taken.id !== account.id) throw nameTaken("new_name", taken);
+    Object.assign(account, { scope: scopeOf(account), name });
+    for (const order of [...account.waiting, ...account.withdrawn]) order.accountName = name;
+    tx.put(accountRecords, account);
+    return account;
+  }
+
+  /** Prepares to delete the account. It is settled first, so that an order which had filled says so. */
+  async delete(seen: Account): Promise<Effect<void>> {
+    const facts = await this.#gather(seen, { valuation: false });
+    const ending = this.#effect(seen, facts, (books) => {
+      endOrders(books, "Its account was deleted.");
+      return books.account;
+    });
+    return {
+      lock: ending.lock,
+      commit: (tx) =>
+        withDraft(tx, async (draft) =>
+          draft.put(accountRecords, remnantOf(await ending.commit(draft), facts.now)),
+        ),
+    };
   }
 
   /** The account, settled up to now. It is written only if settling changed something. */
   async current(ref: AccountRef, needs: FactsNeeded = { valuation: true }): Promise<CurrentAccount> {
-    const trial = new Books(await this.load(ref));
+    return this.settled(await this.load(ref), needs);
+  }
+
+  /** The same for an account that has just been loaded. */
+  async settled(stored: Account, needs: FactsNeeded): Promise<CurrentAccount> {
+    const trial = new Books(stored);
     const facts = await this.#gather(trial.account, needs);
     settle(trial, facts);
     if (!trial.changed) return { account: trial.account, facts };
@@ -180,15 +211,21 @@ export class Accounts {
     };
   }
 
-  /** What a rebalance would do. It is placed in books that are never saved. */
+  /** The settled account in books that are never saved, to see what a change would do. */
+  async trial(ref: AccountRef, needs: FactsNeeded) {
+    const { account, facts } = await this.current(ref, needs);
+    return { books: new Books(structuredClone(account)), facts };
+  }
+
+  /** What a rebalance would do. */
   async preview(ref: AccountRef, request: PlanRequest, bounds?: TaskBounds) {
-    const { account, facts } = await this.current(ref, planNeeds(request));
-    return { ...placePlan(new Books(structuredClone(account)), "preview", request, facts, bounds), facts };
+    const { books, facts } = await this.trial(ref, planNeeds(request));
+    return { ...placePlan(books, "preview", request, facts, bounds), facts };
   }
 
   /** Prepares a change to an open order. A second commit with the same key changes nothing. */
   async amend(key: string, known: Order, change: OrderChange) {
-    const account = await this.load({ owner: known.owner, name: known.accountName });
+    const account = await this.load({ owner: known.owner, id: known.accountId });
     const facts = await this.#gather(account, { valuation: true, symbols: [known.symbol] });
     const apply = (books: Books, bounds?: TaskBounds) =>
       books.once(key, () => changeOrder(books, waitingOrder(books.account, known.id), change, facts, bounds));
@@ -212,7 +249,7 @@ export class Accounts {
    */
   async decide(owner: string, orderId: string, decision: "approve" | "cancel"): Promise<Effect<Order>> {
     const known = await this.findOrder(owner, orderId);
-    const account = await this.load({ owner, name: known.accountName });
+    const account = await this.load({ owner, id: known.accountId });
     const trades = decision === "approve" && known.status === "awaiting_approval";
     const symbols = ordersWith(account, known)
       .flatMap(legsOf)
@@ -244,6 +281,7 @@ export class Accounts {
   async tick(): Promise<void> {
     const { store, log } = this.#platform;
     const settleOne = async (account: Account) => {
+      if (account.isDeleted) return eraseHistory(store, account);
       const facts = await this.#gather(account, { valuation: firstStaleAt(account) <= this.market.now() });
       // The account is saved even if nothing happened, because saving moves its `dueAt` forward.
       const { lock, commit } = this.#effect(account, facts, (books) =>
@@ -287,7 +325,7 @@ export class Accounts {
       lock,
       async commit(tx) {
         const stored = await tx.get(orderRecords, known.id);
-        return (await commit(tx)) ?? stored ?? known;
+        return (await commit(tx)) ?? { ...(stored ?? known), accountName: seen.name };
       },
     };
   }

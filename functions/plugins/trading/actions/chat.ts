@@ -125,6 +125,21 @@ const furtherTerms = {
     .describe('"day", YYYY-MM-DD (through its close), a time with its zone, or "never".'),
 };
 
+export const orderInput = z.object({
+  side: sideInput,
+  symbol: symbolInput.describe("A ticker, such as AAPL or BTC-USD."),
+  quantity: quantityInput
+    .optional()
+    .describe('Shares, with fractions; "all" sells a holding. Give this or amount.'),
+  amount: dollarsInput.optional().describe("US dollars, with the spread."),
+  rationale: rationaleInput.describe("Why; it is kept with the trade."),
+  limit_price: priceInput.optional().describe("The worst price to accept, with the spread."),
+  stop_price: priceInput.optional().describe("Trade once the market falls (sell) or rises (buy) to this."),
+  at_price: priceInput.optional().describe("A price to wait for, if the user says neither limit nor stop."),
+  ...furtherTerms,
+  account,
+});
+
 const placeOrder = defineAction({
   name: "PlaceOrder",
   description:
@@ -138,21 +153,7 @@ const placeOrder = defineAction({
     input: orderFormWithSide,
     checksAuthority: true,
   },
-  input: z.object({
-    side: sideInput,
-    symbol: symbolInput.describe("A ticker, such as AAPL or BTC-USD."),
-    quantity: quantityInput
-      .optional()
-      .describe('Shares, with fractions; "all" sells a holding. Give this or amount.'),
-    amount: dollarsInput.optional().describe("US dollars, with the spread."),
-    rationale: rationaleInput.describe("Why; it is kept with the trade."),
-    limit_price: priceInput.optional().describe("The worst price to accept, with the spread."),
-    stop_price: priceInput.optional().describe("Trade once the market falls (sell) or rises (buy) to this."),
-    at_price: priceInput.optional().describe("A price to wait for, if the user says neither limit nor stop."),
-    ...furtherTerms,
-    account,
-    request_id,
-  }),
+  input: orderInput.extend({ request_id }),
   output: orderView.extend({ note: z.string().optional() }),
   handler: (input, context) =>
     context.once((key) => orderEffect(context, accountOf(input, context), key, input), receiptsOf),
@@ -186,6 +187,16 @@ const rebalance = defineAction({
   },
 });
 
+export const changeInput = z.object({
+  order_id: order_id.describe("From GetAccount."),
+  quantity: quantityInput.optional().describe("Shares. Give this or amount."),
+  amount: dollarsInput.optional().describe("US dollars, with the spread."),
+  limit_price: priceInput.optional(),
+  stop_price: priceInput.optional(),
+  at_price: priceInput.optional().describe("Replaces the limit or the stop, whichever it has."),
+  ...furtherTerms,
+});
+
 const changeOrder = defineAction({
   name: "ChangeOrder",
   description:
@@ -199,19 +210,10 @@ const changeOrder = defineAction({
     input: changeForm,
     checksAuthority: true,
   },
-  input: z.object({
-    order_id: order_id.describe("From GetAccount."),
-    quantity: quantityInput.optional().describe("Shares. Give this or amount."),
-    amount: dollarsInput.optional().describe("US dollars, with the spread."),
-    limit_price: priceInput.optional(),
-    stop_price: priceInput.optional(),
-    at_price: priceInput.optional().describe("Replaces the limit or the stop, whichever it has."),
-    ...furtherTerms,
-    request_id,
-  }),
+  input: changeInput.extend({ request_id }),
   output: orderView,
   handler(input, context) {
-    const ref = { owner: context.caller.owner, name: context.task?.scope };
+    const ref = { owner: context.caller.owner, scope: context.task?.scope };
     return context.once((key) => changeEffect(context, ref, key, input), receiptsOf);
   },
 });
@@ -254,10 +256,15 @@ const cancelOrder = defineAction({
     const { task, caller } = context;
     if (!task) return decideOrder(id, "cancel", context);
     return context.once(
-      () => cancelEffect(context, { owner: caller.owner, name: task.scope }, id),
+      () => cancelEffect(context, { owner: caller.owner, scope: task.scope }, id),
       receiptsOf,
     );
   },
+});
+
+export const importInput = z.object({
+  csv: z.string().min(1).max(MAX_TABLE_LENGTH).describe("The user's text, unchanged."),
+  account: accountNameInput.describe("A new name."),
 });
 
 const importTable = defineAction({
@@ -268,11 +275,7 @@ const importTable = defineAction({
   audience: "chat",
   writes: true,
   hints: { destructive: false, idempotent: true },
-  input: z.object({
-    csv: z.string().min(1).max(MAX_TABLE_LENGTH).describe("The user's text, unchanged."),
-    account: accountNameInput.describe("A new name."),
-    request_id,
-  }),
+  input: importInput.extend({ request_id }),
   output: importView,
   handler: ({ csv, account: name }, context) =>
     context.once((key) =>

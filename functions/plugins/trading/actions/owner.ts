@@ -2,6 +2,7 @@
 import { type ActionContext, BullpenError, defineAction, mapEffect, z } from "../../../lib.ts";
 import { toSymbol } from "../../market/index.ts";
 import type { FactsNeeded } from "../accounts/gather-facts.ts";
+import type { AccountRef } from "../accounts/names.ts";
 import { moveFunds, resetAccount, setRules } from "../accounts/owner-changes.ts";
 import { accountsService, type Change } from "../accounts/service.ts";
 import { adjustHolding } from "../corporate-actions/adjustments.ts";
@@ -10,8 +11,9 @@ import { STARTING_CASH } from "../ledger/balance.ts";
 import type { Rules } from "../ledger/records.ts";
 import { accountView, rulesView, viewAccount } from "../views/account.ts";
 import { orderView } from "../views/orders.ts";
+import { accountActions } from "./accounts.ts";
 import { onceTasksHaveEnded } from "./running-tasks.ts";
-import { type AccountInput, account, accountOf, decideOrder, order_id, request_id } from "./shared.ts";
+import { account, accountOf, decideOrder, order_id, request_id } from "./shared.ts";
 
 const MAX_DOLLARS = 1e9;
 const dollars = dollarsInput.refine(
@@ -22,13 +24,8 @@ const startingCash = dollars.optional().describe("10000 by default.");
 const ownerWrite = { audience: "owner", writes: true, output: accountView } as const;
 
 /** Prepares a change to the account for `context.once`. Its result is the account's view afterwards. */
-function accountChange(
-  input: AccountInput,
-  context: ActionContext,
-  needs: Partial<FactsNeeded>,
-  apply: Change,
-) {
-  const [accounts, ref] = [context.use(accountsService), accountOf(input, context)];
+function accountChange(ref: AccountRef, context: ActionContext, needs: Partial<FactsNeeded>, apply: Change) {
+  const accounts = context.use(accountsService);
   return async (key: string) =>
     mapEffect(await accounts.change(ref, key, { valuation: true, ...needs }, apply), viewAccount);
 }
@@ -46,13 +43,13 @@ const openAccount = defineAction({
   async handler({ account: name, cash = STARTING_CASH, strategy }, context) {
     const accounts = context.use(accountsService);
     const { owner } = context.caller;
-    await context.once((key) => {
+    const id = await context.once((key) => {
       const opening = accounts.open(owner, name, key, cash, (books) => {
         if (strategy) books.setStrategy(strategy, accounts.market.now());
       });
-      return mapEffect(opening, ({ id }) => id);
+      return mapEffect(opening, (opened) => opened.id);
     });
-    return viewAccount(await accounts.current({ owner, name }, { valuation: true, symbols: [] }));
+    return viewAccount(await accounts.current({ owner, id }, { valuation: true, symbols: [] }));
   },
 });
 
@@ -63,7 +60,7 @@ const transferFunds = defineAction({
   input: z.object({
     amount: dollarsInput.refine(
       (text) => Number(text) !== 0 && Math.abs(Number(text)) <= MAX_DOLLARS,
-      "use 0.01 to 1,000,000,000, either way",
+      "use 0.01 to 1,000,000,000 dollars for a deposit or a withdrawal",
     ),
     note: z.string().max(200).optional(),
     account,
@@ -71,7 +68,7 @@ const transferFunds = defineAction({
   }),
   handler(input, context) {
     const move: Change = (books, facts) => moveFunds(books, input.amount, input.note, facts);
-    return context.once(accountChange(input, context, { benchmark: true }, move));
+    return context.once(accountChange(accountOf(input, context), context, { benchmark: true }, move));
   },
 });
 
@@ -81,10 +78,12 @@ const reset = defineAction({
   description:
     "Start an account again with cash alone, and cancel its running tasks. Its transactions stay readable, and its rules and strategy stay.",
   input: z.object({ cash: startingCash, account, request_id }),
-  async handler({ cash = STARTING_CASH, ...input }, context) {
-    const { name } = await context.use(accountsService).load(accountOf(input, context));
+  handler({ cash = STARTING_CASH, ...input }, context) {
+    const find = () => context.use(accountsService).load(accountOf(input, context));
     const startAgain: Change = (books, facts) => resetAccount(books, cash, facts);
-    return onceTasksHaveEnded(context, name, accountChange(input, context, { benchmark: true }, startAgain));
+    return onceTasksHaveEnded(context, find, (found, key) =>
+      accountChange(found, context, { benchmark: true }, startAgain)(key),
+    );
   },
 });
 
@@ -126,7 +125,7 @@ const changeRules = defineAction({
     request_id,
   }),
   handler(input, context) {
-    const change = accountChange(input, context, {}, (books, facts) => {
+    const change = accountChange(accountOf(input, context), context, {}, (books, facts) => {
       const rules = { ...books.account.rules };
       for (const name of ruleName.options) {
         if (input.remove?.includes(name)) delete rules[RULE_FIELDS[name]];
@@ -185,8 +184,18 @@ const adjust = defineAction({
     }
     const adjustment = { symbol, newSymbol, ratio, cashPerShare: cash_per_share ?? "0", isSpinOff };
     const apply: Change = (books, facts) => adjustHolding(books, adjustment, facts);
-    return context.once(accountChange(input, context, { symbols: newSymbol ? [newSymbol] : [] }, apply));
+    return context.once(
+      accountChange(accountOf(input, context), context, { symbols: newSymbol ? [newSymbol] : [] }, apply),
+    );
   },
 });
 
-export const ownerActions = [openAccount, transferFunds, reset, changeRules, approve, adjust];
+export const ownerActions = [
+  openAccount,
+  ...accountActions,
+  transferFunds,
+  reset,
+  changeRules,
+  approve,
+  adjust,
+];

@@ -7,13 +7,17 @@ import { type Entry, orderRecords, strategyRecords } from "../ledger/records.ts"
 import { performanceOf, performanceView, pointView } from "../performance/performance.ts";
 import { tradeResults, tradeResultView } from "../performance/trade-results.ts";
 import { accountView, viewAccount } from "../views/account.ts";
+import { estimatedOrderView, viewEstimatedOrder } from "../views/estimates.ts";
 import { orderView, viewOrder, viewTransaction } from "../views/orders.ts";
+import { previewActions } from "./previews.ts";
 import {
   account,
   accountOf,
   currentAccount,
   cursor,
   next_cursor,
+  order_id,
+  ownerRead,
   pageWithin,
   withoutOutsideText,
 } from "./shared.ts";
@@ -21,8 +25,6 @@ import {
 const CHAT_TRADES = 20;
 /** The characters of the caller's `room` that each point of the series, and each holding, is given. */
 const ROOM_FOR = { point: 190, holding: 950 };
-
-const ownerRead = { audience: "owner", writes: false } as const;
 
 const getPerformance = defineAction({
   name: "GetPerformance",
@@ -67,10 +69,15 @@ const getPerformance = defineAction({
 const getWholeAccount = defineAction({
   ...ownerRead,
   name: "GetWholeAccount",
-  description: "GetAccount with every holding, however many.",
+  description:
+    "GetAccount with every holding, however many, and each waiting order's whole rationale and cost.",
   input: z.object({ account }),
-  output: accountView,
-  handler: async (input, context) => viewAccount(await currentAccount(input, context)),
+  output: accountView.extend({ open_orders: z.array(estimatedOrderView) }),
+  async handler(input, context) {
+    const current = await currentAccount(input, context);
+    const open_orders = current.account.waiting.map((order) => viewEstimatedOrder(order, current));
+    return { ...viewAccount(current), open_orders };
+  },
 });
 
 const getValueSeries = defineAction({
@@ -91,10 +98,11 @@ const listAccounts = defineAction({
     accounts: z.array(
       z.object({
         account: z.string(),
+        account_id: z.string().describe("It outlasts a rename, and no later account gets it."),
         market: marketKind,
         total_value: z.string(),
         profit_loss: z.string(),
-        awaiting_approval: z.number(),
+        awaiting_approval: z.number().describe("A rebalance counts once."),
       }),
     ),
   }),
@@ -103,10 +111,13 @@ const listAccounts = defineAction({
     return {
       accounts: (await accounts.list(context.caller.owner)).map((one) => ({
         account: one.name,
+        account_id: one.id,
         market: one.market ?? accounts.market.kind,
         total_value: cashText(totalValue(one)),
         profit_loss: cashText(totalValue(one).minus(one.contributed)),
-        awaiting_approval: one.waiting.filter(({ status }) => status === "awaiting_approval").length,
+        awaiting_approval: one.waiting.filter(
+          ({ status, id, planId = id }) => status === "awaiting_approval" && planId === id,
+        ).length,
       })),
     };
   },
@@ -122,7 +133,22 @@ const listOrders = defineAction({
     const current = await currentAccount(input, context, { valuation: false });
     const query = { limit: 50, cursor: input.cursor };
     const page = await context.use(accountsService).page(orderRecords, current.account, query);
-    return { orders: page.records.map(viewOrder), next_cursor: page.cursor };
+    const orders = page.records.map((order) => viewOrder({ ...order, accountName: current.account.name }));
+    return { orders, next_cursor: page.cursor };
+  },
+});
+
+const getOrder = defineAction({
+  ...ownerRead,
+  name: "GetOrder",
+  description: "One order as it stands now, in whichever of the owner's accounts it is.",
+  input: z.object({ order_id }),
+  output: orderView,
+  async handler({ order_id: id }, { use, caller: { owner } }) {
+    const accounts = use(accountsService);
+    const { accountId } = await accounts.findOrder(owner, id);
+    const { account } = await accounts.current({ owner, id: accountId }, { valuation: false });
+    return viewOrder({ ...(await accounts.findOrder(owner, id)), accountName: account.name });
   },
 });
 
@@ -211,6 +237,8 @@ export const reportActions = [
   getValueSeries,
   listAccounts,
   listOrders,
+  getOrder,
   listStrategies,
   exportTransactions,
+  ...previewActions,
 ];

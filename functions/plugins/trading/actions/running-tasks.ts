@@ -1,4 +1,4 @@
-// A task that was briefed on an account before its reset must not trade in it afterwards.
+// A task that was briefed on an account before its reset or deletion must not trade in it afterwards.
 import {
   type ActionContext,
   BullpenError,
@@ -11,6 +11,8 @@ import {
   type Task,
   taskRecords,
 } from "../../../lib.ts";
+import { scopeOf } from "../ledger/balance.ts";
+import type { Account } from "../ledger/records.ts";
 
 const ENDED = ["completed", "failed", "cancelled"];
 const UNFINISHED = TASK_STATUSES.filter((status) => !ENDED.includes(status));
@@ -27,16 +29,19 @@ class TasksAppeared extends Error {}
  */
 export async function onceTasksHaveEnded<Result>(
   context: ActionContext,
-  scope: string,
-  prepare: (key: string) => Promise<Effect<Result>>,
+  find: () => Promise<Account>,
+  prepare: (account: Account, key: string) => Promise<Effect<Result>>,
 ): Promise<Result> {
   const { owner } = context.caller;
   const attempt = async (key: string): Promise<Effect<Result>> => {
+    // A repeated request never gets here, so it cannot touch a later account of the same name.
+    const account = await find();
+    const scope = scopeOf(account);
     const searchedAt = context.clock.now();
     for (const { id } of await unfinishedTasks(context.store, owner, scope, searchedAt - DELEGATED_LIFE_MS)) {
       await context.engine.cancel(owner, id);
     }
-    const effect = await prepare(key);
+    const effect = await prepare(account, key);
     return {
       lock: effect.lock,
       async commit(tx) {

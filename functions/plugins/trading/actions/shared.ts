@@ -1,7 +1,8 @@
 // What several trading actions share.
 import { type ActionContext, mapEffect, paging, z } from "../../../lib.ts";
 import type { FactsNeeded } from "../accounts/gather-facts.ts";
-import { type AccountRef, accountsService } from "../accounts/service.ts";
+import type { AccountRef } from "../accounts/names.ts";
+import { accountsService } from "../accounts/service.ts";
 import type { Entry } from "../ledger/records.ts";
 import { viewOrder } from "../views/orders.ts";
 
@@ -22,7 +23,9 @@ export const order_id = z.string().trim().max(100);
 
 export const { cursor, next_cursor } = paging;
 
-export type AccountInput = { account?: string | undefined };
+export const ownerRead = { audience: "owner", writes: false } as const;
+
+type AccountInput = { account?: string | undefined };
 
 export function accountOf(input: AccountInput, context: ActionContext): AccountRef {
   return { owner: context.caller.owner, name: input.account };

@@ -33,7 +33,7 @@ export async function accountBrief(
   const { owner, scope, task } = context;
   const accounts = context.use(accountsService);
   const [current, prices] = await Promise.all([
-    accounts.current({ owner, name: scope }),
+    accounts.current({ owner, scope }),
     namedPrices(accounts.market, task?.message ?? ""),
   ]);
   const view = viewAccount(current);

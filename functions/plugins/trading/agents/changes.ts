@@ -13,10 +13,12 @@ import {
   type ToolCall,
 } from "../../../lib.ts";
 import { answerFor, toSymbol } from "../../market/index.ts";
-import { type AccountRef, accountsService } from "../accounts/service.ts";
+import type { AccountRef } from "../accounts/names.ts";
+import { accountsService } from "../accounts/service.ts";
 import { ordersWith } from "../ledger/balance.ts";
 import { type Order, orderRecords } from "../ledger/records.ts";
-import { waitingOrder } from "../orders/change.ts";
+import { type OrderChange, waitingOrder } from "../orders/change.ts";
+import type { OrderRequest } from "../orders/place.ts";
 import { type OrderView, viewOrder } from "../views/orders.ts";
 import {
   type Actor,
@@ -88,16 +90,21 @@ const termsFrom = (fields: TermFields) => ({
   expires: fields.expires,
 });
 
+export async function requestOf(context: Context, asked: Asked): Promise<OrderRequest> {
+  const { side, symbol, rationale } = asked;
+  const motive = { rationale, taskId: context.task?.id, sources: sourcesOf(context.receipts) };
+  return { side, symbol, ...termsFrom(asked), ...(await triggerOf(context, asked)), ...motive };
+}
+
 export async function orderEffect(
   context: Context,
   account: AccountRef,
   key: string,
   asked: Asked,
 ): Promise<Effect<OrderView>> {
-  const { task, receipts, clock } = context;
-  const { side, symbol, amount, rationale } = asked;
-  const motive = { rationale, taskId: task?.id, sources: sourcesOf(receipts) };
-  const request = { side, symbol, ...termsFrom(asked), ...(await triggerOf(context, asked)), ...motive };
+  const { task, clock } = context;
+  const { amount } = asked;
+  const request = await requestOf(context, asked);
   const mandate = task && mandateOf(task);
   // The default is a share of the account's value, which takes every holding's price.
   const valuation = Boolean(mandate?.namedSizes);
@@ -149,6 +156,15 @@ export async function cancelEffect(
 
 type AskedChange = TermFields & { order_id: string; at_price?: string | undefined };
 
+export function changeOf(known: Order, { at_price, ...fields }: AskedChange): OrderChange {
+  // A bare price replaces the one that the order has, so a stop never turns into a limit.
+  const price = at_price && { [known.stopPrice ? "stop_price" : "limit_price"]: at_price };
+  const change = termsFrom({ ...fields, ...price });
+  if (Object.values(change).every((value) => value === undefined))
+    throw new BullpenError("invalid_request", "Give a new size, price or expiry.");
+  return change;
+}
+
 /** A task reaches the orders of `account`, and a caller those of all the owner's accounts. */
 export async function changeEffect(
   context: Context,
@@ -157,16 +173,11 @@ export async function changeEffect(
   asked: AskedChange,
 ): Promise<Effect<OrderView>> {
   const { task, clock } = context;
-  const { order_id, at_price, ...fields } = asked;
+  const { order_id, ...fields } = asked;
   const { owner } = account;
   const accounts = context.use(accountsService);
   const known = await (task ? orderInReach(context, account, order_id) : accounts.findOrder(owner, order_id));
-  // A bare price replaces the one that the order has, so a stop never turns into a limit.
-  const price = at_price && { [known.stopPrice ? "stop_price" : "limit_price"]: at_price };
-  const change = termsFrom({ ...fields, ...price });
-  if (Object.values(change).every((value) => value === undefined))
-    throw new BullpenError("invalid_request", "Give a new size, price or expiry.");
-  const changing = await accounts.amend(key, known, { ...change, taskId: task?.id });
+  const changing = await accounts.amend(key, known, { ...changeOf(known, asked), taskId: task?.id });
   if (!task) return mapEffect(changing, viewOrder);
   const amount = fields.quantity ? undefined : (fields.amount ?? known.amount);
   const within = { mandate: mandateOf(task), changes: order_id, amount, owner };

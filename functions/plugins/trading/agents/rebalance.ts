@@ -1,6 +1,7 @@
 // A rebalance, as a caller or an agent asks for it. An agent's is held to its task's mandate as a whole.
 import { type Effect, mapEffect, type Receipt, z } from "../../../lib.ts";
-import { type AccountRef, accountsService } from "../accounts/service.ts";
+import type { AccountRef } from "../accounts/names.ts";
+import { accountsService } from "../accounts/service.ts";
 import { rationaleInput, targetsInput } from "../inputs.ts";
 import { readPlan } from "../ledger/records.ts";
 import { type PlanView, viewPlan, viewPreview } from "../views/plans.ts";

@@ -7,6 +7,7 @@ import {
   type TaskViewPart,
   z,
 } from "../../../lib.ts";
+import { findAccount } from "../accounts/names.ts";
 import { accountsService } from "../accounts/service.ts";
 import { Books } from "../ledger/books.ts";
 import { type Motive, type Order, orderRecords } from "../ledger/records.ts";
@@ -60,7 +61,7 @@ export async function withdrawReceipts(receipts: readonly Receipt[], context: Co
   if (!ids.length) return [];
   const accounts = context.use(accountsService);
   const { kind, calendar, now } = accounts.market;
-  const books = new Books(await accounts.load({ owner: context.owner, name: context.scope }, tx));
+  const books = new Books(await findAccount(tx, { owner: context.owner, scope: context.scope }, now()));
   // Newest first, or cancelling a sale would end the buy that counts on it with a misleading reason.
   for (const order of books.account.waiting.toReversed()) {
     const isTasks = ids.includes(order.id) && !order.outlivesTask;
@@ -76,8 +77,11 @@ export async function withdrawReceipts(receipts: readonly Receipt[], context: Co
 export async function refreshReceipts(receipts: readonly Receipt[], context: OwnerContext) {
   const ids = unsettledIds(receipts);
   if (!ids.length) return [];
-  const ref = { owner: context.owner, name: context.scope };
-  const { account } = await context.use(accountsService).current(ref, { valuation: false });
+  const ref = { owner: context.owner, scope: context.scope };
+  const accounts = context.use(accountsService);
+  const stored = await findAccount(context.store, ref, accounts.market.now());
+  // The orders of a deleted account have all ended, and those of its tasks are kept.
+  const account = stored.isDeleted ? stored : (await accounts.settled(stored, { valuation: false })).account;
   return latestReceipts(ids, account.waiting, context.store);
 }
 

@@ -1,5 +1,6 @@
 import { clip, defineTool, mapEffect, paging, report, type ToolContext, z } from "../../../lib.ts";
-import { type AccountRef, accountsService } from "../accounts/service.ts";
+import type { AccountRef } from "../accounts/names.ts";
+import { accountsService } from "../accounts/service.ts";
 import { pageWithin } from "../actions/shared.ts";
 import { holdingsCursorInput, strategyInput } from "../inputs.ts";
 import type { Order } from "../ledger/records.ts";
@@ -20,7 +21,7 @@ import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "./reb
 const LISTED_TRADES = 20;
 const NEXT_PAGE = "For the next page only";
 
-const boundAccount = ({ owner, scope }: ToolContext): AccountRef => ({ owner, name: scope });
+const boundAccount = ({ owner, scope }: ToolContext): AccountRef => ({ owner, scope });
 
 const roomIn = ({ room = Number.POSITIVE_INFINITY }: ToolContext) => room;
 

@@ -49,7 +49,7 @@ export function payDividend(
   const entries = past.on(date, "dividend");
   if (foreignCurrency) {
     if (entries.length || owed.lte(0)) return;
-    post(time, ZERO, `Not credited: ${owed} ${foreignCurrency} on ${held} shares is not in US dollars.`);
+    post(time, ZERO, `Not credited: ${owed} ${foreignCurrency} on ${sharesText(held)} is not in US dollars.`);
     return;
   }
   const paid = cashIn(entries);
@@ -60,7 +60,7 @@ export function payDividend(
     post(misdated.time, cashIn(misdated.entries).neg(), `Taken back: its date has moved to ${date}.`);
   if (owed.eq(paid)) return;
   const less = paid.eq(0) ? "" : `, less the $${cashText(paid)} paid before`;
-  post(time, owed.minus(paid), `$${priceText(perShare)} a share on ${held} shares${less}`);
+  post(time, owed.minus(paid), `$${priceText(perShare)} a share on ${sharesText(held)}${less}`);
 }
 
 /** Whether the entries already pay the dividend on these shares, allowing for the provider's rounding. */
@@ -192,3 +192,5 @@ function replayAfterSplit(start: { quantity: Decimal; cost: Decimal }, entries: 
   }
   return { cost: quantity.eq(0) && !reachedNextSplit ? ZERO : cost, oversold };
 }
+
+const sharesText = (quantity: Decimal) => `${quantity} ${quantity.eq(1) ? "share" : "shares"}`;

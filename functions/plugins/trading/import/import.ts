@@ -5,6 +5,7 @@ import { importHolding } from "../accounts/owner-changes.ts";
 import type { Accounts } from "../accounts/service.ts";
 import { holdingsOf, marketValue, newAccount } from "../ledger/balance.ts";
 import type { Facts } from "../ledger/market-facts.ts";
+import type { Account } from "../ledger/records.ts";
 import { MAX_HOLDINGS } from "../orders/place.ts";
 import { usableQuote } from "../orders/pricing.ts";
 import { accountView, largestWithin, leftOutView } from "../views/account.ts";
@@ -32,11 +33,13 @@ export const importView = accountView.pick({ account: true, market: true, cash: 
   warnings: z.array(z.string()).optional().describe("Tell the user of each."),
 });
 
+type ImportView = z.infer<typeof importView>;
+
 /** Prepares a new account that holds what the table lists. It opens whole or not at all. */
 export async function importPositions(
   accounts: Accounts,
   { owner, name, key, csv }: { owner: string; name: string; key: string; csv: string },
-): Promise<Effect<z.infer<typeof importView>>> {
+): Promise<Effect<ImportView> & { preview(): Promise<ImportView> }> {
   const { lots, cash, skipped } = await readPositions(csv);
   if (!lots.length && !skipped.length && cash.eq(0)) throw badTable("The table lists no positions.");
   const symbols = [...new Set(lots.map(({ symbol }) => symbol))];
@@ -65,7 +68,7 @@ export async function importPositions(
   const opening = accounts.open(owner, name, key, String(cash), (books) => {
     for (const holding of holdings) importHolding(books, holding, facts);
   });
-  return mapEffect(opening, (account) => {
+  const view = (account: Account): ImportView => {
     const views = holdingsOf(account).map((one) => ({
       symbol: one.symbol,
       name: one.name,
@@ -83,7 +86,8 @@ export async function importPositions(
       skipped,
       warnings: warnings.length ? warnings : undefined,
     };
-  });
+  };
+  return { ...mapEffect(opening, view), preview: () => opening.preview().then(view) };
 }
 
 function priceOrSkip(lot: Lot, facts: Facts, skipped: Skipped[]): Quote | undefined {

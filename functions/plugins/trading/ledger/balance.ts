@@ -12,6 +12,8 @@ export const plus = (...amounts: (Decimal | string)[]): string => String(sum(amo
 export const accountId = (owner: string, name: string): string =>
   derivedId("account", owner, name.normalize().trim().toLowerCase());
 
+export const scopeOf = ({ scope, name }: Account): string => scope ?? name;
+
 export function newAccount(owner: string, name: string, now: number, cash = STARTING_CASH): Account {
   return {
     id: accountId(owner, name),

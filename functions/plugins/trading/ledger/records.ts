@@ -39,6 +39,7 @@ const plan = z.object({
 
 export const orderSchema = motive.extend({
   ...belonging,
+  /** As of when it was last saved. The account may have been renamed since. */
   accountName: z.string(),
   status: z.enum(["filled", "open", "awaiting_approval", "rejected", "cancelled"]),
   side: z.enum(["buy", "sell"]),
@@ -169,6 +170,9 @@ const accountSchema = z.object({
   id: z.string(),
   owner: z.string(),
   name: z.string(),
+  /** What its id is derived from, and what tasks, schedules and alerts call it. If absent, it is the name. */
+  scope: z.string().optional(),
+  isDeleted: z.boolean().optional(),
   /** Set by the first accepted order. */
   market: marketKind.optional(),
   /** The opening or the latest reset. This cash and the entries after `sequence` add up to the balance. */
@@ -237,7 +241,7 @@ export const accountRecords = defineCollection({
   schema: accountSchema,
   upgrade: upgradeAccount,
   indexes: {
-    owner: (account) => [account.owner, account.name.toLowerCase()],
+    owner: (account) => [account.owner, account.isDeleted ? "" : account.name.toLowerCase()],
     due: (account) => (account.dueAt === undefined ? undefined : [account.dueAt]),
   },
 });

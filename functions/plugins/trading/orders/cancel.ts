@@ -103,3 +103,10 @@ export function finalizeCancel(books: Books, order: Order): void {
   books.account.withdrawn = books.account.withdrawn.filter((other) => !orders.includes(other));
   for (const one of orders) books.putOrder(Object.assign(one, { reason: one.reason?.replace(CAVEAT, "") }));
 }
+
+/** Ends every order for good, with no wait for late prices. */
+export function endOrders(books: Books, reason: string): void {
+  const { account } = books;
+  for (const order of account.withdrawn) finalizeCancel(books, order);
+  for (const order of [...account.waiting]) books.end(order, "cancelled", reason);
+}
