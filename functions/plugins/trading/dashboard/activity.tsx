@@ -89,7 +89,7 @@ function Entry({ entry }: { entry: Reply<"ListTransactions">["transactions"][num
         </p>
         <p class="verbatim">{entry.rationale ?? entry.note}</p>
         <p class="muted fine facts">
-          <Time iso={entry.time} />
+          <Time iso={entry.time} ofPrice />
           {entry.task_id && <a href={pathTo("runs", entry.task_id)}>View run</a>}
           {entry.sources?.slice(0, SOURCES_SHOWN).map(({ url, title }) => (
             <OutsideLink key={url} class="cited clipped" href={url}>
@@ -103,7 +103,7 @@ function Entry({ entry }: { entry: Reply<"ListTransactions">["transactions"][num
   );
 }
 
-async function downloadCsv(account: string | undefined): Promise<void> {
+export async function downloadCsv(account: string | undefined): Promise<void> {
   const parts: string[] = [];
   let cursor: string | undefined;
   do {

@@ -5,4 +5,5 @@ export const { call, useAction, usePages } = clientOf<typeof trading>();
 
 export type Reply<Name extends (typeof trading.actions)[number]["name"]> = ReplyOf<typeof trading, Name>;
 export type Account = Reply<"GetWholeAccount">;
+export type WaitingOrder = Account["open_orders"][number];
 export type Order = Reply<"PlaceOrder">;

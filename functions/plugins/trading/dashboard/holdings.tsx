@@ -3,7 +3,6 @@ import {
   count,
   dollars,
   Empty,
-  pathTo,
   percent,
   price,
   ShareBar,
@@ -11,15 +10,23 @@ import {
   signedPercent,
   trend,
 } from "bullpen-agency/dashboard";
+import type { ComponentChildren } from "preact";
 import type { Account } from "./client.ts";
 
-export function Holdings({ account }: { account: Account }) {
+interface HoldingsProps {
+  account: Omit<Account, "open_orders">;
+  actions?: ComponentChildren;
+  /** What to suggest if there are none. */
+  whenEmpty?: ComponentChildren;
+}
+
+export function Holdings({ account, actions, whenEmpty }: HoldingsProps) {
   const holdings = account.holdings.toSorted((left, right) => Number(right.value) - Number(left.value));
   return (
-    <Card title="Holdings" about={partsOfProfit(account)}>
+    <Card title="Holdings" about={partsOfProfit(account)} actions={actions}>
       {holdings.length === 0 ? (
         <Empty icon="chart" title="Nothing but cash">
-          <a href={pathTo("chat")}>Ask the team</a> to find something worth buying.
+          {whenEmpty}
         </Empty>
       ) : (
         <table>
@@ -54,7 +61,12 @@ export function Holdings({ account }: { account: Account }) {
   );
 }
 
-function partsOfProfit({ unrealized, realized, dividends, gain_before_import }: Account): string | undefined {
+function partsOfProfit({
+  unrealized,
+  realized,
+  dividends,
+  gain_before_import,
+}: HoldingsProps["account"]): string | undefined {
   if (![unrealized, realized, dividends].some(Number)) return undefined;
   const parts = `${signedDollars(unrealized)} on holdings, ${signedDollars(realized)} from sales and ${dollars(dividends)} in dividends.`;
   return gain_before_import

@@ -1,32 +1,48 @@
-import { defineDashboard, pathTo, plural } from "bullpen-agency/dashboard";
+import { defineDashboard, plural } from "bullpen-agency/dashboard";
 import type { TradesAndOrders } from "../index.ts";
-import { AccountPicker, AccountProvider, ApprovalCount } from "./account.tsx";
+import { AccountPicker, AccountProvider, ApprovalCount, FirstApproval } from "./account.tsx";
+import { AccountsPage } from "./accounts-page.tsx";
+import { OrdersPage } from "./orders-page.tsx";
 import { PortfolioPage } from "./portfolio-page.tsx";
-import { OrderReceipt, TradeReceipt } from "./receipts.tsx";
 import { StrategyPage } from "./strategy-page.tsx";
+import { TaskReceipts } from "./waiting-orders.tsx";
 import "uplot/dist/uPlot.min.css";
 import "./portfolio.css";
+import "./forms.css";
 
-export default defineDashboard<TradesAndOrders & { status: string }>({
+export default defineDashboard<TradesAndOrders & { status: string; account: string | null }>({
   pages: [
     {
       path: "portfolio",
       title: "Portfolio",
       icon: "chart",
       position: 10,
+      group: "Investing",
       View: PortfolioPage,
-      Badge: () => <ApprovalCount />,
+      Badge: ApprovalCount,
     },
-    { path: "strategy", title: "Strategy and rules", icon: "sliders", position: 40, View: StrategyPage },
+    { path: "orders", title: "Orders", icon: "list", position: 12, group: "Investing", View: OrdersPage },
+    {
+      path: "strategy",
+      title: "Strategy and rules",
+      icon: "sliders",
+      position: 40,
+      group: "Investing",
+      View: StrategyPage,
+    },
+    {
+      path: "accounts",
+      title: "Accounts",
+      icon: "swap",
+      position: 45,
+      group: "Investing",
+      View: AccountsPage,
+    },
   ],
   Provider: AccountProvider,
   Sidebar: AccountPicker,
-  TopBar: () => <ApprovalCount href={pathTo("portfolio")} />,
-  Receipts: ({ task: { trades, orders, status } }) => [
-    status === "cancelled" && trades.length > 0 && <li class="muted">These trades had already been made.</li>,
-    trades.map((trade) => <TradeReceipt key={trade.id} trade={trade} />),
-    orders.map((order) => <OrderReceipt key={order.order_id} order={order} />),
-  ],
+  TopBar: FirstApproval,
+  Receipts: TaskReceipts,
   TaskFacts: ({ task: { trades } }) => trades.length > 0 && <span>{plural(trades.length, "trade")}</span>,
   openers: [
     "Research Amazon and buy 3 shares if the news is good.",

@@ -1,10 +1,10 @@
 import {
   Badge,
-  Card,
   dollars,
   Loaded,
   Notice,
   Page,
+  pathTo,
   percent,
   ratio,
   Stat,
@@ -13,22 +13,25 @@ import {
   trend,
 } from "bullpen-agency/dashboard";
 import { useState } from "preact/hooks";
-import { useAccount } from "./account.tsx";
-import { AccountButtons } from "./account-buttons.tsx";
+import { useChosenAccount } from "./account.tsx";
+import { MoveFunds, NewAccount } from "./account-buttons.tsx";
 import { Activity } from "./activity.tsx";
-import { type Account, type Order, type Reply, useAction } from "./client.ts";
+import { AdjustHolding } from "./adjust-form.tsx";
+import { type Account, type Reply, useAction } from "./client.ts";
 import { Holdings } from "./holdings.tsx";
+import { ChangeOrder, NewOrder } from "./order-forms.tsx";
 import { Performance } from "./performance.tsx";
-import { OrderReceipt } from "./receipts.tsx";
+import { Rebalance } from "./rebalance-form.tsx";
+import { WaitingOrders } from "./waiting-orders.tsx";
 
 const MARKETS = { live: "live prices", simulated: "simulated prices", files: "prices from files" };
 
 export function PortfolioPage() {
-  const account = useAccount();
-  return <Portfolio key={account} account={account} />;
+  const { account, account_id } = useChosenAccount();
+  return <Portfolio key={account_id} account={account} />;
 }
 
-function Portfolio({ account }: { account: string | undefined }) {
+function Portfolio({ account }: { account: string }) {
   const report = useAction("GetWholeAccount", { account });
   const performance = useAction("GetValueSeries", { account }, () => 60_000);
   const [until, setUntil] = useState<string>();
@@ -41,8 +44,15 @@ function Portfolio({ account }: { account: string | undefined }) {
       {data.rules.paused && <Badge value="trading paused" tone="bad" />}
     </span>
   );
+  const actions = (
+    <>
+      <NewAccount kind="wide-only" />
+      <MoveFunds />
+      <NewOrder />
+    </>
+  );
   return (
-    <Page title="Portfolio" about={about} actions={<AccountButtons account={account} />}>
+    <Page title="Portfolio" about={about} actions={actions}>
       <Loaded from={report}>
         {(current) => (
           <>
@@ -52,10 +62,15 @@ function Portfolio({ account }: { account: string | undefined }) {
               </Notice>
             ))}
             <Figures account={current} performance={performance.data} />
+            <WaitingOrders status="awaiting_approval" account={current} />
             <Performance from={performance} onPickDay={setUntil} />
-            <Orders title="Waiting for your approval" status="awaiting_approval" account={current} />
-            <Holdings account={current} />
-            <Orders title="Open orders" status="open" account={current} />
+            <Holdings
+              account={current}
+              actions={<HoldingButtons account={current} />}
+              whenEmpty={<FirstSteps />}
+            />
+            <WaitingOrders status="open" account={current} />
+            <ChangeOrder account={current} />
             <Activity account={account} until={until} onUntil={setUntil} />
           </>
         )}
@@ -102,16 +117,16 @@ function Figures({
   );
 }
 
-function Orders({ title, status, account }: { title: string; status: Order["status"]; account: Account }) {
-  const orders = account.open_orders.filter((order) => order.status === status);
-  if (orders.length === 0) return null;
-  return (
-    <Card title={title}>
-      <ul class="receipts">
-        {orders.map((order) => (
-          <OrderReceipt key={order.order_id} order={order} linked />
-        ))}
-      </ul>
-    </Card>
-  );
-}
+const HoldingButtons = ({ account }: { account: Account }) => (
+  <>
+    {account.holdings.length > 0 && <AdjustHolding account={account} />}
+    <Rebalance account={account} />
+  </>
+);
+
+const FirstSteps = () => (
+  <>
+    Place an order, <a href={pathTo("accounts")}>import what you own</a>, or{" "}
+    <a href={pathTo("chat")}>ask the team</a> to find something worth buying.
+  </>
+);

@@ -1,18 +1,31 @@
-import { Badge, count, dollars, JobButton, pathTo, price, Time } from "bullpen-agency/dashboard";
-import { call, type Order, useAction } from "./client.ts";
+// Trades and orders as they are shown. These need no server, so a card in a chat can draw them too.
+import { Badge, dollars, plural, Time } from "bullpen-agency/dashboard";
+import type { ComponentChildren } from "preact";
+import type { Order, WaitingOrder } from "./client.ts";
+import { costOf, isWaiting, latestOf, reasonOf, termsOf, tradeWords } from "./order-words.ts";
 
-export function TradeReceipt({ trade }: { trade: NonNullable<Order["trade"]> }) {
+interface Extras {
+  /** The account's present name. An order has the one from when it was last saved. */
+  account?: string | null | undefined;
+  /** More facts, such as a link. */
+  facts?: ComponentChildren;
+  actions?: ComponentChildren;
+}
+
+const AccountTag = ({ name }: { name: Extras["account"] }) =>
+  name && <span class="badge scope">Account: {name}</span>;
+
+export function TradeReceipt({ trade, account, facts }: { trade: NonNullable<Order["trade"]> } & Extras) {
   return (
     <li class="receipt">
       <div>
         <p class="row">
           <Badge value="filled" tone="good" />
-          <strong>
-            {trade.side === "buy" ? "Bought" : "Sold"} {count(trade.quantity)} {trade.symbol} at{" "}
-            {price(trade.price)}
-          </strong>
+          <strong>{tradeWords(trade)}</strong>
+          <AccountTag name={account} />
         </p>
         <p class="muted verbatim">{trade.rationale}</p>
+        {facts && <p class="muted fine facts">{facts}</p>}
       </div>
       <div class="amount">
         <strong>{dollars(trade.total)}</strong>
@@ -22,88 +35,96 @@ export function TradeReceipt({ trade }: { trade: NonNullable<Order["trade"]> }) 
   );
 }
 
-function termsOf(order: Order): string {
-  const { side, symbol, quantity, amount, limit_price, stop_price, trail_percent, take_profit, stop_loss } =
-    order;
-  const size = quantity
-    ? `${quantity === "all" ? quantity : count(quantity)} `
-    : amount
-      ? `${dollars(amount)} of `
-      : "";
-  return [
-    `${side === "buy" ? "Buy" : "Sell"} ${size}${symbol}`,
-    stop_price && `stop ${price(stop_price)}`,
-    limit_price && `limit ${price(limit_price)}`,
-    trail_percent && `trailing by ${trail_percent}%`,
-    take_profit && `then take profit at ${price(take_profit)}`,
-    stop_loss && `then stop loss at ${price(stop_loss)}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
-}
-
-/** Nobody should approve a number of shares without seeing the money. */
-function Estimate({ symbol, quantity }: { symbol: string; quantity: string }) {
-  const { data: quote } = useAction("GetQuote", { symbol });
-  return (
-    quote && (
-      <span>
-        About {dollars(Number(quote.price) * Number(quantity))} at {price(quote.price)} each
-      </span>
-    )
-  );
-}
-
-/** An order that has not filled, with what its owner can still do about it. */
-export function OrderReceipt({ order, linked }: { order: Order; linked?: boolean }) {
-  const { order_id, status, task_id } = order;
-  const waits = status === "open" || status === "awaiting_approval";
-  const cancel = () => call("CancelOrder", { order_id });
-  const approve = (request_id: string) => call("ApproveOrder", { order_id, request_id });
+export function OrderReceipt({ order, account, facts, actions }: { order: WaitingOrder } & Extras) {
+  if (order.trade)
+    return <TradeReceipt trade={order.trade} account={account ?? order.account} facts={facts} />;
+  const waits = isWaiting(order);
+  const cost = waits && costOf(order);
   return (
     <li class="receipt">
       <div>
         <p class="row">
-          <Badge value={status} tone={status === "filled" ? "good" : undefined} />
+          <Badge value={order.status} />
           <strong>{termsOf(order)}</strong>
+          <AccountTag name={account ?? order.account} />
         </p>
-        <p class="verbatim">{order.rationale}</p>
+        {(cost || !waits) && <p>{cost || reasonOf(order)}</p>}
+        <p class="muted verbatim">{order.rationale}</p>
         <p class="muted fine facts">
-          {/* A waiting order's reason is written for a model. */}
-          {!waits && <span>{order.reason}</span>}
-          {status === "awaiting_approval" && order.quantity && (
-            <Estimate symbol={order.symbol} quantity={order.quantity} />
-          )}
-          {waits && order.rebalance_id && (
-            <span>An estimate in a rebalance, which is approved or cancelled whole</span>
-          )}
+          {order.status === "awaiting_approval" && order.latest && <span>{latestOf(order)}</span>}
+          {order.rebalance_id && <span>Part of a rebalance</span>}
           {waits && order.exit_of && <span>An exit of a bracket: if one fills, the other ends</span>}
-          {order.fills_after && (
-            <span>
-              Can fill from <Time iso={order.fills_after} />
-            </span>
-          )}
-          {order.expires_at && (
-            <span>
-              Lapses <Time iso={order.expires_at} />
-            </span>
-          )}
-          {linked && task_id && <a href={pathTo("runs", task_id)}>View run</a>}
+          <Times order={order} />
+          {facts}
         </p>
       </div>
-      <div class="row">
-        {status === "open" && (
-          <JobButton job={cancel}>{order.rebalance_id ? "Cancel rebalance" : "Cancel order"}</JobButton>
-        )}
-        {status === "awaiting_approval" && (
-          <>
-            <JobButton job={cancel}>Decline</JobButton>
-            <JobButton kind="primary" job={approve}>
-              Approve
-            </JobButton>
-          </>
-        )}
-      </div>
+      {actions && <div class="row">{actions}</div>}
     </li>
   );
 }
+
+/** The orders of one rebalance, which are approved, filled and cancelled together. */
+export function PlanReceipt({ orders, account, facts, actions }: { orders: WaitingOrder[] } & Extras) {
+  const [first] = orders;
+  if (!first) return null;
+  const dollarsOf = (order: WaitingOrder) => order.amount ?? order.estimate?.total;
+  const totalOf = (side: string) =>
+    orders.reduce((sum, order) => sum + (order.side === side ? Number(dollarsOf(order)) : 0), 0);
+  // A side is left out if it is empty, or if the price of one of its orders is not known.
+  const moves = ["sell", "buy"]
+    .filter((side) => totalOf(side) > 0)
+    .map((side) => `${side}s about ${dollars(totalOf(side))}`);
+  return (
+    <li class="receipt">
+      <div>
+        <p class="row">
+          <Badge value={first.status} />
+          <strong>Rebalance in {plural(orders.length, "order")}</strong>
+          <AccountTag name={account ?? first.account} />
+        </p>
+        <ul class="plan">
+          {orders.map((order) => (
+            <li key={order.order_id}>{termsOf(order)}</li>
+          ))}
+        </ul>
+        {!isWaiting(first) && <p>{reasonOf(first)}</p>}
+        {isWaiting(first) && moves.length > 0 && (
+          <p>
+            It {moves.join(" and ")}. It is sized again when it fills, and spends no more than the account’s
+            free cash and what it sells.
+          </p>
+        )}
+        <p class="muted verbatim">{first.rationale}</p>
+        <p class="muted fine facts">
+          <Times order={first} />
+          {facts}
+        </p>
+      </div>
+      {actions && <div class="row">{actions}</div>}
+    </li>
+  );
+}
+
+export function Times({ order }: { order: Pick<Order, "status" | "fills_after" | "expires_at"> }) {
+  return (
+    <>
+      {order.fills_after && (
+        <span>
+          Can fill from <Time iso={order.fills_after} ofPrice />
+        </span>
+      )}
+      {order.expires_at && (
+        <span>
+          {order.status === "open" ? "Expires" : "Lapses"} <Time iso={order.expires_at} />
+        </span>
+      )}
+    </>
+  );
+}
+
+/** Each order alone, but those of a rebalance together. */
+export const byPlan = <One extends Order>(orders: readonly One[]) =>
+  [...Map.groupBy(orders, (order) => `${order.rebalance_id ?? order.order_id} ${order.status}`).values()] as [
+    One,
+    ...One[],
+  ][];

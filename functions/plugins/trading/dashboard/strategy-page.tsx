@@ -14,17 +14,18 @@ import {
   TextArea,
   Time,
 } from "bullpen-agency/dashboard";
-import { useAccount } from "./account.tsx";
+import { useChosenAccount, useDraftName } from "./account.tsx";
 import { type Account, call, useAction, usePages } from "./client.ts";
+import { scaled, typed } from "./numbers.ts";
 
 export function StrategyPage() {
-  const account = useAccount();
+  const { account, account_id } = useChosenAccount();
   const report = useAction("GetAccount", { account });
   return (
     <Page title="Strategy and rules" about={`For the account “${account}”.`}>
       <Loaded from={report}>
         {(current) => (
-          <div class="columns" key={account}>
+          <div class="columns" key={account_id}>
             <div class="stack">
               <Strategy account={current} />
               <History account={current.account} />
@@ -45,11 +46,12 @@ function Strategy({ account: { account, strategy } }: { account: Account }) {
     <Card title="Strategy" about="Guidance that the agents read with every task. They may revise it.">
       <Form
         submit="Save the strategy"
-        draft={`strategy ${account}`}
+        draft={useDraftName("strategy")}
         values={{ strategy }}
-        onSubmit={(fields, request_id) =>
-          call("SetStrategy", { account, strategy: fields("strategy"), request_id })
-        }
+        onSubmit={async (fields, request_id) => {
+          const changed = fields.changed("strategy");
+          if (changed !== undefined) await call("SetStrategy", { account, strategy: changed, request_id });
+        }}
       >
         <TextArea
           name="strategy"
@@ -128,9 +130,11 @@ function Rules({ account: { account, rules } }: { account: Account }) {
     <Card title="Rules" about="Limits on every order, which no agent can change. Leave one empty to lift it.">
       <Form
         submit="Save the rules"
-        draft={`rules ${account}`}
+        draft={useDraftName("rules")}
         values={{
           ...rules,
+          max_order: typed(rules.max_order),
+          approval_above: typed(rules.approval_above),
           max_position: rules.max_position && scaled(rules.max_position, 2),
           task_limit: rules.task_limit && scaled(rules.task_limit, 2),
         }}
@@ -171,15 +175,14 @@ function Rules({ account: { account, rules } }: { account: Account }) {
   );
 }
 
-/** Times a power of ten, without the noise that makes 0.07 × 100 more than 7. */
-const scaled = (value: number, exponent: number) => Number((value * 10 ** exponent).toPrecision(15));
-
 function Reset({ account }: { account: string }) {
   const button = (
     <FormButton
       label="Reset"
       title={`Reset “${account}”?`}
       submit="Reset the account"
+      scope={account}
+      draft={useDraftName("reset")}
       initial={{ cash: "10000" }}
       danger
       onSubmit={(fields, request_id) => call("ResetAccount", { account, cash: fields("cash"), request_id })}
