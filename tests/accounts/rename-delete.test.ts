@@ -1,6 +1,7 @@
 // Renaming and deleting an account, and everything that refers to one.
 import { expect, test, vi } from "vitest";
 import { BullpenError } from "../../functions/core/errors.ts";
+import type { Script } from "../../functions/demo/model-stand-in.ts";
 import { passRecords } from "../../functions/plugins/trading/journal/records.ts";
 import {
   accountRecords,
@@ -22,18 +23,22 @@ const BUY = { side: "buy", symbol: "AAPL", rationale: "A test." };
 /** An account with a trade, an open order, a strategy, a task with an open order, a pass, a schedule and an alert. */
 async function busyAccount() {
   const pause = gate();
-  const script = playing(({ message }) => ({
+  const moves = playing(({ message }) => ({
     Trader:
       {
         "Wait for 50.": [[order("buy", "AAPL", "1 share", "limit 50")]],
         "Buy the dip.": [[order("buy", "AAPL", "$100")]],
-        "Slowly.": [() => pause.pass().then(() => [order("buy", "AAPL", "$200")])],
+        "Slowly.": [[order("buy", "AAPL", "$200")]],
         "Buy AAPL if it is cheap.": ["It is not cheap."],
       }[message] ?? [],
     CEO: [
       [["PlaceOrder", { side: "buy", symbol: "AAPL", size: "$30", price: "market", rationale: "Asked." }]],
     ],
   }));
+  const script: Script = async (turn) => {
+    if (turn.message === "Slowly.") await pause.pass();
+    return moves(turn);
+  };
   const desk = await alertDesk([100, 100, 100, 80, 80], { script });
   const { call } = desk;
   await call("OpenAccount", { ...KIDS, strategy: "Slow and steady." });
