@@ -26,6 +26,7 @@ export {
   type RunningAgency,
   type Site,
   type SummaryLine,
+  scopeName,
   type TaskViewPart,
 } from "./actions/plugin.ts";
 // Small helpers.

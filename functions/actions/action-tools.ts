@@ -8,7 +8,7 @@ import { linkToolsOf } from "../engine/links.ts";
 import { defineTool, report, type Tool, type ToolContext, type ToolEffect } from "../engine/tool.ts";
 import type { Action, ActionContext } from "./action.ts";
 import { type Backend, invoke } from "./invoke.ts";
-import type { Agency } from "./plugin.ts";
+import { type Agency, scopeName } from "./plugin.ts";
 
 type Body = Record<string, unknown>;
 
@@ -38,10 +38,11 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
   });
 
   async function call(body: Body, context: ToolContext, once: ActionContext["once"]) {
-    const { task, owner, scope, receipts, room = Number.POSITIVE_INFINITY, signal } = context;
+    const { task, owner, store, receipts, room = Number.POSITIVE_INFINITY, signal } = context;
     if (!task) throw new Error("An action's tool was called outside a task.");
     if (action.writes && !checksAuthority && !task.speaksForUser)
       throw new BullpenError("not_allowed", agency.notices.onlyForUser(name));
+    const scope = takesScope ? await scopeName(agency, context, store) : null;
     const named = takesScope ? String(body[field] || scope) : undefined;
     if (action.writes && named && !sameName(named, scope ?? ""))
       throw new BullpenError("not_allowed", agency.notices.otherScope(field, scope ?? ""));

@@ -20,6 +20,7 @@ import type { Authority } from "../engine/task-context.ts";
 import type { Receipt, Tool, ToolSource } from "../engine/tool.ts";
 import type { Platform, Service } from "../platform.ts";
 import type { AnyCollection } from "../store/collection.ts";
+import type { Reader } from "../store/store.ts";
 import type { Action, ActionContext } from "./action.ts";
 
 /** A value, or a function that makes it for the agency that has the plug-in. */
@@ -102,8 +103,19 @@ export interface Scope {
   /** The field in which callers name it, and in which tasks and schedules show it. */
   readonly field: string;
   readonly description: string;
-  /** Returns the name as it is stored, or throws. Without a name it returns the default. */
+  /** Returns what is stored for a name, or throws. Without a name it returns the default. */
   resolve(name: string | undefined, context: Platform & { owner: string }): Promise<string> | string;
+  /** For things that can be renamed: the present name of what `resolve` returned. */
+  nameOf?(stored: string, owner: string, reader: Reader): Promise<string>;
+}
+
+/** The name under which callers know the scope of a task, a schedule or an alert. */
+export async function scopeName(
+  { scope: kind }: Pick<Agency, "scope">,
+  { owner, scope }: { owner: string; scope: string | null },
+  reader: Reader,
+): Promise<string | null> {
+  return scope && kind?.nameOf ? kind.nameOf(scope, owner, reader) : scope;
 }
 
 /** Fields that a plug-in adds to a task, wherever one is shown. */
@@ -175,7 +187,12 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
       "list tools in defineAgent, or give a function of the agent",
     )
     .optional(),
-  scope: optionsOf<Scope>({ field: text, description: text, resolve: aFunction }).optional(),
+  scope: optionsOf<Scope>({
+    field: text,
+    description: text,
+    resolve: aFunction,
+    nameOf: aFunction.optional(),
+  }).optional(),
   authority: optionsOf<Authority>({
     input: aSchema,
     grant: aFunction,

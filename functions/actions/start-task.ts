@@ -32,7 +32,8 @@ export function withStartTask(
     const { owner, keyId } = context.caller;
     const started = await context.once(async (taskId) => {
       const { scope: named, ...fields } = parseOrRefuse(orderSchema(agency, context), order);
-      const scope = (await agency.scope?.resolve(named, { ...context, owner })) ?? null;
+      const inherited = named === undefined ? context.task?.scope : undefined;
+      const scope = inherited ?? (await agency.scope?.resolve(named, { ...context, owner })) ?? null;
       const origin = { kind: "action", id: action.name, name: firstWords(fields.message) };
       const task = {
         ...fields,
@@ -65,16 +66,13 @@ export function withStartTask(
   return { ...context, once, startTask };
 }
 
-function orderSchema(agency: Agency, { conversation, task }: Pick<ActionContext, "conversation" | "task">) {
+function orderSchema(agency: Agency, { conversation }: Pick<ActionContext, "conversation">) {
   const { chart, host } = agency;
   return z.strictObject({
     recipient: agentName(host.reachable).default(chart.entry.name),
     message: z.string().max(MAX_MESSAGE_LENGTH).regex(/\S/, "write a message"),
     conversation: z.string().min(1).max(200).default(conversation),
-    scope: z
-      .string()
-      .optional()
-      .transform((named) => named ?? task?.scope ?? undefined),
+    scope: z.string().optional(),
     input: z
       .strictObject(allOf(agency, "input"))
       .prefault({})

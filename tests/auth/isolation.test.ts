@@ -42,6 +42,7 @@ const textsFor = ({ hers, receiver }: World): Record<string, string[]> => ({
       "reason",
       "strategy",
       "name",
+      "new_name",
       "note",
       "ntfy_token",
       "query",

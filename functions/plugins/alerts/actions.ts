@@ -103,7 +103,7 @@ const setAlert = (agency: Agency) =>
       }
       const warning = await whyUnsent(store, owner, alert.errand !== undefined);
       const next = [warning && `Warn the user: ${warning}`, nextStep(alert)].filter(Boolean).join(" ");
-      return { ...viewAlert(agency, alert), warning, next };
+      return { ...(await viewAlert(agency, alert, store)), warning, next };
     },
   });
 
@@ -152,8 +152,9 @@ const listAlerts = (agency: Agency) =>
       for (let limit = PAGE; ; limit = Math.ceil(limit / 2)) {
         const page = await store.query(alertRecords, index, { prefix, descending: true, limit, cursor });
         const problems = await problemsOf(page.records, context);
-        const alerts = page.records.map((alert) => {
-          const { message, problem = problems.get(alert.id), ...view } = viewAlert(agency, alert);
+        const views = await Promise.all(page.records.map((alert) => viewAlert(agency, alert, store)));
+        const alerts = views.map((whole) => {
+          const { message, problem = problems.get(whole.alert_id), ...view } = whole;
           return { ...view, message: message && firstWords(message, LISTED_MESSAGE_LENGTH), problem };
         });
         if (limit > 1 && JSON.stringify(alerts).length > room) continue;

@@ -87,10 +87,10 @@ async function carryOut(running: RunningAgency, draft: Transaction, alert: Fired
   const after = dropsNote
     ? { ...alert, note: undefined, miss: KEY_REVOKED }
     : { ...alert, miss: start?.miss };
-  const notice = () => ({
+  const notice = async () => ({
     title: `Alert: ${conditionOf(after)}`,
     text: lines(newsOf(after), after.note, after.errand && noTask(after.errand.recipient, after.miss)),
-    data: viewAlert(running.agency, after),
+    data: await viewAlert(running.agency, after, draft),
   });
   await running.platform
     .use(outboxService)

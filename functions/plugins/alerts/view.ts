@@ -1,4 +1,4 @@
-import { type Agency, isoTime, z } from "../../lib.ts";
+import { type Agency, isoTime, type Reader, scopeName, z } from "../../lib.ts";
 import { priceText } from "../market/index.ts";
 import { type Alert, levelsOf, roundLevel } from "./records.ts";
 
@@ -54,9 +54,14 @@ export function summaryOf(alert: Alert): z.infer<typeof commonFields> {
   };
 }
 
-export function viewAlert({ scope }: Agency, alert: Alert): z.infer<typeof commonFields> {
-  const { errand } = alert;
-  const ofTask = { allow: errand?.allow, ...(scope && { [scope.field]: errand?.scope ?? undefined }) };
+export async function viewAlert(
+  agency: Agency,
+  alert: Alert,
+  reader: Reader,
+): Promise<z.infer<typeof commonFields>> {
+  const [{ scope }, { errand, owner }] = [agency, alert];
+  const name = await scopeName(agency, { owner, scope: errand?.scope ?? null }, reader);
+  const ofTask = { allow: errand?.allow, ...(scope && { [scope.field]: name ?? undefined }) };
   return { ...summaryOf(alert), ...ofTask };
 }
 

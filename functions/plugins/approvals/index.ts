@@ -76,15 +76,16 @@ const listApprovals = (agency: Agency) =>
         limit: TASKS_A_PAGE,
         cursor,
       });
-      const approvals = page.records.flatMap((task) =>
-        approvalsOf({ ...task, approvals: pendingApprovals(task) }).map((one) => ({
+      const approvals = page.records.map(async (task) => {
+        const scope = await scopeView(agency).of(task, store);
+        return approvalsOf({ ...task, approvals: pendingApprovals(task) }).map((one) => ({
           ...one,
           agent: task.work.agent,
           message: firstWords(task.message, QUOTE_LENGTH),
-          ...scopeView(agency).of(task),
-        })),
-      );
-      return { approvals, next_cursor: page.cursor };
+          ...scope,
+        }));
+      });
+      return { approvals: (await Promise.all(approvals)).flat(), next_cursor: page.cursor };
     },
   });
 

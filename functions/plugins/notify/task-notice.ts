@@ -31,7 +31,8 @@ export async function announceEnd(views: TaskViews, task: Task, { tx, use }: Com
   const notice = async () => {
     if ((await isToldByParent(tx, task)) || (await hasNothingToReport(tx, task))) return undefined;
     const failedParts = (await failedPartsOf(tx, task)).slice(0, MAX_LISTED);
-    return isNews || failedParts.length ? taskNotice(views, task, failedParts) : undefined;
+    if (!isNews && !failedParts.length) return undefined;
+    return taskNotice(views, task, await views.scopeName(task, tx), failedParts);
   };
   await use(outboxService).announce(tx, task.owner, [{ event: "task.ended", key: task.id, notice }]);
 }
@@ -57,7 +58,12 @@ async function failedPartsOf(reader: Reader, task: Task): Promise<Task[]> {
 }
 
 /** The receipts come before the model's words, which a small screen cuts off and which prove nothing. */
-function taskNotice(views: TaskViews, task: Task, failedParts: readonly Task[]): Notice {
+function taskNotice(
+  views: TaskViews,
+  task: Task,
+  scope: string | null,
+  failedParts: readonly Task[],
+): Notice {
   const { recipient, status, error, origin, work } = task;
   const summary = views.summary(task);
   const response = task.response && clip(task.response, MAX_PROSE_LENGTH);
@@ -74,7 +80,7 @@ function taskNotice(views: TaskViews, task: Task, failedParts: readonly Task[]):
   const [failed] = failedParts;
   // A title that said only "completed" would hide that a delegated task failed.
   const outcome = failed && status !== "failed" ? `${status}, but ${failed.recipient} failed` : status;
-  const added = views.addedFields(task.scope, work.receipts);
+  const added = views.addedFields(scope, work.receipts);
   const lists = Object.values(added).filter(Array.isArray);
   const onPhone = text.slice(0, MAX_NTFY_LENGTH);
   return {

@@ -91,6 +91,9 @@ export async function startErrand(
 
 function refused({ code, message, retryAfterSeconds }: BullpenError, dueAt: number, now: number): Start {
   if (code === "unauthorized") return { outcome: "barred", miss: KEY_REVOKED };
+  // What it was bound to, such as an account, is gone.
+  if (code === "not_found")
+    return { outcome: "barred", miss: { code, reason: clip(message, MAX_REASON_LENGTH) } };
   const tryAt = now + Math.max(MINUTE_MS, Math.ceil((retryAfterSeconds ?? Infinity) * 1000));
   if (tryAt <= dueAt + PATIENCE_MS) return { outcome: "postponed", tryAt };
   return { outcome: "missed", miss: { code, reason: clip(message, MAX_REASON_LENGTH) } };

@@ -15,6 +15,7 @@ export {
   type Start,
   startErrand,
 } from "./errands.ts";
+export { stopSchedulesIn } from "./scope.ts";
 
 export const schedules = definePlugin({
   name: "schedules",

@@ -45,7 +45,7 @@ export function skipped(schedule: Schedule, miss: Miss, moment: Moment): Schedul
   return activated({ ...schedule, lastRun: { at: moment.now, miss } }, moment);
 }
 
-export function stopped(schedule: Schedule, miss: Miss, { now }: Moment): Schedule {
+export function stopped(schedule: Schedule, miss: Miss, { now }: Pick<Moment, "now">): Schedule {
   return { ...schedule, status: "stopped", next: null, lastRun: { at: now, miss } };
 }
 

@@ -1,4 +1,14 @@
-import { type Agency, allOf, clip, isoTime, type Reader, TASK_STATUSES, taskRecords, z } from "../../lib.ts";
+import {
+  type Agency,
+  allOf,
+  clip,
+  isoTime,
+  type Reader,
+  scopeName,
+  TASK_STATUSES,
+  taskRecords,
+  z,
+} from "../../lib.ts";
 import { conversationOf } from "./errands.ts";
 import { originOf, type Schedule, scheduleSchema } from "./records.ts";
 import { type Conditions, describeTiming, localTime, MIN_GAP_MS, runAfter } from "./timing.ts";
@@ -55,7 +65,7 @@ export async function viewSchedule(
   const conditions = allOf(agency, "conditions");
   const added = {
     allow: schedule.allow ?? null,
-    ...(agency.scope && { [agency.scope.field]: schedule.scope }),
+    ...(agency.scope && { [agency.scope.field]: await scopeName(agency, schedule, reader) }),
     ...Object.fromEntries(Object.keys(conditions).map((name) => [name, timing.conditions.includes(name)])),
   };
   return {

@@ -116,7 +116,7 @@ function listChats(agency: Agency) {
           title: firstWords(first.message, TITLE_LENGTH),
           last_sent_at: isoTime(latest.createdAt),
           started_by: first.origin?.kind ?? null,
-          ...scope.of(latest),
+          ...(await scope.of(latest, store)),
         };
       });
       return { chats: (await Promise.all(chats)).flat(), next_cursor: page.cursor };

@@ -1,5 +1,15 @@
 // The fields that plug-ins add to a request for a task.
-import { type ActionContext, type Agency, allOf, allowField, merged, type Task, z } from "../../lib.ts";
+import {
+  type ActionContext,
+  type Agency,
+  allOf,
+  allowField,
+  merged,
+  type Reader,
+  scopeName,
+  type Task,
+  z,
+} from "../../lib.ts";
 
 type Given = Readonly<Record<string, unknown>>;
 
@@ -11,7 +21,8 @@ export function scopeField({ scope }: Agency): z.ZodRawShape {
 /** How a reply names the scope of a task: the field's schema, and its value. */
 export const scopeView = ({ scope }: Agency) => ({
   shape: (scope ? { [scope.field]: z.string().nullable() } : {}) as Record<never, never>,
-  of: (task: Task) => (scope ? { [scope.field]: task.scope } : {}),
+  of: async (task: Task, reader: Reader) =>
+    scope ? { [scope.field]: await scopeName({ scope }, task, reader) } : {},
 });
 
 /** An action's own fields, with those that plug-ins add to a task. */

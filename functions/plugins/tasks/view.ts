@@ -10,8 +10,10 @@ import {
   merged,
   NO_USAGE,
   pendingApprovals,
+  type Reader,
   type Receipt,
   type SummaryLine,
+  scopeName,
   sourcesIn,
   TASK_STATUSES,
   type Task,
@@ -98,12 +100,12 @@ const IDLE = {
 export class TaskViews {
   readonly schema: typeof commonFields;
   readonly #parts: readonly TaskViewPart[];
-  readonly #scopeField: string | undefined;
+  readonly #scope: Agency["scope"];
   readonly #kindsShownElsewhere: readonly string[];
 
   constructor({ plugins, scope, chart }: Agency) {
     this.#parts = plugins.flatMap(({ view }) => view ?? []);
-    this.#scopeField = scope?.field;
+    this.#scope = scope;
     this.#kindsShownElsewhere = this.#parts.flatMap(({ receiptKinds = [] }) => receiptKinds);
     const shape = merged("fields of a task", [
       (chart.agents.some(({ output }) => output) ? commonFields : commonFields.omit({ output: true })).shape,
@@ -142,7 +144,7 @@ export class TaskViews {
       usage: toUsageView(totalUsage(task.work)),
       error: task.error,
     };
-    const added = this.addedFields(task.scope, receipts);
+    const added = this.addedFields(await this.scopeName(task, context.store), receipts);
     const withNext = (shown: typeof common, shownAdded: AddedFields): TaskView => {
       const advice = this.#parts.flatMap((part) => part.next?.(shownAdded, added) || []);
       return { ...shown, ...shownAdded, next: nextStep(task, common.delegated, advice) };
@@ -167,8 +169,12 @@ export class TaskViews {
     };
   }
 
+  scopeName(task: Task, reader: Reader): Promise<string | null> {
+    return scopeName({ scope: this.#scope }, task, reader);
+  }
+
   addedFields(scope: string | null, receipts: readonly Receipt[]): AddedFields {
-    const scoped = this.#scopeField ? { [this.#scopeField]: scope } : {};
+    const scoped = this.#scope ? { [this.#scope.field]: scope } : {};
     return Object.assign(scoped, ...this.#parts.map((part) => part.read(receipts)));
   }
 

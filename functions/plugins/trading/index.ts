@@ -4,6 +4,7 @@
 // get back.
 import { definePlugin } from "../../lib.ts";
 import { market, marketService } from "../market/index.ts";
+import { accountScope, refuseDeletedAccount } from "./accounts/scope.ts";
 import { accountsService } from "./accounts/service.ts";
 import { chatActions } from "./actions/chat.ts";
 import { ownerActions } from "./actions/owner.ts";
@@ -13,7 +14,6 @@ import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/rec
 import { tradeHooks } from "./agents/trade-claims.ts";
 import { backtestAction, backtestTool } from "./backtest/action.ts";
 import { journal } from "./journal/index.ts";
-import { DEFAULT_ACCOUNT } from "./ledger/balance.ts";
 import { riskAction, riskTool } from "./risk/action.ts";
 import { TRADING_EVENTS } from "./views/notices.ts";
 
@@ -32,15 +32,16 @@ export const trading = definePlugin({
   plugins: [market, journal],
   actions: [...chatActions, ...reportActions, ...ownerActions, backtestAction, riskAction],
   services: [marketService, accountsService],
-  scope: {
-    field: "account",
-    description: "Leave this out unless the user names an account.",
-    resolve: async (name, { use, owner }) =>
-      name === undefined ? DEFAULT_ACCOUNT : (await use(accountsService).load({ owner, name })).name,
-  },
+  scope: accountScope,
   authority,
   view: tradesAndOrders,
-  hooks: { ...tradeHooks, beforeTool: holdConditionalOrder, refreshReceipts, withdrawReceipts },
+  hooks: {
+    ...tradeHooks,
+    taskBegins: refuseDeletedAccount,
+    beforeTool: holdConditionalOrder,
+    refreshReceipts,
+    withdrawReceipts,
+  },
   events: TRADING_EVENTS,
   dashboard: new URL("./dashboard/index.tsx", import.meta.url),
   privacy: {

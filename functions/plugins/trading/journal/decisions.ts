@@ -10,7 +10,7 @@ import {
 import { marketService } from "../../market/index.ts";
 import { sourcesOf } from "../agents/receipts.ts";
 import { type Account, type Entry, ledgerRecords, type Motive } from "../ledger/records.ts";
-import { type Pass, passRecords } from "./passes.ts";
+import { type Pass, passRecords } from "./records.ts";
 
 const MAX_REASON_LENGTH = 2000;
 /** In a cursor, it marks a list that has been read to its end. No cursor of the store's has this character. */

@@ -1,8 +1,9 @@
 // Each decision with its reason, scored against SPY. It is a part of the trading plug-in.
 import { type Agency, definePlugin, type Hooks } from "../../../lib.ts";
-import { passRecords, recordPasses } from "./passes.ts";
+import { recordPasses } from "./passes.ts";
 import { getJournal, journalTool } from "./reading.ts";
 import { holdSteeredChange, journalBrief } from "./recall.ts";
+import { passRecords } from "./records.ts";
 
 export { journalBrief };
 export const journalTools = [journalTool];

@@ -1,40 +1,12 @@
 // A pass is a decision not to trade: a task was asked to weigh an order, was free to place it, and did not. Code
 // sees that as the task ends, so it costs no model call. The reason is the task's answer, which stays with the task.
-import { type CommitContext, defineCollection, derivedId, isUnsettled, type Task, z } from "../../../lib.ts";
-import { marketKind } from "../../market/index.ts";
+import { type CommitContext, derivedId, isUnsettled, type Task } from "../../../lib.ts";
 import { saysNothing } from "../../notify/index.ts";
 import { accountsService } from "../accounts/service.ts";
 import { namedSymbols } from "../agents/brief.ts";
 import { type Mandate, whyNoOrder } from "../agents/mandate.ts";
 import { accountRecords, type Order } from "../ledger/records.ts";
-
-const passSchema = z.object({
-  id: z.string(),
-  owner: z.string(),
-  accountId: z.string(),
-  /** The `sequence` of the account's start, so that a reset begins a new journal. */
-  start: z.number(),
-  market: marketKind,
-  symbol: z.string(),
-  /** The order that was not placed. */
-  side: z.enum(["buy", "sell"]),
-  /** On the market's clock. */
-  time: z.number(),
-  /** On the real clock, which keeps passes in order while the market's stands still. */
-  recordedAt: z.number(),
-  taskId: z.string(),
-});
-export type Pass = z.infer<typeof passSchema>;
-
-export const passRecords = defineCollection({
-  name: "passes",
-  version: 1,
-  schema: passSchema,
-  indexes: {
-    owner: (pass) => [pass.owner, pass.accountId, pass.start, pass.market, pass.time, pass.recordedAt],
-    symbol: (pass) => [pass.accountId, pass.start, pass.market, pass.symbol, pass.time, pass.recordedAt],
-  },
-});
+import { passRecords } from "./records.ts";
 
 const LEAVES_A_CHOICE = /\b(?:if|unless|whether|provided|depending|as long as|only when|consider|decide)\b/i;
 /** After these words, it is forbidden, a noun as in "a strong buy", or what others do as in "insiders are selling". */
@@ -80,7 +52,7 @@ export async function recordPasses(task: Task, context: CommitContext, canTrade:
       if (isRecorded) tx.delete(passRecords, id);
     } else if (!isRecorded && isConsidered(task) && !(mandate && whyNoOrder(mandate, order))) {
       const accounts = use(accountsService);
-      const account = await accounts.load({ owner, name: scope }, tx);
+      const account = await accounts.load({ owner, scope }, tx);
       if (!account.hasPasses) tx.put(accountRecords, { ...account, hasPasses: true });
       tx.put(passRecords, {
         ...order,

@@ -1,7 +1,8 @@
 // The journal as a caller and as an agent read it.
 import { defineAction, defineTool, isoTime, type Platform, paging, z } from "../../../lib.ts";
 import { marketKind, toSymbol } from "../../market/index.ts";
-import { type AccountRef, accountsService } from "../accounts/service.ts";
+import type { AccountRef } from "../accounts/names.ts";
+import { accountsService } from "../accounts/service.ts";
 import { account, accountOf, cursor, next_cursor, pageWithin } from "../actions/shared.ts";
 import { symbolInput } from "../inputs.ts";
 import { refuseWrongMarket } from "../ledger/market-facts.ts";
@@ -97,12 +98,7 @@ export const journalTool = defineTool({
   }),
   async run(input, context) {
     const { owner, scope, room = Number.POSITIVE_INFINITY } = context;
-    const journal = await readJournal(
-      context,
-      { owner, name: scope },
-      { ...input, limit: PAGE.forAgent },
-      room,
-    );
+    const journal = await readJournal(context, { owner, scope }, { ...input, limit: PAGE.forAgent }, room);
     const decisions = journal.decisions.map(forAgent).map(({ id: _, scores, ...decision }) => {
       const due = Object.entries(scores).flatMap(([horizon, one]) => (one ? [[horizon, one.score]] : []));
       return { ...decision, scores: Object.fromEntries(due), as_of: scores.so_far?.as_of };

@@ -84,7 +84,7 @@ export async function holdSteeredChange({ name }: ToolCall, context: TaskContext
   const { task } = context;
   const isUnasked = GUARDED.some(({ tools, askedBy }) => tools.test(name) && !askedBy.test(task.message));
   if (!isUnasked || mandateOf(task).namedSizes === null) return;
-  const account = await context.use(accountsService).load({ owner: context.owner, name: context.scope });
+  const account = await context.use(accountsService).load({ owner: context.owner, scope: context.scope });
   if (!(await lastDecisions(context, account)).some(({ sources }) => sources)) return;
   throw new BullpenError(
     "not_allowed",

@@ -36,7 +36,8 @@ export async function trackRecord(platform: Platform, current: CurrentAccount): 
   return text;
 }
 
-const percent = (value: number | null) => (value === null ? "unknown" : `${(value * 100).toFixed(1)}%`);
+const percent = (value: number | null) =>
+  value === null ? "unknown" : `${(Math.round(value * 1000) / 10).toFixed(1)}%`;
 
 function summarize(performance: Performance, trades: readonly TradeResult[]): string {
   const { series, total_return, benchmark_return, max_drawdown, holdings } = performance;

@@ -36,7 +36,7 @@ export const riskTool = defineTool({
   description: "The account's concentration, volatility, beta and correlations.",
   input: z.object({}),
   async run(_, { use, owner, scope }) {
-    const current = await use(accountsService).current({ owner, name: scope });
+    const current = await use(accountsService).current({ owner, scope });
     const risk = await riskOf(use(marketService), current, USUAL_DAYS);
     const { warnings, source, window, holdings, concentration } = risk;
     return {
