@@ -5,8 +5,9 @@ import { agent } from "../support/agents.ts";
 import { movableClock } from "../support/clock.ts";
 import { keyFor } from "../support/keys.ts";
 import { loopbackServer } from "../support/loopback.ts";
+import { connectMcp } from "../support/mcp-clients.ts";
 import { playing, toldTo } from "../support/scripts.ts";
-import { startServer } from "../support/server.ts";
+import { startServer, TOKEN } from "../support/server.ts";
 import { PICTURE, pageOf, pdfOf } from "./samples.ts";
 
 const REPORT = pdfOf([pageOf("A letter to the owners."), pageOf(["Rent", "1,200"], ["Wages", "900"])]);
@@ -69,6 +70,27 @@ test("ChatGPT's references are declared as strings, sent as objects, and fetched
   expect(read()).toContain("A letter to the owners.");
   const document = await (await fetch(`${url}/openapi.json`)).text();
   expect(document).toMatch(/"openaiFileIdRefs":\s*\{[^}]*"items":\s*\{\s*"type":\s*"string"\s*\}/);
+});
+
+test("a ChatGPT plugin's files are declared as its reference asks, and need no name", async () => {
+  const host = await loopbackServer((_, response) => response.end(REPORT));
+  const { read, url } = await start({ env: { BULLPEN_FETCH_ALLOW: host.host } });
+  const { tools, call } = await connectMcp(url, TOKEN);
+  const { _meta, inputSchema } = tools.find(({ name }) => name === "SendMessage");
+  expect(_meta["openai/fileParams"]).toEqual(["attachments"]);
+  const { properties, required } = inputSchema.properties.attachments.items;
+  const text = { type: "string" };
+  expect(properties).toEqual({ download_url: text, file_id: text, mime_type: text, file_name: text });
+  expect(required).toEqual(["download_url", "file_id"]);
+
+  const file = { download_url: host.url, file_id: "file_1" };
+  const send = (message: string, attachment: unknown) =>
+    call("SendMessage", { recipient: "Boss", message, attachments: [attachment], wait_seconds: 40 });
+  await send("file_1", file);
+  expect(read()).toMatch(/File: file_1.*A letter to the owners/s);
+  await send("r.pdf", { ...file, file_name: "r.pdf", mime_type: "application/pdf" });
+  expect(read()).toMatch(/File: r.pdf.*A letter to the owners/s);
+  expect((await send("r.pdf", "/mnt/r.pdf")).error.message).toContain("attachments");
 });
 
 test("a large file comes in parts, which are their owner's alone and are erased with the owner", async () => {

@@ -1,5 +1,5 @@
 // Takes in the files of a message. Each is read before the task is accepted, so a bad one is refused at once.
-import { type ActionContext, BullpenError, guardedWeb, z } from "../../lib.ts";
+import { type ActionContext, attachmentFields, BullpenError, guardedWeb, z } from "../../lib.ts";
 import { documentReader } from "../documents/index.ts";
 import { loadParts, MB, PART_BYTES, storeParts } from "./storage.ts";
 
@@ -26,7 +26,8 @@ const sentFile = z
   .strictObject({
     name: fileName.describe("With its ending, such as .pdf or .csv."),
     text: z.string().optional(),
-    base64: z.base64().optional(),
+    // Declared as plain text, since JSON Schema has no format called base64.
+    base64: z.string().pipe(z.base64()).optional(),
     url: z.string().max(4000).optional(),
     parts: z
       .array(z.string().regex(/^\w{1,64}$/))
@@ -45,6 +46,14 @@ const gptFile = z.object({
   download_link: z.string(),
 });
 
+/** ChatGPT refuses a plugin whose file lacks one of these fields, or requires others than the first two. */
+const pluginFile = z.object({
+  download_url: z.string(),
+  file_id: fileName,
+  mime_type: z.string().max(200).optional(),
+  file_name: fileName.optional(),
+});
+
 export const fileFields = {
   files: z
     .array(sentFile)
@@ -56,14 +65,27 @@ export const fileFields = {
     .array(z.unknown().meta({ type: "string" }))
     .max(MAX_FILES)
     .optional()
-    .describe("In ChatGPT: the user's attached PDF, CSV or text files that the task needs."),
+    .describe("In ChatGPT: the user's attached PDF, CSV or text files that the task needs.")
+    .register(attachmentFields, { door: "openapi" }),
+  attachments: z
+    .array(pluginFile)
+    .max(MAX_FILES)
+    .optional()
+    .describe(
+      "The user's attached files that the task needs, if you have links to them. Otherwise use files.",
+    )
+    .register(attachmentFields, { door: "mcp" }),
 };
 
 type SentFile = z.output<typeof sentFile> & { type?: string | undefined };
 
 export async function receiveFiles(given: Readonly<Record<string, unknown>>, context: ActionContext) {
-  const { files = [], openaiFileIdRefs = [] } = given as z.output<z.ZodObject<typeof fileFields>>;
-  const sent = [...files, ...openaiFileIdRefs.map(fromChatGpt)];
+  const {
+    files = [],
+    openaiFileIdRefs = [],
+    attachments = [],
+  } = given as z.output<z.ZodObject<typeof fileFields>>;
+  const sent = [...files, ...openaiFileIdRefs.map(fromCustomGpt), ...attachments.map(fromPlugin)];
   if (sent.length === 0) return undefined;
   if (sent.length > MAX_FILES) throw refusal(`A message may bring ${MAX_FILES} files.`);
   const repeated = sent.find(({ name }, place) => sent.findIndex((file) => file.name === name) < place);
@@ -75,7 +97,11 @@ export async function receiveFiles(given: Readonly<Record<string, unknown>>, con
   return { files: attached };
 }
 
-function fromChatGpt(reference: unknown): SentFile {
+function fromPlugin(file: z.output<typeof pluginFile>): SentFile {
+  return { name: file.file_name ?? file.file_id, type: file.mime_type, url: file.download_url };
+}
+
+function fromCustomGpt(reference: unknown): SentFile {
   const { data } = gptFile.safeParse(reference);
   if (!data) throw refusal("One of openaiFileIdRefs has no name or no download_link. Attach it again.");
   return { name: data.name, type: data.mime_type ?? undefined, url: data.download_link };
