@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { type BuildFailure, build, type Plugin } from "esbuild";
+import { type BuildFailure, build, type OutputFile, type Plugin } from "esbuild";
 import type { Agency } from "../actions/plugin.ts";
 import { mistake } from "../core/definitions.ts";
 
@@ -23,19 +23,21 @@ const noServerCode: Plugin = {
     })),
 };
 
-/** The files that a browser loads, by name. */
-export async function bundleDashboard({ plugins }: Agency): Promise<ReadonlyMap<string, Asset>> {
+/** Lines for an entry, which give it the plug-ins' dashboard modules as `parts`. */
+export function importParts({ plugins }: Agency): string {
   const modules = plugins.flatMap(({ dashboard }) => (dashboard ? fileURLToPath(dashboard) : []));
-  const entry = [
-    'import "./styles/main.css";',
-    'import { start } from "./main.tsx";',
+  return [
     ...modules.map((path, index) => `import part${index} from ${JSON.stringify(path)};`),
-    `start([${modules.map((_, index) => `part${index}`)}]);`,
-  ];
+    `const parts = [${modules.map((_, index) => `part${index}`)}];`,
+  ].join("\n");
+}
+
+/** Bundles an entry, whose lines import from the client's folder. `what` names it in an error. */
+export async function bundle(what: string, entry: string[], copied: string[] = []): Promise<OutputFile[]> {
   const { outputFiles } = await build({
     absWorkingDir: CLIENT,
     stdin: { contents: entry.join("\n"), resolveDir: CLIENT },
-    entryPoints: ["index.html", "icon.svg"],
+    entryPoints: copied,
     loader: { ".html": "copy", ".svg": "copy" },
     // Wherever a plug-in's files lie, they share one copy of the components and of Preact.
     alias: { "bullpen-agency/dashboard": "../../ui/index.ts", preact: "preact" },
@@ -55,8 +57,20 @@ export async function bundleDashboard({ plugins }: Agency): Promise<ReadonlyMap<
       /(?:\.\.\/|\B\/)(?:[^\s"/]+\/)*/g,
       "",
     );
-    throw mistake(`The dashboard cannot be built. ${cause}`);
+    throw mistake(`${what} cannot be built. ${cause}`);
   });
+  return outputFiles;
+}
+
+/** The files that a browser loads, by name. */
+export async function bundleDashboard(agency: Agency): Promise<ReadonlyMap<string, Asset>> {
+  const entry = [
+    'import "./styles/main.css";',
+    'import { start } from "./main.tsx";',
+    importParts(agency),
+    "start(parts);",
+  ];
+  const outputFiles = await bundle("The dashboard", entry, ["index.html", "icon.svg"]);
   return new Map(
     outputFiles.map(({ path, contents }) => {
       const plain = Buffer.from(contents);

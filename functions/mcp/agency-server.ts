@@ -7,24 +7,29 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import type { Action } from "../actions/action.ts";
-import { type Backend, type Invocation, requestSchema } from "../actions/invoke.ts";
+import { attachmentsAt, offeredSchema } from "../actions/attachments.ts";
+import type { Backend, Invocation } from "../actions/invoke.ts";
 import { replySchema, toJsonSchema } from "../actions/json-schema.ts";
 import { publicError } from "../core/errors.ts";
+import { REPLIED_AT } from "../dashboard/card-setup.ts";
 import { plainSchema } from "../engine/arguments.ts";
 import type { TaskEvent } from "../engine/live.ts";
 import { invokeFromDoor } from "../plugins/keys/index.ts";
+import { cardMeta, cardResources } from "./cards.ts";
 
 /** Gives a maker of servers, each of which serves one caller for one request or connection. */
 export function agencyServers(backend: Backend): (connection: Invocation) => Server {
   const { agency } = backend;
   const actions = backend.actions.filter(({ audience }) => audience === "chat");
   const tools = actions.map(toolOf);
+  const addCards = cardResources(backend);
 
   return (connection) => {
     const server = new Server(
       { name: agency.name, description: agency.description, version: "1.0.0" },
       { capabilities: { tools: {} }, instructions: agency.host.instructions },
     );
+    addCards(server);
     server.setRequestHandler("tools/list", () => ({ tools }));
     server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
       const action = actions.find(({ name }) => name === params.name);
@@ -56,11 +61,13 @@ export function agencyServers(backend: Backend): (connection: Invocation) => Ser
 
 function toolOf(action: Action): Tool {
   const { name, description, writes, hints } = action;
+  const files = attachmentsAt("mcp", action);
+  const meta = { ...cardMeta(action), ...(files.length > 0 && { "openai/fileParams": files }) };
   return {
     name,
     title: name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
     description,
-    inputSchema: plainSchema(toJsonSchema(requestSchema(action), "input")) as Tool["inputSchema"],
+    inputSchema: plainSchema(toJsonSchema(offeredSchema("mcp", action), "input")) as Tool["inputSchema"],
     outputSchema: toJsonSchema(replySchema(action), "output") as Tool["outputSchema"],
     annotations: {
       readOnlyHint: !writes,
@@ -68,6 +75,7 @@ function toolOf(action: Action): Tool {
       idempotentHint: hints?.idempotent ?? !writes,
       openWorldHint: hints?.openWorld ?? false,
     },
+    ...(Object.keys(meta).length > 0 && { _meta: meta }),
   };
 }
 
@@ -80,7 +88,8 @@ async function callTool(
 ): Promise<CallToolResult> {
   try {
     const { reply, json } = await invokeFromDoor(backend, action, input, invocation);
-    return { content: [{ type: "text", text: json }], structuredContent: reply };
+    const forCard = action.card && { _meta: { [REPLIED_AT]: backend.platform.clock.now() } };
+    return { content: [{ type: "text", text: json }], structuredContent: reply, ...forCard };
   } catch (thrown) {
     const reply = { error: publicError(thrown, backend.platform.log).toJSON() };
     return {

@@ -35,7 +35,8 @@ describe.each(REVISIONS)("the official client of %s", (revision) => {
       structuredContent: { error: { code: "invalid_request" } },
     });
     expect(refused.content[0].text).toContain("message");
-    await expect(result("CreateKey", { name: "eve" })).rejects.toThrow("no such tool");
+    for (const name of ["CreateKey", "ApproveOrder", "Decide", "SetRules"])
+      await expect(result(name)).rejects.toThrow("no such tool");
   });
 
   test("completes it over stdio, started from another folder by the printed configuration", async () => {
@@ -47,7 +48,11 @@ describe.each(REVISIONS)("the official client of %s", (revision) => {
 
     const Transport = revision === "2026-07-28" ? StdioClientTransport : OlderStdioTransport;
     const transport = new Transport({ ...config, cwd: scratchFolder(), env: { ...env, ...config.env } });
-    expect(await delegateTrade((await connectOver(transport, revision)).call)).toMatchObject(DELEGATED_TRADE);
+    const { call, client } = await connectOver(transport, revision);
+    expect(await delegateTrade(call)).toMatchObject(DELEGATED_TRADE);
+    const [card] = (await client.readResource({ uri: "ui://bullpen/GetResponse.html" })).contents;
+    expect(card.mimeType).toBe("text/html;profile=mcp-app");
+    expect(card.text).toContain('origin:"http://127.0.0.1:');
   });
 });
 
@@ -57,9 +62,14 @@ test("the tools are the GPT's operations, with the same schemas and true annotat
   const { paths }: any = await (await fetch(`${url}/openapi.json`)).json();
   expect(tools.map(({ name }) => `/${name}`)).toEqual(Object.keys(paths));
   for (const tool of tools) {
-    expect(tool.inputSchema).toEqual(
-      plainSchema(paths[`/${tool.name}`].post.requestBody.content["application/json"].schema),
+    const forGpt: any = plainSchema(
+      paths[`/${tool.name}`].post.requestBody.content["application/json"].schema,
     );
+    // Each host has its own way to pass the user's files.
+    const { openaiFileIdRefs, ...shared } = forGpt.properties;
+    const { attachments, ...offered } = tool.inputSchema.properties;
+    expect({ ...tool.inputSchema, properties: offered }).toEqual({ ...forGpt, properties: shared });
+    expect(Boolean(attachments)).toBe(Boolean(openaiFileIdRefs));
   }
   const annotations = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations]));
   expect(annotations).toMatchObject({
