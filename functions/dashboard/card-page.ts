@@ -2,9 +2,9 @@
 import { fileURLToPath } from "node:url";
 import type { Backend } from "../actions/invoke.ts";
 import { httpUrl, readSettings } from "../core/settings.ts";
+import type { CardSetup } from "../ui/card-setup.ts";
 import { viewAgency } from "./agency-view.ts";
 import { bundle, importParts } from "./bundle.ts";
-import type { CardSetup } from "./card-setup.ts";
 
 /** A host sets a policy too. This one keeps a card from every origin, even where the host's is lax. */
 const CONTENT_POLICY =

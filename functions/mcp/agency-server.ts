@@ -11,10 +11,10 @@ import { attachmentsAt, offeredSchema } from "../actions/attachments.ts";
 import type { Backend, Invocation } from "../actions/invoke.ts";
 import { replySchema, toJsonSchema } from "../actions/json-schema.ts";
 import { publicError } from "../core/errors.ts";
-import { REPLIED_AT } from "../dashboard/card-setup.ts";
 import { plainSchema } from "../engine/arguments.ts";
 import type { TaskEvent } from "../engine/live.ts";
 import { invokeFromDoor } from "../plugins/keys/index.ts";
+import { REPLIED_AT } from "../ui/card-setup.ts";
 import { cardMeta, cardResources } from "./cards.ts";
 
 /** Gives a maker of servers, each of which serves one caller for one request or connection. */

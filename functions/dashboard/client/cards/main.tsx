@@ -1,6 +1,7 @@
 import { App } from "@modelcontextprotocol/ext-apps/app-with-deps";
 import { type ComponentChildren, type ComponentType, render } from "preact";
 import { runAsCard } from "../../../ui/card.ts";
+import { type CardSetup, REPLIED_AT } from "../../../ui/card-setup.ts";
 import {
   announceChange,
   type CardProps,
@@ -11,7 +12,6 @@ import {
   SessionContext,
   startReading,
 } from "../../../ui/index.ts";
-import { type CardSetup, REPLIED_AT } from "../../card-setup.ts";
 import { Frame } from "./frame.tsx";
 import { callerOf, followLooks, outcomeOf } from "./host.ts";
 

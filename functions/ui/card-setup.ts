@@ -1,5 +1,5 @@
 // What the server and a card's page agree on. The page imports this too, so it imports no server code.
-import type { Session } from "../ui/session-view.ts";
+import type { Session } from "./session-view.ts";
 
 /** Written into the page. A host may keep the page and show it to any of its users, so it names no owner. */
 export interface CardSetup extends Omit<Session, "owner"> {
