@@ -13,6 +13,7 @@ export {
   paging,
 } from "./actions/action.ts";
 export { type AgencyDefinition, defineAgency } from "./actions/agency.ts";
+export { attachmentFields } from "./actions/attachments.ts";
 export { type Backend, type Invocation, invoke } from "./actions/invoke.ts";
 export { requestRecords } from "./actions/once.ts";
 // Defining a plug-in.

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   aFlag,
   aFunction,
+  aModule,
   anObjectSchema,
   aSchema,
   checkDefinition,
@@ -106,6 +107,8 @@ export interface Action<
     /** What a reading action's reply adds to the task's receipts, such as its sources. */
     receipts?(reply: Record<string, unknown>): Receipt[];
   };
+  /** The browser module that shows a chat action's reply in MCP hosts: `new URL("./card.tsx", import.meta.url)`. */
+  readonly card?: URL;
   /** Over HTTP it answers with server-sent events: what it emits, and last its reply, as the event with this name. */
   readonly streamsAs?: string;
   /** A write refuses fields that it does not know, unless this is set. */
@@ -140,15 +143,18 @@ const actionOptions = optionsOf<Action>({
     untrusted: aFlag,
     receipts: aFunction.optional(),
   }).optional(),
+  card: aModule("card.tsx").optional(),
   streamsAs: z.string().optional(),
   ignoresUnknownFields: aFlag,
   input: anObjectSchema,
   output: anObjectSchema,
   handler: aFunction,
-}).refine(
-  ({ audience, description }) => audience !== "chat" || String(description).length <= 300,
-  "shorten the description to ChatGPT's limit of 300 characters",
-);
+})
+  .refine(
+    ({ audience, description }) => audience !== "chat" || String(description).length <= 300,
+    "shorten the description to ChatGPT's limit of 300 characters",
+  )
+  .refine(({ audience, card }) => audience === "chat" || !card, "only a chat action can have a card");
 
 /** A handler refuses by throwing a `BullpenError`, whose code decides the HTTP status. */
 export function defineAction<

@@ -1,9 +1,9 @@
 // The one way to extend Bullpen. Its own features are plug-ins, and so are an agency's own fields.
-import { existsSync } from "node:fs";
 import type { Router } from "express";
 import { z } from "zod";
 import {
   aFunction,
+  aModule,
   anObject,
   anObjectSchema,
   aSchema,
@@ -217,10 +217,7 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
       }),
     )
     .optional(),
-  dashboard: z
-    .instanceof(URL, { error: 'give new URL("./dashboard.tsx", import.meta.url)' })
-    .refine(existsSync, { error: ({ input }) => `there is no such file as ${input}` })
-    .optional(),
+  dashboard: aModule("dashboard.tsx").optional(),
   privacy: optionsOf<NonNullable<Plugin["privacy"]>>({
     stores: text.optional(),
     shares: text.optional(),

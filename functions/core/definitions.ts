@@ -1,5 +1,6 @@
 // Checks what a builder passes to a `define*` function. Node runs TypeScript without checking its types,
 // so a misspelt option would otherwise be ignored in silence.
+import { existsSync } from "node:fs";
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { BullpenError, describeIssues } from "./errors.ts";
@@ -8,6 +9,10 @@ export const aFunction = z.custom((value) => typeof value === "function", "give 
 export const aSchema = z.custom((value) => value instanceof z.ZodType, "give a zod schema");
 export const anObjectSchema = z.instanceof(z.ZodObject, { error: "give a z.object({ ... })" });
 export const anObject = z.custom((value) => value instanceof Object, "give an object");
+export const aModule = (example: string) =>
+  z
+    .instanceof(URL, { error: `give new URL("./${example}", import.meta.url)` })
+    .refine(existsSync, { error: ({ input }) => `there is no such file as ${input}` });
 export const aFlag = z.boolean().optional();
 
 /** An object with these options and no others. The type makes the list complete. */

@@ -10,7 +10,7 @@ export function viewAgency(agency: Agency): Session["agency"] {
     description: agency.description,
     entry: chart.entry.name,
     agents: chart.agents.map(({ name, description }) => ({ name, description })),
-    recipients: [...new Set([...host.recipients, chart.entry])].map(({ name }) => name),
+    recipients: host.reachable.map(({ name }) => name),
     instructions: host.instructions,
     scopeField: scope?.field,
     events: allOf(agency, "events"),

@@ -2,8 +2,8 @@ import { type CookieOptions, type Request, type RequestHandler, Router } from "e
 import { z } from "zod";
 import type { Caller } from "../actions/action.ts";
 import type { Backend } from "../actions/invoke.ts";
-import { allOf } from "../actions/plugin.ts";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
+import { viewAgency } from "../dashboard/agency-view.ts";
 import {
   countRequest,
   endSession,
@@ -123,22 +123,5 @@ function cookieOptions(request: Request, origin: string): CookieOptions {
 }
 
 function viewSession({ agency }: Backend, origin: string, { owner }: Caller): Session {
-  const { chart, host, scope } = agency;
-  const conditions = Object.entries(allOf(agency, "conditions"));
-  return {
-    owner,
-    origin,
-    command: COMMAND,
-    agency: {
-      name: agency.name,
-      description: agency.description,
-      entry: chart.entry.name,
-      agents: chart.agents.map(({ name, description }) => ({ name, description })),
-      recipients: host.reachable.map(({ name }) => name),
-      instructions: host.instructions,
-      scopeField: scope?.field,
-      events: allOf(agency, "events"),
-      conditions: Object.fromEntries(conditions.map(([name, { words }]) => [name, words])),
-    },
-  };
+  return { owner, origin, command: COMMAND, agency: viewAgency(agency) };
 }

@@ -1,7 +1,8 @@
 // Load this on first use: most processes never serve an OpenAPI document.
 import { OpenAPIRegistry, OpenApiGeneratorV31 } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
-import { type Backend, requestSchema } from "../actions/invoke.ts";
+import { offeredSchema } from "../actions/attachments.ts";
+import type { Backend } from "../actions/invoke.ts";
 import { plainForChatHosts, replySchema } from "../actions/json-schema.ts";
 import { taskErrorSchema } from "../engine/records.ts";
 
@@ -42,7 +43,7 @@ export function openApiDocument(
       description: action.description,
       tags: [action.audience],
       "x-openai-isConsequential": action.consequential ?? false,
-      request: { body: { required: true, ...json(requestSchema(action)) } },
+      request: { body: { required: true, ...json(offeredSchema("openapi", action)) } },
       responses: {
         200: { description: "The result, or else only an error that says why not.", ...json(reply) },
         ...Object.fromEntries(errors),

@@ -1,4 +1,5 @@
 import { createParser } from "eventsource-parser";
+import { callThroughHost } from "./card.ts";
 import { tabOwner } from "./drafts.ts";
 import { OWNER_HEADER } from "./session-view.ts";
 
@@ -50,6 +51,7 @@ export async function post<Reply>(path: string, body: object = {}, signal?: Abor
 
 /** A request with a `request_id` is repeated if its reply is lost, which fetches the first one's result. */
 export async function call<Reply>(name: string, input: object, signal?: AbortSignal): Promise<Reply> {
+  if (callThroughHost) return callThroughHost(name, input, signal) as Promise<Reply>;
   if (!Reflect.get(input, "request_id")) return post(`api/${name}`, input, signal);
   const owner = tabOwner();
   // The server forgets a request's id after a day unless it names its conversation, and a tab can be open longer.

@@ -2,7 +2,7 @@
 import type { Session } from "./session-view.ts";
 
 /** Written into the page. A host may keep the page and show it to any of its users, so it names no owner. */
-export interface CardSetup extends Omit<Session, "owner"> {
+export interface CardSetup extends Omit<Session, "owner" | "command"> {
   /** The actions that a card may call: the chat's that change nothing. */
   readable: string[];
 }

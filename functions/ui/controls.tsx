@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { events } from "./api.ts";
+import { isCard } from "./card.ts";
 import { Dialog } from "./dialog.tsx";
 import { Icon } from "./icon.tsx";
 import { Problem } from "./states.tsx";
@@ -33,6 +34,7 @@ export function JobButton<Result>(props: {
       ),
     { draft: props.draft },
   );
+  if (isCard()) return null;
   return (
     <button type="button" class={props.kind} aria-busy={busy} onClick={onFirstClick(run)}>
       {props.children}

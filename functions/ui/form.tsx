@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { isCard } from "./card.ts";
 import { Dialog } from "./dialog.tsx";
 import { useDraft } from "./drafts.ts";
 import { type Fields, FormContext, type FormOptions, Overtaken, useFormState } from "./form-state.ts";
@@ -163,6 +164,7 @@ interface Opener {
 export function FormButton<Result>(props: Omit<FormProps<Result>, "onClose"> & Opener) {
   const [open, setOpen] = useDraft<true>(props.draft && `open ${props.draft}`);
   const close = () => setOpen(undefined);
+  if (isCard()) return null;
   return (
     <>
       <button type="button" class={props.kind} onClick={() => setOpen(true)}>

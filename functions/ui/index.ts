@@ -1,6 +1,7 @@
 // Published as "bullpen-agency/dashboard": what dashboard pages are written with. It runs in the browser.
 export * from "./allow.tsx";
 export * from "./api.ts";
+export { type CardProps, isCard } from "./card.ts";
 export * from "./controls.tsx";
 export * from "./data.ts";
 export * from "./dialog.tsx";

@@ -79,7 +79,7 @@ function inputsFor(action: Action, texts: Record<string, string[]>): Input[] {
     if (field === "targets") return [[{ symbol: "AAPL", weight: 0.5 }]];
     if (field === "rule") return ["sma200"];
     if (field === "files") return [[{ name: "a.txt", text: "Hello" }]];
-    if (field === "openaiFileIdRefs") return [[]];
+    if (field === "openaiFileIdRefs" || field === "attachments") return [[]];
     if (texts[field]) return texts[field];
     if (schema.enum) return schema.enum;
     if (schema.type === "array") return [valuesOf(field, schema.items)];

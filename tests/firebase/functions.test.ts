@@ -132,6 +132,8 @@ test("an MCP client lists the tools and calls one", async () => {
   expect((await client.listTools()).tools.map(({ name }) => name)).toContain("SendMessage");
   const { structuredContent } = await client.callTool({ name: "GetQuote", arguments: { symbol: "SPY" } });
   expect(structuredContent).toMatchObject({ symbol: "SPY" });
+  const { contents } = await client.readResource({ uri: "ui://bullpen/GetAccount.html" });
+  expect(contents).toMatchObject([{ text: expect.stringContaining("Holdings") }]);
 });
 
 test("the built dashboard is served, with the files that its page names", async () => {

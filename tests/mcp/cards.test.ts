@@ -239,4 +239,36 @@ describeWithChromium("cards in a chat host", (executablePath) => {
     await first.getByRole("button", { name: "Show it here" }).click();
     await first.getByText("Done.").waitFor();
   });
+
+  test("a card waits for a delegated task that outlives its sender, and shows its answer", async () => {
+    const late = gate();
+    const agency = defineAgency({
+      name: "Office",
+      agents: [agent("Boss"), agent("Clerk"), agent("Porter")],
+      links: [
+        ["Boss", "message", "Clerk"],
+        ["Clerk", "message", "Porter"],
+      ],
+    });
+    let hasSent = false;
+    const script: Script = ({ agent }) => {
+      if (agent === "Porter") return late.pass().then(() => "Here it is.");
+      if (hasSent) return "It is on its way.";
+      hasSent = true;
+      return [["SendMessage", { recipient: "Porter", message: "Fetch it." }]];
+    };
+    const { show, asked } = await start({ agency, script });
+    const { card, reply } = await show("SendMessage", {
+      recipient: "Clerk",
+      message: "Get it.",
+      wait_seconds: 40,
+    });
+    expect(reply).toMatchObject({ status: "completed", response: "It is on its way." });
+    await card.getByText("It is on its way.").waitFor();
+    await card.getByText("Running", { exact: true }).waitFor();
+    expect(asked.note).toEqual([]);
+    late.open();
+    await card.getByText("Here it is.").waitFor();
+    await card.getByText("Completed", { exact: true }).waitFor();
+  });
 });

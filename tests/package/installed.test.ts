@@ -6,9 +6,10 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { press, useBrowser } from "../dashboard/browser.ts";
 import { describeWithChromium } from "../support/chromium.ts";
+import { connectMcp } from "../support/mcp-clients.ts";
 import { scratchFolder } from "../support/platform.ts";
 import { ROOT, spawnServer, startNode } from "../support/process.ts";
-import { startSurroundings } from "../support/server.ts";
+import { startSurroundings, TOKEN } from "../support/server.ts";
 
 const env = { ...process.env, npm_config_prefer_offline: "true", npm_config_audit: "false" };
 const run = (cwd: string, command: string, ...args: string[]) =>
@@ -46,6 +47,10 @@ test.each([
 
   const script = /src="([^"]+\.js[^"]*)"/.exec(await (await fetch(url)).text())![1]!;
   expect((await (await fetch(new URL(script, url))).text()).length).toBeGreaterThan(10_000);
+
+  const { client } = await connectMcp(url, TOKEN);
+  const { contents } = await client.readResource({ uri: "ui://bullpen/GetAccount.html" });
+  expect(contents[0].text).toContain("Holdings");
 
   const mistake = `import { defineTool, z } from "bullpen-agency";
     // @ts-expect-error The argument is known to be a number.

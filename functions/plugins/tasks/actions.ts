@@ -17,6 +17,8 @@ const MAX_WAIT_SECONDS = 40;
 const MAX_WATCH_SECONDS = 110;
 const USUAL_WAIT_SECONDS = 35;
 
+const card = new URL("./dashboard/task-card.tsx", import.meta.url);
+
 const message = z.string().max(MAX_MESSAGE_LENGTH).regex(/\S/, "write a message");
 const waitSeconds = (fallback: number) =>
   z
@@ -82,6 +84,7 @@ function sendMessage(agency: Agency, views: TaskViews) {
     audience: "chat",
     writes: true,
     hints: { openWorld: true },
+    card,
     ignoresUnknownFields: true,
     input: z.object(
       messageFields(agency, {
@@ -109,6 +112,7 @@ function getResponse({ host }: Agency, views: TaskViews) {
       "Wait for a task to end, and get its answer with the receipts. Give task_id, or recipient for that agent's latest task in this conversation. While the status is queued or running, call it again. It changes nothing.",
     audience: "chat",
     writes: false,
+    card,
     input: z.object({
       recipient: agentName(host.reachable).optional(),
       task_id: z.string().max(200).optional(),

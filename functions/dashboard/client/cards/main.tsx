@@ -27,7 +27,7 @@ export async function start(
   const root = document.body.appendChild(document.createElement("main"));
   const draw = (content: ComponentChildren) =>
     render(
-      <SessionContext.Provider value={{ ...session, owner: "" }}>
+      <SessionContext.Provider value={{ ...session, owner: "", command: "" }}>
         <PartsContext.Provider value={parts}>{content}</PartsContext.Provider>
       </SessionContext.Provider>,
       root,

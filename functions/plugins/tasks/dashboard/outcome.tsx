@@ -16,7 +16,7 @@ import type { Run } from "./client.ts";
 const SOURCES_SHOWN = 4;
 
 /** A run's answers, and under them what its tools recorded: receipts and sources. */
-export function Outcome({ run }: { run: Run }) {
+export function Outcome({ run }: { run: Omit<Run, "agent" | "files" | "run_status" | "run_finished_at"> }) {
   const { receipts, sources } = run;
   const stopped = run.delegated.filter(({ status }) => status === "cancelled");
   return (
@@ -68,7 +68,7 @@ export function Outcome({ run }: { run: Run }) {
   );
 }
 
-function Answer({
+export function Answer({
   response,
   output,
   unverified,

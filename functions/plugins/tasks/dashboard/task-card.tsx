@@ -1,12 +1,13 @@
 // A task inside a chat host. It follows the task, and all that the task delegated, to the end.
 import { Agent, Badge, type CardProps, cost, Problem, pathTo, ScopeTag } from "bullpen-agency/dashboard";
 import { useEffect, useState } from "preact/hooks";
-import { type Task, useAction } from "./client.ts";
-import { Outcome } from "./outcome.tsx";
+import type { TaskView as Task } from "../view.ts";
+import { useAction } from "./client.ts";
+import { Answer, Outcome } from "./outcome.tsx";
 
 /** A wait ends with the task, so this bounds only how old the progress on show can be. */
 const WAIT_SECONDS = 3;
-const PAUSE_MS = { working: 500, waiting: 5000 };
+const PAUSE_MS = { working: 1000, waiting: 5000 };
 
 const isWorking = ({ status }: Pick<Task, "status">) => status === "queued" || status === "running";
 const isOpen = (task: Pick<Task, "status">) => isWorking(task) || task.status === "awaiting_approval";
@@ -19,7 +20,12 @@ export default function TaskCard({ reply, repliedAt, tellModel }: CardProps<Task
   const { data, error, reload } = useAction(
     "GetResponse",
     task_id && !isRepeated ? { task_id, wait_seconds: WAIT_SECONDS } : null,
-    (task) => (hasEnded(task) ? Infinity : isWorking(task) ? PAUSE_MS.working : PAUSE_MS.waiting),
+    (task) =>
+      hasEnded(task)
+        ? Infinity
+        : [task, ...task.delegated].some(isWorking)
+          ? PAUSE_MS.working
+          : PAUSE_MS.waiting,
   );
   const task = data ?? reply;
   const ended = hasEnded(task);
@@ -50,7 +56,14 @@ export default function TaskCard({ reply, repliedAt, tellModel }: CardProps<Task
       <p class="muted clipped">{task.message}</p>
       {!ended && <Problem error={error} retry={reload} />}
       {!ended && !error && <Progress task={task} />}
-      <Outcome task={task} />
+      <Outcome run={{ ...task, decisions: [], late_answers: [] }} />
+      {task.delegated.map(
+        (child) =>
+          !isOpen(child) &&
+          task.finished_at && (
+            <LateAnswer key={child.task_id} taskId={child.task_id} after={task.finished_at} />
+          ),
+      )}
       {(task.approvals.length > 0 || task.status === "awaiting_approval") && (
         <p>
           <a href={pathTo("runs", task_id)}>Decide in the dashboard</a>. Nothing can be approved in a chat.
@@ -73,6 +86,18 @@ function Progress({ task }: { task: Task }) {
       {task.progress ??
         `${atWork.recipient} ${task.status === "queued" ? "has it in the queue" : "is working"}`}
     </p>
+  );
+}
+
+/** The answer of a delegated task that outlived its sender. The dashboard has it from GetRun, which a chat lacks. */
+function LateAnswer({ taskId, after }: { taskId: string; after: string }) {
+  const { data: task } = useAction("GetResponse", { task_id: taskId, wait_seconds: 0 }, () => Infinity);
+  if (!task?.finished_at || task.finished_at <= after || task.status === "cancelled") return null;
+  return (
+    <>
+      <Agent name={task.recipient} />
+      <Answer {...task} />
+    </>
   );
 }
 

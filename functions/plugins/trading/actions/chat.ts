@@ -79,6 +79,7 @@ const getAccount = defineAction({
       .describe("The next_cursor of an earlier reply, for smaller holdings."),
   }),
   output: accountPageView,
+  card: new URL("../dashboard/account-card.tsx", import.meta.url),
   handler: async (input, context) =>
     pageOfAccount(viewAccount(await currentAccount(input, context)), context.room, input.cursor),
 });

@@ -33,6 +33,7 @@ const getPerformance = defineAction({
     "and recent trades with their rationale, sources and result since. Returns are fractions.",
   audience: "chat",
   writes: false,
+  card: new URL("../dashboard/performance-card.tsx", import.meta.url),
   input: z.object({
     account,
     cursor: cursor.describe("The next_cursor of an earlier reply, for older trades."),

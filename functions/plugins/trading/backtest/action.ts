@@ -29,6 +29,7 @@ export const backtestAction = defineAction({
   asTool: { description: TOOL_DESCRIPTION, input: backtestForm },
   input: backtestInput,
   output: backtestView,
+  card: new URL("../dashboard/backtest-card.tsx", import.meta.url),
   async handler(input, context) {
     const { task, room } = context;
     if (!task) {

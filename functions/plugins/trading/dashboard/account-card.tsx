@@ -13,10 +13,11 @@ import { useState } from "preact/hooks";
 import { CardHeading } from "./card-heading.tsx";
 import type { Reply } from "./client.ts";
 import { Holdings } from "./holdings.tsx";
-import { OrderReceipt } from "./receipts.tsx";
+import { byPlan } from "./receipts.tsx";
+import { Decision } from "./waiting-orders.tsx";
 
 /** A long list would push the conversation off the screen. */
-const FIRST_SHOWN = { holdings: 8, orders: 3 };
+const FIRST_SHOWN = { holdings: 8, plans: 3 };
 
 export default function AccountCard({ reply: account, repliedAt }: CardProps<Reply<"GetAccount">>) {
   const { cash, available_cash, profit_loss, holdings_left_out } = account;
@@ -24,12 +25,12 @@ export default function AccountCard({ reply: account, repliedAt }: CardProps<Rep
   const holdings = account.holdings
     .toSorted((left, right) => Number(right.value) - Number(left.value))
     .slice(0, showsAll ? undefined : FIRST_SHOWN.holdings);
-  const orders = account.open_orders
-    .toSorted((left, right) => Number(left.status === "open") - Number(right.status === "open"))
-    .slice(0, showsAll ? undefined : FIRST_SHOWN.orders);
+  const plans = byPlan(account.open_orders)
+    .toSorted(([left], [right]) => Number(left.status === "open") - Number(right.status === "open"))
+    .slice(0, showsAll ? undefined : FIRST_SHOWN.plans);
   const hidden = Object.entries({
     holding: account.holdings.length - holdings.length,
-    order: account.open_orders.length - orders.length,
+    order: account.open_orders.length - plans.flat().length,
   }).flatMap(([noun, count]) => (count ? plural(count, `more ${noun}`) : []));
   return (
     <>
@@ -52,11 +53,11 @@ export default function AccountCard({ reply: account, repliedAt }: CardProps<Rep
           {dollars(holdings_left_out.value)}.
         </p>
       )}
-      {orders.length > 0 && (
+      {plans.length > 0 && (
         <Card title="Waiting orders">
           <ul class="receipts">
-            {orders.map((order) => (
-              <OrderReceipt key={order.order_id} order={order} />
+            {plans.map((orders) => (
+              <Decision key={orders[0].order_id} orders={orders} />
             ))}
           </ul>
         </Card>

@@ -1,7 +1,15 @@
 // GetPerformance inside a chat host.
-import { Card, type CardProps, percent, ratio, Stat, signedPercent, trend } from "bullpen-agency/dashboard";
+import {
+  Card,
+  type CardProps,
+  orDash,
+  percent,
+  ratio,
+  Stat,
+  signedPercent,
+  trend,
+} from "bullpen-agency/dashboard";
 import { useMemo } from "preact/hooks";
-import { orDash } from "./backtest-result.tsx";
 import { CardHeading } from "./card-heading.tsx";
 import type { Reply } from "./client.ts";
 import { ValueChart } from "./value-chart.tsx";

@@ -1,5 +1,5 @@
 // Receipts with what their owner can still do. Each button names the order, and so acts in the order's own account.
-import { Card, JobButton, pathTo } from "bullpen-agency/dashboard";
+import { Card, isCard, JobButton, pathTo } from "bullpen-agency/dashboard";
 import type { ComponentChildren } from "preact";
 import type { TradesAndOrders } from "../index.ts";
 import { type Account, call, type Order, useAction, type WaitingOrder } from "./client.ts";
@@ -73,7 +73,7 @@ interface DecisionProps {
   more?: ComponentChildren;
 }
 
-function Decision({ orders, more, ...extras }: DecisionProps) {
+export function Decision({ orders, more, ...extras }: DecisionProps) {
   const [order] = orders;
   const { order_id, status, rebalance_id } = order;
   const button = (asked: "approve" | "cancel", label: string) => (
@@ -90,6 +90,9 @@ function Decision({ orders, more, ...extras }: DecisionProps) {
   );
   const actions = isWaiting(order) && (
     <>
+      {isCard() && status === "awaiting_approval" && (
+        <a href={pathTo("portfolio")}>Decide in the dashboard</a>
+      )}
       {more}
       {button("cancel", status === "open" ? `Cancel ${rebalance_id ? "rebalance" : "order"}` : "Decline")}
       {status === "awaiting_approval" && button("approve", "Approve")}
