@@ -5,7 +5,7 @@ import { LRUCache } from "lru-cache";
 import { HOUR_MS } from "../core/clock.ts";
 import type { Collection } from "./collection.ts";
 import { keysOfStored } from "./encoding.ts";
-import { callFirestore, FirestoreFailure, statusOf } from "./firestore-calls.ts";
+import { callFirestore, changedMeanwhile, FirestoreFailure } from "./firestore-calls.ts";
 import { allDocuments, idOf, keyFields, recordOf } from "./firestore-documents.ts";
 
 /** Holds a `Progress` for each collection. It cannot clash with one, since their names have no underscore. */
@@ -14,8 +14,6 @@ const BATCH = 50;
 const MAX_COLLECTIONS = 1000;
 /** During a deploy, instances of the older code go on writing documents without the new key. */
 const CHECK_AGAIN_AFTER_MS = HOUR_MS;
-/** The gRPC statuses for a document that has been deleted, or written again, since it was read. */
-const CHANGED_MEANWHILE = [5, 9];
 
 interface Progress {
   /** The collection's version and the names of its indexes. */
@@ -75,7 +73,7 @@ async function writeKeys(collection: Collection, document: QueryDocumentSnapshot
     document.ref
       .update(Object.fromEntries(changes), { lastUpdateTime: document.updateTime })
       .catch((error) => {
-        if (!CHANGED_MEANWHILE.includes(statusOf(error))) throw error;
+        if (!changedMeanwhile(error)) throw error;
       }),
   );
   return true;

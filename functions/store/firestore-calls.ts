@@ -5,13 +5,16 @@ import { BullpenError } from "../core/errors.ts";
 export const ANSWER_WITHIN_MS = 10_000;
 
 const GRPC_INVALID_ARGUMENT = 3;
+const GRPC_NOT_FOUND = 5;
+const GRPC_ALREADY_EXISTS = 6;
+export const GRPC_FAILED_PRECONDITION = 9;
 const GRPC_ABORTED = 10;
 /** By gRPC status. Google's own messages name the project and its documents, so they stay in the cause. */
 const REASONS: Readonly<Record<number, string>> = {
-  5: "the project has no Firestore database",
+  [GRPC_NOT_FOUND]: "the project has no Firestore database",
   7: "this service account may not use Firestore, or its API is not enabled",
   8: "Firestore's quota is used up",
-  9: "Firestore lacks an index, or is still building it",
+  [GRPC_FAILED_PRECONDITION]: "Firestore lacks an index, or is still building it",
   [GRPC_ABORTED]: "too many changes to the same record came at once",
   16: "Firestore refused the credentials",
 };
@@ -32,7 +35,11 @@ export class FirestoreFailure extends BullpenError {
   }
 }
 
-export const statusOf = (error: unknown) => Number((error as { code?: unknown } | undefined)?.code);
+const statusOf = (error: unknown) => Number((error as { code?: unknown } | undefined)?.code);
+
+/** A write named a version of its document, and that has since been deleted, created or written again. */
+export const changedMeanwhile = (error: unknown) =>
+  [GRPC_NOT_FOUND, GRPC_ALREADY_EXISTS, GRPC_FAILED_PRECONDITION].includes(statusOf(error));
 
 /** Rejects with a `FirestoreFailure` if the call fails or takes too long. The signal aborts at the deadline. */
 export async function callFirestore<Result>(call: (late: AbortSignal) => Promise<Result>): Promise<Result> {

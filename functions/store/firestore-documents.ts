@@ -4,7 +4,7 @@ import {
   type DocumentReference,
   FieldValue,
   type Firestore,
-  type Transaction,
+  type WriteBatch,
 } from "@google-cloud/firestore";
 import type { Write } from "./buffered-transaction.ts";
 import type { AnyCollection, Collection, Identified, Tally } from "./collection.ts";
@@ -35,15 +35,18 @@ export function recordOf<Item extends Identified>(
   return decodeRecord(collection, version, json ?? JSON.stringify({ id, totals: totals ?? {} }));
 }
 
-export function applyWrite(tx: Transaction, document: DocumentReference, write: Write): void {
+export function fieldsOf({ collection, encoded }: Write & { kind: "put" }): DocumentData {
+  const { json } = encoded;
+  // Totals are kept as numbers, so that the database can add to them.
+  const content = collection.tallies ? { totals: (JSON.parse(json) as Tally).totals } : { json };
+  return { ...metadataFields(collection, encoded), ...content };
+}
+
+export function applyWrite(tx: WriteBatch, document: DocumentReference, write: Write): void {
   const { collection, id } = write;
   if (write.kind === "delete") tx.delete(document);
-  else if (write.kind === "put") {
-    const { json } = write.encoded;
-    // Totals are kept as numbers, so that the database can add to them.
-    const content = collection.tallies ? { totals: (JSON.parse(json) as Tally).totals } : { json };
-    tx.set(document, { ...metadataFields(collection, write.encoded), ...content });
-  } else {
+  else if (write.kind === "put") tx.set(document, fieldsOf(write));
+  else {
     const raises = Object.entries(write.amounts).map(([name, by]) => [name, FieldValue.increment(by)]);
     const blank: Tally = { id, totals: {} };
     const fields = metadataFields(collection, encodeRecord(collection, blank));

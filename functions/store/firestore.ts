@@ -1,13 +1,15 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { Firestore, Timestamp } from "@google-cloud/firestore";
+import { type DocumentData, Firestore, Timestamp } from "@google-cloud/firestore";
 import { HOUR_MS } from "../core/clock.ts";
 import { BufferedTransaction } from "./buffered-transaction.ts";
-import type { Collection, Identified } from "./collection.ts";
+import type { AnyCollection, Collection, Identified } from "./collection.ts";
 import { isValidId } from "./encoding.ts";
 import { BackfillNeeded } from "./firestore-backfill.ts";
-import { ANSWER_WITHIN_MS, callFirestore, FirestoreFailure } from "./firestore-calls.ts";
-import { applyWrite, pathOf, recordOf } from "./firestore-documents.ts";
+import { ANSWER_WITHIN_MS, callFirestore, changedMeanwhile, FirestoreFailure } from "./firestore-calls.ts";
+import { allDocuments, pathOf, recordOf } from "./firestore-documents.ts";
+import { keyField } from "./firestore-indexes.ts";
 import { FirestoreReader } from "./firestore-reader.ts";
+import { noneWritten, Rewriter } from "./firestore-rewrites.ts";
 import {
   type Scan,
   type Store,
@@ -44,6 +46,7 @@ export class FirestoreStore extends FirestoreReader implements Store {
   /** The end of each lock's queue. It resolves to the failure, if its transaction found the store down. */
   readonly #lastByLock = new Map<string, Promise<FirestoreFailure | undefined>>();
   readonly #listeners = new Set<() => void>();
+  readonly #lastWritten = noneWritten();
 
   constructor({ projectId, emulator }: FirestoreAddress) {
     const local = emulator && { host: emulator, port: Number(emulator.split(":").at(-1)), ssl: false };
@@ -56,11 +59,11 @@ export class FirestoreStore extends FirestoreReader implements Store {
    */
   transact<Result>(
     callback: (tx: Transaction) => Promise<Result> | Result,
-    { lock }: TransactionOptions = {},
+    { lock, rewrites = [] }: TransactionOptions = {},
   ): Promise<Result> {
-    if (lock === undefined) return this.#retryRaces(callback);
+    if (lock === undefined) return this.#retryRaces(callback, rewrites);
     const result = Promise.resolve(this.#lastByLock.get(lock)).then((outage) =>
-      outage ? Promise.reject(outage) : this.#retryRaces(callback),
+      outage ? Promise.reject(outage) : this.#retryRaces(callback, rewrites),
     );
     const done = result
       .then(
@@ -72,14 +75,15 @@ export class FirestoreStore extends FirestoreReader implements Store {
     return result;
   }
 
-  watch<Item extends Identified>(
-    collection: Collection<Item, never>,
+  watch<Item extends Identified, IndexName extends string>(
+    collection: Collection<Item, IndexName>,
     id: string,
     onRecord: (record: Item | undefined) => void,
     onError: (error: unknown) => void,
+    whileIn?: IndexName,
   ): () => void {
     if (!isValidId(collection, id)) {
-      const report = setImmediate(onRecord, undefined);
+      const report = setImmediate(() => whileIn || onRecord(undefined));
       return () => clearImmediate(report);
     }
     const fail = (cause: unknown) => {
@@ -88,15 +92,19 @@ export class FirestoreStore extends FirestoreReader implements Store {
     };
     // Firestore's listener reports no error when it cannot connect, so its first answer has a deadline.
     const silence = setTimeout(() => fail(new Error("The listener got no first answer.")), ANSWER_WITHIN_MS);
-    const unsubscribe = this.db.doc(pathOf(collection, id)).onSnapshot((document) => {
+    const report = (fields: DocumentData | undefined) => {
       clearTimeout(silence);
       try {
-        const fields = document.data();
-        onRecord(fields && recordOf(collection, id, fields));
+        if (fields || !whileIn) onRecord(fields && recordOf(collection, id, fields));
       } catch (error) {
         onError(error);
       }
-    }, fail);
+    };
+    const unsubscribe = whileIn
+      ? allDocuments(this.db, collection)
+          .where(keyField(whileIn), "==", id)
+          .onSnapshot(({ docs }) => report(docs[0]?.data()), fail)
+      : this.db.doc(pathOf(collection, id)).onSnapshot((document) => report(document.data()), fail);
     const stop = () => {
       clearTimeout(silence);
       if (this.#listeners.delete(stop)) unsubscribe();
@@ -131,34 +139,42 @@ export class FirestoreStore extends FirestoreReader implements Store {
     await Promise.race([this.db.terminate(), pause(CLOSE_WITHIN_MS, undefined, { ref: false })]);
   }
 
-  async #retryRaces<Result>(callback: (tx: Transaction) => Promise<Result> | Result): Promise<Result> {
+  async #retryRaces<Result>(
+    callback: (tx: Transaction) => Promise<Result> | Result,
+    rewrites: readonly AnyCollection[],
+  ): Promise<Result> {
     const giveUpAt = performance.now() + RETRY_RACES_FOR_MS;
     for (let backoffMs = FIRST_BACKOFF_MS; ; backoffMs = Math.min(backoffMs * 2, MAX_BACKOFF_MS)) {
       try {
-        return await this.#attempt(callback);
+        return await this.#attempt(callback, rewrites);
       } catch (error) {
-        const mayRetry = error instanceof FirestoreFailure && error.lostRace && performance.now() <= giveUpAt;
+        if (!(error instanceof FirestoreFailure)) throw error;
         if (error instanceof BackfillNeeded) await this.backfills.fetch(error.collection);
-        else if (mayRetry) await pause(Math.random() * backoffMs);
-        else throw error;
+        else if (error.lostRace && performance.now() <= giveUpAt) await pause(Math.random() * backoffMs);
+        else if (rewrites.length === 0 || !changedMeanwhile(error.cause)) throw error;
+        // Others are writing these records, so from here on they are read under locks.
+        rewrites = [];
       }
     }
   }
 
-  async #attempt<Result>(callback: (tx: Transaction) => Promise<Result> | Result): Promise<Result> {
+  async #attempt<Result>(
+    callback: (tx: Transaction) => Promise<Result> | Result,
+    rewrites: readonly AnyCollection[],
+  ): Promise<Result> {
+    const { db } = this;
     // The callback's outcome is returned as a value, so that its own error is never taken for Firestore's.
     const outcome = await callFirestore((late) =>
-      this.db.runTransaction(
+      db.runTransaction(
         async (native) => {
-          const tx = new BufferedTransaction(new FirestoreReader(this.db, this.backfills, native));
+          const locking = new FirestoreReader(db, this.backfills, native);
+          const rewriter = new Rewriter({ db, native, locking, lastWritten: this.#lastWritten, rewrites });
+          const tx = new BufferedTransaction(rewriter);
           const [outcome] = await Promise.allSettled([(async () => callback(tx))()]);
-          if (outcome.status === "rejected") {
-            if (outcome.reason instanceof FirestoreFailure) throw outcome.reason;
-            return outcome;
-          }
-          late.throwIfAborted();
-          for (const write of tx.writes)
-            applyWrite(native, this.db.doc(pathOf(write.collection, write.id)), write);
+          if (outcome.status === "rejected" && outcome.reason instanceof FirestoreFailure)
+            throw outcome.reason;
+          // An error writes nothing, but it too must rest on records as they now stand.
+          await rewriter.commit(outcome.status === "fulfilled" ? tx.writes : [], late);
           return outcome;
         },
         { maxAttempts: 1 },

@@ -27,6 +27,7 @@ export class SqliteTable<Item extends Identified = Identified> {
   readonly #name: string;
   readonly #keyColumns: string[];
   readonly #statements = new Map<string, StatementSync>();
+  readonly #select: StatementSync;
   readonly #upsert: StatementSync;
   readonly #isIndexComplete: StatementSync;
   readonly #forgetOtherIndexes: StatementSync;
@@ -38,6 +39,7 @@ export class SqliteTable<Item extends Identified = Identified> {
     const indexes = Object.keys(collection.indexes);
     this.#keyColumns = indexes.map((index) => `by_${index}`);
     this.#create();
+    this.#select = this.#prepare(`SELECT version, json FROM ${this.#name} WHERE id = ?`);
     const columns = ["version", "json", "expires_at", ...this.#keyColumns];
     this.#upsert = db.prepare(
       `INSERT INTO ${this.#name} (id, ${columns.join()}) VALUES (?${", ?".repeat(columns.length)})
@@ -49,10 +51,11 @@ export class SqliteTable<Item extends Identified = Identified> {
     this.#forgetOtherIndexes = db.prepare(`DELETE ${ofCollection} AND NOT (${isOwn})`);
   }
 
-  get(id: string): Item | undefined {
-    const row = this.#prepare(`SELECT version, json FROM ${this.#name} WHERE id = ?`).get(id) as
-      | Row
-      | undefined;
+  get(id: string, ifInIndex?: string): Item | undefined {
+    const statement = ifInIndex
+      ? this.#prepare(`SELECT version, json FROM ${this.#name} WHERE by_${ifInIndex} = ?`)
+      : this.#select;
+    const row = statement.get(id) as Row | undefined;
     return row && decodeRecord(this.collection, row[0], row[1]);
   }
 

@@ -126,15 +126,17 @@ export class SqliteStore implements Store {
     });
   }
 
-  watch<Item extends Identified>(
-    collection: Collection<Item, never>,
+  watch<Item extends Identified, IndexName extends string>(
+    collection: Collection<Item, IndexName>,
     id: string,
     onRecord: (record: Item | undefined) => void,
     onError: (error: unknown) => void,
+    whileIn?: IndexName,
   ): () => void {
     let watching = true;
+    const read = async () => this.#read(collection, (table) => table.get(id, whileIn));
     const check = () => {
-      this.get(collection, id).then((record) => watching && onRecord(record), onError);
+      read().then((record) => watching && (record || !whileIn) && onRecord(record), onError);
     };
     this.#watchTimer ??= this.#pollOtherProcesses();
     this.#watched.on(`${collection.name}/${id}`, check);

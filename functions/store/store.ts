@@ -45,6 +45,12 @@ export interface TransactionOptions {
   lock?: string | undefined;
   /** A caller will be told of this commit, so it must survive a power cut. */
   durable?: boolean;
+  /**
+   * Collections in which the callback mostly reads a record to write it again, and in which others seldom
+   * write meanwhile. Firestore then need not read what this process wrote last. The transaction is as
+   * serializable as any other, but the callback may run again even after its commit has gone through.
+   */
+  rewrites?: readonly AnyCollection[];
 }
 
 /** A store that cannot be reached or written rejects with the `unavailable` error. */
@@ -60,12 +66,16 @@ export interface Store extends Reader {
   /**
    * Reports the record as it is now, and again after it changes in any process. States in between
    * may be skipped. Returns the function that stops the reports.
+   *
+   * `whileIn` names an index whose key has no parts. The record is then reported only while it is in that
+   * index, and its other changes cost nothing.
    */
-  watch<Item extends Identified>(
-    collection: Collection<Item, never>,
+  watch<Item extends Identified, IndexName extends string>(
+    collection: Collection<Item, IndexName>,
     id: string,
     onRecord: (record: Item | undefined) => void,
     onError: (error: unknown) => void,
+    whileIn?: NoInfer<IndexName>,
   ): () => void;
   /** Every record of a collection, in order of id. */
   scan<Item extends Identified>(collection: Collection<Item, never>, page: Scan): Promise<Page<Item>>;

@@ -5,6 +5,7 @@ import { defineCollection, defineTallies } from "../../functions/store/collectio
 import { firestoreIndexes } from "../../functions/store/firestore-indexes.ts";
 import type { Store } from "../../functions/store/store.ts";
 import { connectFirestore, firestoreEnv, noFirestore } from "../support/firestore.ts";
+import { meterFirestore } from "../support/firestore-traffic.ts";
 import { scratchFolder } from "../support/platform.ts";
 import { bullpen } from "../support/process.ts";
 import { note, notes, storeSuite } from "./suite.ts";
@@ -80,6 +81,26 @@ describe.skipIf(noFirestore)("on Firestore", () => {
     await expect
       .poll(() => store.get(counts, "c"), { timeout: 20_000 })
       .toMatchObject({ totals: { calls: 2 } });
+  });
+
+  test("a connection does not read what it has just rewritten, and drops the keys that the record has lost", async () => {
+    using meter = meterFirestore();
+    const [store] = await open();
+    const rewrite = (text: string) =>
+      store.transact(
+        async (tx) => tx.put(notes, note("n", { text, rank: ((await tx.get(notes, "n"))?.rank ?? 0) + 1 })),
+        { rewrites: [notes] },
+      );
+    for (const text of ["", "pinned", ""]) await rewrite(text);
+    expect(meter.takeBill()).toEqual({ reads: ["notes"], writes: ["notes", "notes", "notes"] });
+    expect(await store.get(notes, "n")).toMatchObject({ rank: 3 });
+    const pinned = async () => (await store.query(notes, "pinned", { limit: 9 })).records.length;
+    // The first query would fill the index in afresh, and so hide a key that was left behind.
+    await pinned();
+    await rewrite("pinned");
+    expect(await pinned()).toBe(1);
+    await rewrite("");
+    expect(await pinned()).toBe(0);
   });
 
   test("a new index is filled in again an hour later, for what older instances wrote during the deploy", async () => {

@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { defineCollection, defineTallies } from "../../functions/store/collection.ts";
 import { withDraft } from "../../functions/store/draft.ts";
@@ -247,6 +247,69 @@ export function storeSuite(open: () => Promise<[Store, Store]>): void {
     await expect(store.scan(notes, { limit: 9, snapshot: "1.0" })).rejects.toMatchObject({
       code: "snapshot_expired",
     });
+  });
+
+  test("a transaction that rewrites records never acts on what another connection has since changed", async () => {
+    const { store, other } = await withNotes();
+    const rewriting = <Result>(
+      logic: (tx: Transaction, rank: number | undefined) => Promise<Result> | Result,
+    ) => store.transact(async (tx) => logic(tx, (await tx.get(notes, "n"))?.rank), { rewrites: [notes] });
+    const raise = (tx: Transaction, rank = 0) => {
+      tx.put(notes, note("n", { rank: rank + 1 }));
+      tx.put(replies, note(`n/${rank}`));
+    };
+    /** The store writes the record, and the other connection then changes it. */
+    const overtaken = async (rank: number | undefined) => {
+      await rewriting((tx) => tx.put(notes, note("n", { rank: 1 })));
+      await other.transact((tx) => (rank ? tx.put(notes, note("n", { rank })) : tx.delete(notes, "n")));
+    };
+
+    await overtaken(10);
+    await rewriting(raise);
+    expect(await other.get(notes, "n")).toMatchObject({ rank: 11 });
+    await overtaken(undefined);
+    await rewriting(raise);
+    await overtaken(20);
+    await rewriting(async (tx, rank) => raise(tx, (await tx.get(replies, "n/10")) && rank));
+    await overtaken(30);
+    await rewriting((tx, rank) => tx.put(replies, note(`n/${rank}`)));
+    const { records } = await other.scan(replies, { limit: 9 });
+    expect(records.map(({ id }) => id)).toEqual(["n/0", "n/10", "n/20", "n/30"]);
+
+    await overtaken(40);
+    expect(await rewriting((_, rank) => rank)).toBe(40);
+    await overtaken(50);
+    await expect(rewriting((_, rank) => Promise.reject(new Error(`${rank}`)))).rejects.toThrow("50");
+  });
+
+  test("connections that create and rewrite one record at once lose none of their changes", async () => {
+    const { store, other } = await withNotes();
+    const raise = (one: Store) =>
+      one.transact(
+        async (tx) => tx.put(notes, note("n", { rank: ((await tx.get(notes, "n"))?.rank ?? 0) + 1 })),
+        { rewrites: [notes], lock: "n" },
+      );
+    for (let round = 0; round < 3; round++) await Promise.all([store, other].map(raise));
+    expect(await store.get(notes, "n")).toMatchObject({ rank: 6 });
+  });
+
+  test("a watch within an index reports the record only while it is in that index", async () => {
+    const { store, other } = await withNotes();
+    const ranked = defineCollection({
+      ...notes,
+      name: "ranked",
+      indexes: { high: ({ rank }) => (rank >= 10 ? [] : undefined) },
+    });
+    const ranks: unknown[] = [];
+    const report = (seen: unknown) => ranks.push((seen as { rank?: number })?.rank ?? seen);
+    const watch = () => onTestFinished(store.watch(ranked, "n", report, report, "high"));
+    watch();
+    await store.transact((tx) => tx.put(ranked, note("n", { rank: 1 })));
+    await other.transact((tx) => tx.put(ranked, note("another", { rank: 12 })));
+    await other.transact((tx) => tx.put(ranked, note("n", { rank: 10 })));
+    await vi.waitFor(() => expect(ranks).toEqual([10]), 10_000);
+    watch();
+    await vi.waitFor(() => expect(ranks).toEqual([10, 10]), 10_000);
   });
 
   test("a watch reports the record now and after each connection's commits, until it is stopped", async () => {
