@@ -5,12 +5,11 @@ import { Draft, withDraft } from "../store/draft.ts";
 import type { Reader, Transaction } from "../store/store.ts";
 import { lastingEvidence } from "./evidence.ts";
 import { withExchange } from "./history.ts";
+import { eraseTransientResults } from "./journal.ts";
 import {
   type Approval,
   isFinished,
   pendingApprovals,
-  stepIdOf,
-  stepRecords,
   type Task,
   type Thread,
   type ThreadAddress,
@@ -23,7 +22,7 @@ import type { EngineSetup } from "./setup.ts";
 import { activeSpan } from "./spans.ts";
 import type { RunningTask } from "./task-context.ts";
 import type { Receipt } from "./tool.ts";
-import { addUsage, spendOf, type Usage, usageSince } from "./usage.ts";
+import { addSpend, addUsage, type Spend, spendOf, type Usage, usageSince } from "./usage.ts";
 import { type Inheritance, receiptKey, startingWork, withCollected, withReceipts } from "./work.ts";
 
 const TRACE_LIFE_MS = 30 * DAY_MS;
@@ -226,10 +225,10 @@ export class Changes {
     task.waitingFor = [];
     task.epoch++;
     this.tx.put(taskRecords, task);
-    await this.#eraseTransientResults(task);
+    await eraseTransientResults(this.tx, task);
     await this.#wakeWaiters(task);
     await this.#leaveThread(task);
-    this.#charge(task, task.work.usage);
+    await this.#charge(task, addSpend(spendOf(task.work.usage), task.carriedSpend));
     await this.#runEndHooks(task);
   }
 
@@ -245,9 +244,13 @@ export class Changes {
     }
   }
 
-  #charge(task: Task, usage: Usage): void {
+  async #charge(task: Task, spent: Spend): Promise<void> {
     const { platform, hooks } = this.#setup;
-    for (const { taskCharged } of hooks) taskCharged?.(task, spendOf(usage), { ...platform, tx: this.tx });
+    const parent = task.inPlaceOfParent && task.parentId && (await this.tx.get(taskRecords, task.parentId));
+    if (parent && !isFinished(parent)) {
+      parent.carriedSpend = addSpend(spent, parent.carriedSpend);
+      this.tx.put(taskRecords, parent);
+    } else for (const { taskCharged } of hooks) taskCharged?.(task, spent, { ...platform, tx: this.tx });
   }
 
   /** Charges a cancelled task for what its worker had used and not yet stored, and shows that up its tree. */
@@ -256,7 +259,7 @@ export class Changes {
     task.work = { ...task.work, usage };
     task.epoch++;
     this.tx.put(taskRecords, task);
-    this.#charge(task, late);
+    await this.#charge(task, spendOf(late));
     for (let child = task; child.parentId; ) {
       const parent = await this.tx.get(taskRecords, child.parentId);
       const isCollected = parent?.work.children.some(({ id, collected }) => id === child.id && collected);
@@ -293,17 +296,6 @@ export class Changes {
     this.cancelled.push(task.id);
     await this.end(task, { status: "cancelled" });
     return withdrawn;
-  }
-
-  async #eraseTransientResults(task: Task): Promise<void> {
-    for (const index of task.work.transientSteps) {
-      const step = await this.tx.get(stepRecords, stepIdOf(task.id, index));
-      if (!step) continue;
-      const calls = step.calls.map((call) =>
-        call.result?.transient ? { ...call, result: { ...call.result, text: "" } } : call,
-      );
-      this.tx.put(stepRecords, { ...step, calls });
-    }
   }
 
   async #wakeWaiters(task: Task): Promise<void> {

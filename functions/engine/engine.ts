@@ -42,9 +42,10 @@ export class Engine {
 
   /**
    * The effect that stores a task and gives its id, for the caller to commit and then `dispatch`.
-   * With `unlessDuplicate`, an identical unfinished task on the thread stands in for it.
+   * With `unlessDuplicate`, an identical unfinished task on the thread stands in for it. `onNew` gets the task
+   * whenever the effect writes one.
    */
-  submission(fields: Submission, unlessDuplicate: boolean): Effect<string> {
+  submission(fields: Submission, unlessDuplicate: boolean, onNew?: (task: Task) => void): Effect<string> {
     const { limits } = this.#setup;
     return {
       lock: threadIdOf(fields),
@@ -59,6 +60,7 @@ export class Engine {
         const error = this.#missingModel(task.recipient);
         if (error) await changes.end(task, { status: "failed", error });
         changes.tx.flush();
+        onNew?.(task);
         return task.id;
       },
     };
@@ -117,16 +119,12 @@ export class Engine {
 
   /** Gives the task the moment that it ends or awaits approval, or as it stands after the wait or when the signal aborts. */
   async wait(owner: string, taskId: string, waitMs: number, signal: AbortSignal): Promise<Task> {
-    if (waitMs <= 0 || signal.aborted) return this.find(owner, taskId);
+    const found = await this.find(owner, taskId);
+    if (waitMs <= 0 || signal.aborted || isAtRest(found)) return found;
     const { store, clock } = this.#setup.platform;
     const { promise, resolve, reject } = Promise.withResolvers<Task | undefined>();
-    let latest: Task | undefined;
-    const giveUp = () => resolve(latest ?? store.get(taskRecords, taskId));
-    const onTask = (task: Task | undefined) => {
-      latest = task;
-      if (task?.owner !== owner || isAtRest(task)) resolve(task);
-    };
-    const stopWatching = store.watch(taskRecords, taskId, onTask, reject);
+    const giveUp = () => resolve(store.get(taskRecords, taskId));
+    const stopWatching = store.watch(taskRecords, taskId, resolve, reject, "atRest");
     const cancelTimer = clock.after(waitMs, giveUp);
     signal.addEventListener("abort", giveUp);
     try {

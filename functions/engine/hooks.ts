@@ -55,7 +55,10 @@ export interface Hooks {
     estimate: Spend,
     context: Platform & { readonly signal: AbortSignal },
   ): Promise<(spent: Spend) => Promise<void>>;
-  /** Gets what a task has used: as it ends, and later for a call that a cancel cut short. */
+  /**
+   * Gets what a task has used: as it ends, and later for a call that a cancel cut short. A task that ran in
+   * place of its parent is charged as part of that parent.
+   */
   taskCharged?(task: Task, spent: Spend, context: CommitContext): void;
   /** Withdraws what a cancelled task's receipts show as still pending. Returns the receipts that changed. */
   withdrawReceipts?(receipts: readonly Receipt[], context: CommitContext & OwnerContext): Later<Receipt[]>;

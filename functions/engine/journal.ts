@@ -3,9 +3,12 @@
 import { clip } from "../core/text.ts";
 import type { Reader, Transaction } from "../store/store.ts";
 import {
+  allStepIdsOf,
   type Call,
   type Exchange,
   type Step,
+  smallStep,
+  stepIdOf,
   stepIdsOf,
   stepRecords,
   type Task,
@@ -19,6 +22,8 @@ import { withReceipts } from "./work.ts";
 const MAX_RESULT_LENGTH = 24_000;
 /** Keeps a step inside one document even if every character has to be escaped. */
 const MAX_STEP_RESULTS_LENGTH = 120_000;
+/** Every commit of a task writes its small steps again, and every list of tasks reads them. */
+const MAX_SMALL_STEPS_LENGTH = 16_000;
 
 export interface Journal {
   /** The thread's earlier exchanges in this task's scope. */
@@ -35,7 +40,9 @@ export type CallResult = NonNullable<Call["result"]> & {
 };
 
 export async function loadSteps(reader: Reader, task: Task): Promise<Step[]> {
-  const found = await Promise.all(stepIdsOf(task).map((id) => reader.get(stepRecords, id)));
+  const found = await Promise.all(
+    allStepIdsOf(task).map((id) => smallStep(task, id) ?? reader.get(stepRecords, id)),
+  );
   return found.filter((step) => step !== undefined);
 }
 
@@ -49,9 +56,31 @@ export async function loadJournal(reader: Reader, task: Task): Promise<Journal> 
 }
 
 export function saveJournal(tx: Transaction, task: Task, journal: Journal): Journal {
-  for (const step of journal.steps.slice(journal.savedSteps)) tx.put(stepRecords, step);
+  for (const step of journal.steps.slice(journal.savedSteps)) saveStep(tx, task, step);
   task.work = journal.work;
   return { ...journal, savedSteps: journal.steps.length };
+}
+
+/** A step that has its own record keeps it, so no earlier copy of a step is ever left behind. */
+function saveStep(tx: Transaction, task: Task, step: Step): void {
+  const hasRecord = stepIdsOf(task).includes(step.id);
+  const others = task.smallSteps?.filter(({ id }) => id !== step.id) ?? [];
+  const all = [...others, step];
+  const isSmall = !hasRecord && JSON.stringify(all).length <= MAX_SMALL_STEPS_LENGTH;
+  task.smallSteps = isSmall ? all : others;
+  if (!isSmall) tx.put(stepRecords, step);
+}
+
+export async function eraseTransientResults(tx: Transaction, task: Task): Promise<void> {
+  for (const index of task.work.transientSteps) {
+    const id = stepIdOf(task.id, index);
+    const step = smallStep(task, id) ?? (await tx.get(stepRecords, id));
+    if (!step) continue;
+    const calls = step.calls.map((call) =>
+      call.result?.transient ? { ...call, result: { ...call.result, text: "" } } : call,
+    );
+    saveStep(tx, task, { ...step, calls });
+  }
 }
 
 export function withWork(journal: Journal, change: Partial<Work>): Journal {

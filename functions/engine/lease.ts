@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { isUnavailable } from "../core/errors.ts";
 import type { TransactionOptions } from "../store/store.ts";
 import type { Changes, LeasedTask } from "./changes.ts";
-import { type Task, taskRecords } from "./records.ts";
+import { type Task, taskRecords, threadRecords } from "./records.ts";
 import type { EngineSetup } from "./setup.ts";
 
 /** Runs changes as one transaction, then dispatches the tasks that they made runnable. */
@@ -10,6 +10,9 @@ export type Transact = <Result>(
   logic: (changes: Changes) => Promise<Result>,
   options: TransactionOptions,
 ) => Promise<Result>;
+
+/** What a worker writes again and again. The epoch makes it harmless if one of its commits is tried twice. */
+export const WORKERS_RECORDS = [taskRecords, threadRecords];
 
 /** The task was cancelled, or another worker has it. */
 export class LeaseLost extends Error {}
@@ -95,11 +98,14 @@ export class Lease {
     options: TransactionOptions,
   ): Promise<Result> {
     const turn = async () => {
-      const { result, epoch } = await this.#transact(async (changes) => {
-        const task = await changes.tx.get(taskRecords, this.task.id);
-        if (task?.epoch !== this.#epoch) throw new LeaseLost();
-        return { result: await logic(changes, task), epoch: task.epoch };
-      }, options);
+      const { result, epoch } = await this.#transact(
+        async (changes) => {
+          const task = await changes.tx.get(taskRecords, this.task.id);
+          if (task?.epoch !== this.#epoch) throw new LeaseLost();
+          return { result: await logic(changes, task), epoch: task.epoch };
+        },
+        { ...options, rewrites: WORKERS_RECORDS },
+      );
       this.#epoch = epoch;
       return result;
     };

@@ -35,7 +35,8 @@ class Experience {
 
   learn(spent: Spend, known: Spend): void {
     this.extra = mapSpend((unit) => Math.max(spent[unit] - known[unit], this.extra[unit] * MEMORY));
-    this.#learned.abort();
+    // Each call of `abort` builds an error, even if the signal has aborted already.
+    if (!this.#learned.signal.aborted) this.#learned.abort();
   }
 }
 

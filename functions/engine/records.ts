@@ -4,7 +4,7 @@ import { firstWords } from "../core/text.ts";
 import { defineCollection } from "../store/collection.ts";
 import { USER } from "./chart.ts";
 import { receiptSchema } from "./tool.ts";
-import { allowanceSchema, usageSchema } from "./usage.ts";
+import { allowanceSchema, spendSchema, usageSchema } from "./usage.ts";
 
 export const TASK_STATUSES = [
   "queued",
@@ -77,6 +77,48 @@ const approvalSchema = z.object({
   reason: z.string().optional(),
 });
 
+const callSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  arguments: z.string(),
+  startedAt: timeMs.optional(),
+  /** The task that this call started or waits for. */
+  taskId: z.string().optional(),
+  result: z
+    .object({
+      text: z.string(),
+      finishedAt: timeMs,
+      failed: z.boolean().optional(),
+      untrusted: z.boolean().optional(),
+      transient: z.boolean().optional(),
+      hearsay: z.boolean().optional(),
+      /** The tool is one that changes something, in the store or outside. */
+      hadEffect: z.boolean().optional(),
+    })
+    .optional(),
+});
+
+/** One reply of a model, and the results of its calls as they come in. */
+const stepSchema = z.object({
+  id: z.string(),
+  agent: z.string(),
+  /** What the agent was told as it took up the task; on its first step only. */
+  brief: z.string().optional(),
+  /** Empty for a first call that the sender gave. */
+  model: z.string(),
+  startedAt: timeMs,
+  repliedAt: timeMs,
+  retries: z.array(failedAttemptSchema),
+  usage: usageSchema.partial(),
+  text: z.string(),
+  native: z.object({ model: z.string(), items: z.array(z.unknown()) }).optional(),
+  calls: z.array(callSchema),
+  /** Why its answer went back to the model. */
+  objection: z.string().optional(),
+  /** The call that such an answer spelled out as text. */
+  writtenCall: callSchema.pick({ name: true, arguments: true }).optional(),
+});
+
 const taskSchema = z.object({
   id: z.string(),
   owner: z.string(),
@@ -124,7 +166,12 @@ const taskSchema = z.object({
   waitingFor: z.array(z.string()),
   waiters: z.array(z.string()),
 
+  /** What the tasks that ran in its place have spent. They are charged with it, which saves a write for each. */
+  carriedSpend: spendSchema.optional(),
+
   work: workSchema,
+  /** The steps that are small enough to be written with the task. Each of the others has a record of its own. */
+  smallSteps: z.array(stepSchema).optional(),
 });
 
 /** What later tasks on a thread see of a finished one. */
@@ -150,48 +197,6 @@ const threadSchema = z.object({
   /** The unfinished tasks in order. Only the first may run. */
   queue: z.array(z.object({ taskId: z.string(), fingerprint: z.string() })),
   exchanges: z.array(exchangeSchema),
-});
-
-const callSchema = z.object({
-  id: z.string(),
-  name: z.string(),
-  arguments: z.string(),
-  startedAt: timeMs.optional(),
-  /** The task that this call started or waits for. */
-  taskId: z.string().optional(),
-  result: z
-    .object({
-      text: z.string(),
-      finishedAt: timeMs,
-      failed: z.boolean().optional(),
-      untrusted: z.boolean().optional(),
-      transient: z.boolean().optional(),
-      hearsay: z.boolean().optional(),
-      /** The tool is one that changes something, in the store or outside. */
-      hadEffect: z.boolean().optional(),
-    })
-    .optional(),
-});
-
-/** One reply of a model, and the results of its calls as they come in. */
-const stepSchema = z.object({
-  id: z.string(),
-  agent: z.string(),
-  /** What the agent was told as it took up the task; on its first step only. */
-  brief: z.string().optional(),
-  /** Empty for a first call that the sender gave. */
-  model: z.string(),
-  startedAt: timeMs,
-  repliedAt: timeMs,
-  retries: z.array(failedAttemptSchema),
-  usage: usageSchema.partial(),
-  text: z.string(),
-  native: z.object({ model: z.string(), items: z.array(z.unknown()) }).optional(),
-  calls: z.array(callSchema),
-  /** Why its answer went back to the model. */
-  objection: z.string().optional(),
-  /** The call that such an answer spelled out as text. */
-  writtenCall: callSchema.pick({ name: true, arguments: true }).optional(),
 });
 
 export type Task = z.infer<typeof taskSchema>;
@@ -232,6 +237,7 @@ export const taskRecords = defineCollection({
   upgrade: fromFormat1,
   indexes: {
     due: (task) => (task.dueAt === null ? undefined : [task.dueAt]),
+    atRest: (task) => (isAtRest(task) ? [] : undefined),
     traceExpiry: (task) => (task.traceExpiresAt === null ? undefined : [task.traceExpiresAt]),
     owner: (task) => [task.owner, task.parentId === null ? "sent" : "delegated", task.createdAt],
     approvals: (task) => (pendingApprovals(task).length ? [task.owner, task.createdAt] : undefined),
@@ -265,8 +271,14 @@ export function threadIdOf({ owner, conversation, caller, recipient }: ThreadAdd
 
 export const stepIdOf = (taskId: string, index: number) => `${taskId}-${index}`;
 
-export const stepIdsOf = (task: Task) =>
+export const smallStep = ({ smallSteps }: Task, stepId: string) =>
+  smallSteps?.find(({ id }) => id === stepId);
+
+export const allStepIdsOf = (task: Task) =>
   Array.from({ length: task.work.stepCount }, (_, index) => stepIdOf(task.id, index));
+
+/** The ids of the task's records in `stepRecords`. */
+export const stepIdsOf = (task: Task) => allStepIdsOf(task).filter((id) => !smallStep(task, id));
 
 export const isFinished = (task: Task) => task.finishedAt !== null;
 

@@ -45,17 +45,20 @@ export class Run {
   }
 
   /** Reads the stored journal, once there is memory for it. */
-  async load(reader: Reader): Promise<void> {
+  async load(reader: Reader, stored = this.task): Promise<void> {
     const { work } = this.journal;
     await this.memory.waitFor(work, this.lease.signal);
-    this.journal = await loadJournal(reader, { ...this.task, work });
+    this.journal = await loadJournal(reader, { ...stored, work });
   }
 
   async makeRoom(): Promise<void> {
     if (this.memory.grow(this.journal.work)) return;
-    await this.commit();
+    const stored = await this.lease.commit(async ({ tx }, task) => {
+      saveJournal(tx, task, this.journal);
+      return task;
+    });
     this.journal = unloaded(this.journal.work);
-    await this.load(this.setup.platform.store);
+    await this.load(this.setup.platform.store, stored);
   }
 
   get task(): Task {

@@ -55,6 +55,8 @@ export const mapSpend = (amount: (unit: keyof Spend) => number): Spend => ({
   tokens: amount("tokens"),
 });
 
+export const addSpend = (spend: Spend, more = NO_SPEND) => mapSpend((unit) => spend[unit] + more[unit]);
+
 export function spendOf({ dollars = 0, inputTokens = 0, outputTokens = 0 }: Partial<Usage>): Spend {
   return { dollars, tokens: inputTokens + outputTokens };
 }

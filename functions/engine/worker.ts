@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { publicError } from "../core/errors.ts";
 import type { Changes, LeasedTask } from "./changes.ts";
 import type { Journal } from "./journal.ts";
-import { isUncertain, Lease, LeaseLost, type Transact } from "./lease.ts";
+import { isUncertain, Lease, LeaseLost, type Transact, WORKERS_RECORDS } from "./lease.ts";
 import { advance } from "./loop.ts";
 import { isSmall } from "./memory.ts";
 import { taskRecords } from "./records.ts";
@@ -55,7 +55,7 @@ export class Worker {
         const task = await changes.tx.get(taskRecords, taskId);
         return task && changes.takeLease(task);
       },
-      { lock: taskId },
+      { lock: taskId, rewrites: WORKERS_RECORDS },
     );
   }
 

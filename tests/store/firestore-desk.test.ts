@@ -6,30 +6,30 @@ import { taskRecords, threadRecords } from "../../functions/engine/records.ts";
 import { createApp } from "../../functions/http/app.ts";
 import { listenOnLoopback } from "../../functions/net/loopback.ts";
 import { createRuntime } from "../../functions/runtime/runtime.ts";
-import type { Store } from "../../functions/store/store.ts";
 import { connectFirestore, firestoreEnv, noFirestore } from "../support/firestore.ts";
-import { metered } from "../support/firestore-bill.ts";
 import { freePort } from "../support/firestore-emulator.ts";
+import { meterFirestore } from "../support/firestore-traffic.ts";
 import { loopbackServer } from "../support/loopback.ts";
 import { loopbackFetch } from "../support/platform.ts";
 import { clientOf, startSurroundings, TOKEN } from "../support/server.ts";
 
 const ORDER = { side: "buy", symbol: "BTC-USD", rationale: "A test." };
+const JOBS = 6;
 const JOB = { recipient: "Trader", message: "Research the news, then buy $100 of bitcoin" };
 
 /** An instance as on Firebase: deliveries come from outside, and nothing runs between requests. */
-async function startInstance(settings: object, store?: Store) {
+async function startInstance(settings: object) {
   const env = { ...(await startSurroundings()).env, ...settings };
   const deliveries: string[] = [];
   const dispatch = (taskId: string) => void deliveries.push(taskId);
-  const runtime = await createRuntime({ env, store, fetch: loopbackFetch, dispatch });
+  const runtime = await createRuntime({ env, fetch: loopbackFetch, dispatch });
   onTestFinished(runtime.platform.close);
   const { url } = await loopbackServer(createApp(runtime, { token: TOKEN, origin: "http://127.0.0.1" }));
-  const deliver = async () => {
-    while (deliveries.length) await runtime.engine.work(deliveries.shift()!, new AbortController().signal);
+  const deliver = async (taskIds: string[]) => {
+    while (taskIds.length) await runtime.engine.work(taskIds.shift()!, new AbortController().signal);
   };
   const tick = () => Promise.all([runtime.engine.sweep(), ...runtime.ticks.map((tick) => tick())]);
-  return { ...clientOf(url), deliver, tick };
+  return { ...clientOf(url), deliveries, deliver, tick };
 }
 
 describe.skipIf(noFirestore)("the desk on Firestore", () => {
@@ -62,23 +62,26 @@ describe.skipIf(noFirestore)("the desk on Firestore", () => {
     },
   );
 
-  test("is billed at most 40 reads and 40 writes for the reference job, and little for an idle tick", async ({
+  test("is billed at most 25 reads and 25 writes for the reference job, and little for an idle tick", async ({
     annotate,
   }) => {
     const env = await firestoreEnv();
     const direct = connectFirestore(env);
-    const { store, takeBill, listening } = metered(direct);
-    const api = await startInstance(env, store);
+    using meter = meterFirestore();
+    const { takeBill, listening } = meter;
+    const [api, worker] = [await startInstance(env), await startInstance(env)];
     const { key } = await api.call("CreateKey", { name: "alice" });
     const runJob = async () => {
       const { task_id } = await api.call("SendMessage", JOB, { key });
       const listens = listening();
       const answer = api.call("GetResponse", { task_id, wait_seconds: 40 }, { key });
       await listens;
-      await api.deliver();
+      await worker.deliver(api.deliveries);
       return answer;
     };
 
+    // The first job opens the account, and the second gives the brief all the trades that it shows.
+    await runJob();
     // One job's records stand in for 200 earlier ones, which would take the emulator a minute to run.
     const earlier = (await direct.get(taskRecords, (await runJob()).task_id))!;
     const thread = (await direct.get(threadRecords, earlier.threadId))!;
@@ -88,10 +91,15 @@ describe.skipIf(noFirestore)("the desk on Firestore", () => {
     });
 
     takeBill();
-    expect(await runJob()).toMatchObject({ status: "completed", trades: [{}], usage: { model_calls: 7 } });
-    const job = takeBill();
-    expect(job.reads.length, job.reads.join()).toBeLessThanOrEqual(40);
-    expect(job.writes.length, job.writes.join()).toBeLessThanOrEqual(40);
+    for (let n = 0; n < JOBS; n++)
+      expect(await runJob()).toMatchObject({ status: "completed", trades: [{}], usage: { model_calls: 7 } });
+    const { reads, writes } = takeBill();
+    expect(reads.length / JOBS, reads.join()).toBeLessThanOrEqual(25);
+    expect(writes.length / JOBS, writes.join()).toBeLessThanOrEqual(25);
+    // A worker draws on the budgets only now and then, and keeps an owner's subscription for a while.
+    const inEveryJob = (entries: string[]) =>
+      entries.filter((name) => name !== "budgets" && name !== "subscriptions").length / JOBS;
+    expect([inEveryJob(reads), inEveryJob(writes)], `${reads} ${writes}`).toEqual([21, 24]);
 
     await api.tick();
     takeBill();
@@ -101,7 +109,7 @@ describe.skipIf(noFirestore)("the desk on Firestore", () => {
     expect(idle.reads.length * 1440, idle.reads.join()).toBeLessThanOrEqual(10_000);
     expect(idle.writes).toEqual([]);
     await annotate(
-      `job: ${job.reads.length} reads, ${job.writes.length} writes; idle tick: ${idle.reads.length} reads`,
+      `job: ${reads.length / JOBS} reads, ${writes.length / JOBS} writes; idle tick: ${idle.reads.length} reads`,
     );
   });
 });
