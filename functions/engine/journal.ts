@@ -24,6 +24,8 @@ const MAX_RESULT_LENGTH = 24_000;
 const MAX_STEP_RESULTS_LENGTH = 120_000;
 /** Every commit of a task writes its small steps again, and every list of tasks reads them. */
 const MAX_SMALL_STEPS_LENGTH = 16_000;
+/** What a field's name, its punctuation and any number take. */
+const FIELD_LENGTH = 12;
 
 export interface Journal {
   /** The thread's earlier exchanges in this task's scope. */
@@ -66,9 +68,17 @@ function saveStep(tx: Transaction, task: Task, step: Step): void {
   const hasRecord = stepIdsOf(task).includes(step.id);
   const others = task.smallSteps?.filter(({ id }) => id !== step.id) ?? [];
   const all = [...others, step];
-  const isSmall = !hasRecord && JSON.stringify(all).length <= MAX_SMALL_STEPS_LENGTH;
+  const isSmall = !hasRecord && textLength(all) <= MAX_SMALL_STEPS_LENGTH;
   task.smallSteps = isSmall ? all : others;
   if (!isSmall) tx.put(stepRecords, step);
+}
+
+/** Roughly the length of a value's JSON, without the cost of writing it. */
+function textLength(value: unknown): number {
+  if (typeof value !== "object" || value === null) return typeof value === "string" ? value.length : 0;
+  let length = 0;
+  for (const part of Object.values(value)) length += textLength(part) + FIELD_LENGTH;
+  return length;
 }
 
 export async function eraseTransientResults(tx: Transaction, task: Task): Promise<void> {

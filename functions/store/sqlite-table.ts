@@ -26,9 +26,11 @@ export class SqliteTable<Item extends Identified = Identified> {
   readonly #db: DatabaseSync;
   readonly #name: string;
   readonly #keyColumns: string[];
+  readonly #indexed: string[];
   readonly #statements = new Map<string, StatementSync>();
   readonly #select: StatementSync;
-  readonly #upsert: StatementSync;
+  readonly #selectIndexed: StatementSync;
+  readonly #insert: StatementSync;
   readonly #isIndexComplete: StatementSync;
   readonly #forgetOtherIndexes: StatementSync;
 
@@ -38,12 +40,15 @@ export class SqliteTable<Item extends Identified = Identified> {
     this.#name = `"${collection.name}"`;
     const indexes = Object.keys(collection.indexes);
     this.#keyColumns = indexes.map((index) => `by_${index}`);
+    this.#indexed = ["expires_at", ...this.#keyColumns];
     this.#create();
     this.#select = this.#prepare(`SELECT version, json FROM ${this.#name} WHERE id = ?`);
-    const columns = ["version", "json", "expires_at", ...this.#keyColumns];
-    this.#upsert = db.prepare(
-      `INSERT INTO ${this.#name} (id, ${columns.join()}) VALUES (?${", ?".repeat(columns.length)})
-       ON CONFLICT (id) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`).join()}`,
+    const columns = ["version", "json", ...this.#indexed];
+    this.#insert = db.prepare(
+      `INSERT INTO ${this.#name} (id, ${columns.join()}) VALUES (?${", ?".repeat(columns.length)})`,
+    );
+    this.#selectIndexed = this.#prepare(
+      `SELECT rowid, ${this.#indexed.join()} FROM ${this.#name} WHERE id = ?`,
     );
     const ofCollection = `FROM complete_indexes WHERE collection = '${collection.name}'`;
     const isOwn = `version = ${collection.version} AND name IN (${indexes.map((index) => `'${index}'`).join()})`;
@@ -78,8 +83,16 @@ export class SqliteTable<Item extends Identified = Identified> {
     return this.#page(statement.all(cursor ? cursorPosition(cursor) : "", limit + 1), limit);
   }
 
+  /** SQLite rewrites the index of every column that an update names, so this names only those that change. */
   put(id: string, { json, keys, expiresAt }: EncodedRecord): void {
-    this.#upsert.run(id, this.collection.version, json, expiresAt, ...keys);
+    const { version } = this.collection;
+    const values = [expiresAt, ...keys];
+    const row = this.#selectIndexed.get(id) as [rowid: number, ...stored: typeof values] | undefined;
+    if (!row) return void this.#insert.run(id, version, json, ...values);
+    const hasChanged = (_: unknown, position: number) => values[position] !== row[position + 1];
+    const columns = ["version", "json", ...this.#indexed.filter(hasChanged)];
+    const update = this.#prepare(`UPDATE ${this.#name} SET ${columns.join(" = ?, ")} = ? WHERE rowid = ?`);
+    update.run(version, json, ...values.filter(hasChanged), row[0]);
   }
 
   delete(id: string): void {
@@ -102,7 +115,7 @@ export class SqliteTable<Item extends Identified = Identified> {
   }
 
   #create(): void {
-    const indexed = ["expires_at", ...this.#keyColumns];
+    const indexed = this.#indexed;
     const declare = (column: string) => `${column} ${column === "expires_at" ? "INTEGER" : "TEXT"}`;
     // The JSON comes last, so that reading a key never walks a large record's overflow pages.
     // No collection can clash with `complete_indexes`, because a collection's name has no underscore.

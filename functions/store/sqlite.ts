@@ -51,6 +51,7 @@ export class SqliteStore implements Store {
   readonly #scrubber: SqliteScrubber;
   /** Has an event named `collection/id` for each record that is being watched. */
   readonly #watched = new EventEmitter().setMaxListeners(0);
+  readonly #watchers = new Set<() => void>();
   #watchTimer: NodeJS.Timeout | undefined;
   /** Each snapshot is a connection that stays in one read transaction, which holds up no writer. */
   readonly #snapshots = new LRUCache<string, DatabaseSync>({
@@ -133,18 +134,18 @@ export class SqliteStore implements Store {
     onError: (error: unknown) => void,
     whileIn?: IndexName,
   ): () => void {
-    let watching = true;
     const read = async () => this.#read(collection, (table) => table.get(id, whileIn));
     const check = () => {
-      read().then((record) => watching && (record || !whileIn) && onRecord(record), onError);
+      read().then((record) => this.#watchers.has(check) && (record || !whileIn) && onRecord(record), onError);
     };
     this.#watchTimer ??= this.#pollOtherProcesses();
+    this.#watchers.add(check);
     this.#watched.on(`${collection.name}/${id}`, check);
     check();
     return () => {
-      watching = false;
+      this.#watchers.delete(check);
       this.#watched.off(`${collection.name}/${id}`, check);
-      if (this.#watched.eventNames().length === 0) this.#stopPolling();
+      if (this.#watchers.size === 0) this.#stopPolling();
     };
   }
 
@@ -170,7 +171,7 @@ export class SqliteStore implements Store {
     let seen = statement.get()?.data_version;
     return setInterval(() => {
       const version = statement.get()?.data_version;
-      if (version !== seen) for (const path of this.#watched.eventNames()) this.#watched.emit(path);
+      if (version !== seen) for (const check of this.#watchers) check();
       seen = version;
     }, WATCH_POLL_MS);
   }
