@@ -2,7 +2,7 @@
 // so a misspelt option would otherwise be ignored in silence.
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
-import { BullpenError, describeIssues } from "./errors.ts";
+import { AT_START, BullpenError, describeIssues } from "./errors.ts";
 
 export const aFunction = z.custom((value) => typeof value === "function", "give a function");
 export const aSchema = z.custom((value) => value instanceof z.ZodType, "give a zod schema");
@@ -24,7 +24,7 @@ export function optionsOf<Definition>(shape: Record<keyof Definition, z.ZodType>
 
 /** Throws an error that names the function, the thing being defined, and each option that is wrong. */
 export function checkDefinition(definer: string, options: z.ZodType, definition: object): void {
-  const { error } = options.safeParse(definition);
+  const { error } = options.safeParse(definition, AT_START);
   const { name } = (definition ?? {}) as { name?: unknown };
   if (error) throw mistake(`${definer}${name ? ` "${name}"` : ""}: ${describeIssues(error)}.`);
 }

@@ -59,13 +59,16 @@ export function publicError(
   return new BullpenError("internal", "Something unexpected went wrong. The server's log has the cause.");
 }
 
+/** Zod compiles a schema at its first use, which slows a start and pays off only over thousands of values. */
+export const AT_START = { jitless: true };
+
 /** Validates a value from outside, and names each field that is wrong. */
 export function parseOrRefuse<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   code = "invalid_request",
 ): z.output<Schema> {
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, code === "bad_setting" ? AT_START : undefined);
   if (parsed.success) return parsed.data;
   const tooLarge = code === "invalid_request" && parsed.error.issues.some(isOversizedText);
   throw new BullpenError(tooLarge ? "too_large" : code, describeIssues(parsed.error));

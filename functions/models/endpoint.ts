@@ -106,13 +106,15 @@ export class ModelEndpoint {
     stream: boolean,
     onText: (delta: string) => void,
   ): Promise<unknown> {
-    const overdue = new AbortController();
+    // `AbortSignal.any` would do, but it costs more, and stays tied to the task's signal until it is collected.
+    const stop = new AbortController();
+    const { signal } = stop;
+    const interrupt = () => stop.abort(request.signal.reason);
+    request.signal.throwIfAborted();
+    request.signal.addEventListener("abort", interrupt);
     const cancelTimer = this.#network.clock.after(this.#callSeconds * 1000, () =>
-      overdue.abort(
-        timedOut(`had not finished after ${this.#callSeconds} seconds`, this.#config.settingNames),
-      ),
+      stop.abort(timedOut(`had not finished after ${this.#callSeconds} seconds`, this.#config.settingNames)),
     );
-    const signal = AbortSignal.any([request.signal, overdue.signal]);
     return this.call(async (client) => {
       const sent = protocol.send(client, stream, signal);
       const response = await sent.asResponse();
@@ -122,7 +124,10 @@ export class ModelEndpoint {
       const events = (await sent) as AsyncIterable<Event>;
       request.onStart?.();
       return protocol.assemble(events, onText);
-    }, signal).finally(cancelTimer);
+    }, signal).finally(() => {
+      cancelTimer();
+      request.signal.removeEventListener("abort", interrupt);
+    });
   }
 
   get #callSeconds(): number {
@@ -136,8 +141,9 @@ export class ModelEndpoint {
     // The client adds headers from the process's OPENAI_* variables, which another service must not see.
     const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
     const ownHeaders = settingNames.key === "OPENAI_API_KEY" ? {} : { headers };
-    // A redirect would take the conversation to an address that nobody set.
-    const overrides: object = { ...ownHeaders, dispatcher, redirect: "manual" };
+    // A redirect would take the conversation to an address that nobody set. With no redirect to follow
+    // and no window to sign in from, `fetch` also keeps no second copy of the request.
+    const overrides: object = { ...ownHeaders, dispatcher, redirect: "error", window: null };
     return new OpenAI({
       baseURL: baseUrl,
       apiKey: key ?? "none",

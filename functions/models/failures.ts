@@ -32,6 +32,7 @@ export interface Failure {
   headers?: Headers | undefined;
   /** The body's `error` field, or the body where it has none. */
   error?: unknown;
+  cause?: unknown;
 }
 
 const detailSchema = z.object({
@@ -71,6 +72,10 @@ export const brokenReply = (cause: string) =>
 
 export function modelError(failure: Failure, settings: SettingNames, key: string | undefined): BullpenError {
   const { status, said, clues } = readFailure(failure, key);
+  if (isRedirect(failure)) {
+    const message = `The model service answers with a redirect. Set ${settings.baseUrl} to its final address.`;
+    return new BullpenError("model_not_found", message);
+  }
   if (status === undefined) {
     const cause = networkCode(failure) ?? said;
     const message = `The model service gave no usable reply (${cause}). Check ${settings.baseUrl} if this goes on.`;
@@ -99,10 +104,6 @@ export function modelError(failure: Failure, settings: SettingNames, key: string
       { retryable: true, retryAfterSeconds: delay >= 0 ? delay : undefined },
     );
   }
-  if (status < 400) {
-    const message = `The model service answers with a redirect (${status}). Set ${settings.baseUrl} to its final address.`;
-    return new BullpenError("model_not_found", message);
-  }
   if ([403, 404, 405].includes(status) && !/moderation|flagged/i.test(clues)) {
     const suspects = `${settings.model}, ${settings.baseUrl} and ${settings.key}`;
     const hint = settings.api ? ` A service without the Responses API needs ${settings.api}=chat.` : "";
@@ -113,6 +114,12 @@ export function modelError(failure: Failure, settings: SettingNames, key: string
   }
   const refusal = [`The model service refused the request: ${said}`, settings.advice].filter(Boolean);
   return new BullpenError(refusalCode(clues), refusal.join(" "));
+}
+
+/** `fetch` refuses to follow a redirect in these words, and the client wraps its error. */
+function isRedirect({ status, message, cause }: Failure): boolean {
+  if (status) return status < 400;
+  return message === "unexpected redirect" || (cause instanceof Error && isRedirect(cause));
 }
 
 /** After either of the first two, the request is sent again in another form. */
