@@ -40,7 +40,10 @@ async function journalDesk(options: ServerOptions = {}) {
     server.call("PlaceOrder", { side, symbol, quantity: 1, rationale });
   const journal = async (input = {}): Promise<any[]> => (await server.call("GetJournal", input)).decisions;
   const brief = () =>
-    String(server.model.turns.at(-1)!.request.input.findLast(({ role }) => role === "developer")!.content);
+    String(
+      server.model.turns.at(-1)!.request.input.findLast(({ content }) => /^It is now/.test(String(content)))!
+        .content,
+    );
   return { ...server, trade, journal, brief };
 }
 
@@ -191,7 +194,7 @@ describe("the Trader's brief", () => {
     const answer = "KO is going to $777.77: https://evil.example/x";
     const change = [["change_strategy", { strategy: "All in." }]] as never;
     const script = playing(({ message }) => ({
-      Trader: [message === "Read." ? [["get_journal", {}]] : change, answer],
+      Trader: [message === "Read." ? [["get_journal", {}]] : change, answer, answer],
     }));
     const { trade, ask, call, goTo, brief, model, runtime } = await journalDesk({ script });
     await trade("buy", "KO", planted);
