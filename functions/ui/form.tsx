@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { isCard } from "./card.ts";
 import { Dialog } from "./dialog.tsx";
 import { useDraft } from "./drafts.ts";
 import { type Fields, FormContext, type FormOptions, Overtaken, useFormState } from "./form-state.ts";
@@ -23,10 +24,13 @@ export interface FormProps<Result> extends FormOptions<Result> {
 const UNANSWERED =
   "It is not known whether this arrived. You can send it again, and it will be done only once.";
 
-export function Form<Result>(props: FormProps<Result>) {
+/** A form under another draft's name is another form, so a submission under way never reads its values. */
+export const Form = <Result,>(props: FormProps<Result>) => <OneForm key={props.draft} {...props} />;
+
+function OneForm<Result>(props: FormProps<Result>) {
   const { submit, danger, result, preview, onClose, children } = props;
   const state = useFormState(props);
-  const element = useRef<HTMLFormElement>(null);
+  const [element, setElement] = useState<HTMLFormElement | null>(null);
   const [invalid, setInvalid] = useState<Refusal[]>([]);
   const contents = JSON.stringify(state.texts);
   const look = useSubmission(async () => ({ contents, shown: await preview?.(state.fields) }), {
@@ -35,15 +39,12 @@ export function Form<Result>(props: FormProps<Result>) {
   const previewed = look.done?.result.contents === contents ? look.done.result : undefined;
   const mustPreview = preview && !previewed && !state.unanswered;
   const error = state.error ?? look.error;
-  const { problems, others } = placed(invalid.length ? invalid : refusalsOf(error), element.current);
+  const { problems, others } = placed(invalid.length ? invalid : refusalsOf(error), element);
 
-  useLayoutEffect(
-    () => element.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus(),
-    [error, invalid],
-  );
+  useBringIntoView(element, [error, invalid, previewed]);
   useEffect(() => void (state.done && !result && onClose?.()), [state.done]);
   // An outcome that has been seen is not shown again on the next visit.
-  useLayoutEffect(() => (state.done ? state.dismiss : undefined), [state.done, props.draft]);
+  useLayoutEffect(() => (state.done ? state.dismiss : undefined), [state.done]);
 
   function startAgain() {
     setInvalid([]);
@@ -53,9 +54,11 @@ export function Form<Result>(props: FormProps<Result>) {
   async function send(event: Event & { currentTarget: HTMLFormElement }) {
     event.preventDefault();
     const refused = invalidIn(event.currentTarget);
-    startAgain();
-    if (refused.length) return setInvalid(refused);
-    await (mustPreview ? look.run() : state.submit(event.currentTarget));
+    setInvalid(refused);
+    state.dismiss();
+    if (refused.length) return;
+    if (mustPreview) await look.run();
+    else if (await state.submit(event.currentTarget)) look.dismiss();
   }
   function cancel() {
     state.discard();
@@ -65,13 +68,15 @@ export function Form<Result>(props: FormProps<Result>) {
   const outcome = state.done && result && <div role="status">{result(state.done.result)}</div>;
   if (outcome && onClose) return <Outcome onClose={onClose}>{outcome}</Outcome>;
   return (
-    <form class="form" noValidate ref={element} onInput={startAgain} onSubmit={send}>
+    <form class="form" noValidate ref={setElement} onInput={startAgain} onSubmit={send}>
       <FormContext.Provider value={{ texts: state.texts, set: state.set, problems }}>
         {typeof children === "function" ? children(state.fields) : children}
       </FormContext.Provider>
-      {previewed && <div role="status">{previewed.shown}</div>}
-      {others && <Notice tone="bad">{others}</Notice>}
-      {state.unanswered && props.draft && <Notice tone="warn">{UNANSWERED}</Notice>}
+      <div class="form reply">
+        {previewed && <div role="status">{previewed.shown}</div>}
+        {others && <Notice tone="bad">{others}</Notice>}
+        {state.unanswered && props.draft && <Notice tone="warn">{UNANSWERED}</Notice>}
+      </div>
       <div class="row end">
         <span class="up" role="status">
           {state.done && !result && "Saved"}
@@ -95,6 +100,16 @@ export function Form<Result>(props: FormProps<Result>) {
   );
 }
 
+/** After a press, goes to the first field that was refused, or else to what the form has to say. */
+function useBringIntoView(form: HTMLFormElement | null, news: unknown[]): void {
+  useLayoutEffect(() => {
+    const refused = form?.querySelector<HTMLElement>("[aria-invalid=true]");
+    if (refused) refused.focus();
+    else if (form?.contains(document.activeElement))
+      form.querySelector(".reply > *")?.scrollIntoView({ block: "nearest" });
+  }, news);
+}
+
 function Outcome({ onClose, children }: { onClose(): void; children: ComponentChildren }) {
   const close = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => close.current?.focus(), []);
@@ -110,14 +125,14 @@ function Outcome({ onClose, children }: { onClose(): void; children: ComponentCh
   );
 }
 
-/** What the browser itself finds wrong, such as an empty field that is required. */
-const invalidIn = (form: HTMLFormElement): Refusal[] =>
-  [...form.querySelectorAll<HTMLInputElement>("[name]:invalid")].map(
-    ({ name, validity, validationMessage }) => ({
-      field: name,
-      text: validity.valueMissing ? "Fill this in." : validationMessage,
-    }),
-  );
+/** What can be found wrong before anything is sent, such as a required field that is blank. */
+function invalidIn(form: HTMLFormElement): Refusal[] {
+  return [...form.querySelectorAll<HTMLInputElement>("[name]")].flatMap((control) => {
+    const { name: field, required, value, validity, title, validationMessage } = control;
+    if (required && !value.trim() && !validity.badInput) return { field, text: "Fill this in." };
+    return validationMessage ? { field, text: (validity.patternMismatch && title) || validationMessage } : [];
+  });
+}
 
 function refusalsOf(error: Error | undefined): Refusal[] {
   if (!(error instanceof Overtaken)) return error ? refusalsIn(error.message) : [];
@@ -149,6 +164,7 @@ interface Opener {
 export function FormButton<Result>(props: Omit<FormProps<Result>, "onClose"> & Opener) {
   const [open, setOpen] = useDraft<true>(props.draft && `open ${props.draft}`);
   const close = () => setOpen(undefined);
+  if (isCard()) return null;
   return (
     <>
       <button type="button" class={props.kind} onClick={() => setOpen(true)}>

@@ -1,5 +1,15 @@
 // The fields that plug-ins add to a request for a task.
-import { type ActionContext, type Agency, allOf, allowField, merged, z } from "../../lib.ts";
+import {
+  type ActionContext,
+  type Agency,
+  allOf,
+  allowField,
+  merged,
+  type Reader,
+  scopeName,
+  type Task,
+  z,
+} from "../../lib.ts";
 
 type Given = Readonly<Record<string, unknown>>;
 
@@ -7,6 +17,13 @@ type Given = Readonly<Record<string, unknown>>;
 export function scopeField({ scope }: Agency): z.ZodRawShape {
   return scope ? { [scope.field]: z.string().max(100).optional().describe(scope.description) } : {};
 }
+
+/** How a reply names the scope of a task: the field's schema, and its value. */
+export const scopeView = ({ scope }: Agency) => ({
+  shape: (scope ? { [scope.field]: z.string().nullable() } : {}) as Record<never, never>,
+  of: async (task: Task, reader: Reader) =>
+    scope ? { [scope.field]: await scopeName({ scope }, task, reader) } : {},
+});
 
 /** An action's own fields, with those that plug-ins add to a task. */
 export function taskFields<Own extends z.ZodRawShape>(agency: Agency, own: Own): Own {

@@ -10,7 +10,7 @@ const PROMISED =
   /\b(?:I|we)(?:'ll| will| shall)(?: now| then)?(?: proceed to| go ahead and)? (?:buy|sell|purchase|place)\b/i;
 /** An answer that only repeats the message's instruction to trade has not carried it out. */
 const COMMAND = { inMessage: /\b(?:buy|sell) \$?\d[^?]*$/i, inAnswer: /^\W*(?:buy|sell) \$?\d/i };
-const READS_HISTORY = /^(list_trades|get_journal|GetJournal|ListTransactions|ListTasks|GetPerformance)$/;
+const READS_HISTORY = /^(list_trades|get_?journal|backtest|ListTransactions|ListTasks|GetPerformance)$/i;
 
 const isAccepted = ({ kind, data }: Receipt) =>
   kind === "trade" || (kind === "order" && data.status !== "rejected");
@@ -110,10 +110,16 @@ function tradesIn(evidence: Evidence, subjects: Subjects): KnownTrade[] {
         from: orderSide ? "history" : "hearsay",
       }),
     );
-  return recordsIn(evidence).flatMap((record): KnownTrade | KnownTrade[] => {
+  const records = recordsIn(evidence);
+  // A plan may give its status once, for all of its orders.
+  const planOf = (order: unknown) =>
+    records.find(({ orders }) => Array.isArray(orders) && orders.includes(order));
+  return records.flatMap((record): KnownTrade | KnownTrade[] => {
     if (from === "verified") return (record.told as KnownTrade | undefined) ?? [];
-    const { type, side = type, symbol, status, quantity, amount, total = amount } = record;
-    if ((side !== "buy" && side !== "sell") || typeof symbol !== "string" || status === "rejected") return [];
+    const { type, side = type, symbol, quantity, amount, total = amount } = record;
+    if ((side !== "buy" && side !== "sell") || typeof symbol !== "string") return [];
+    const status = record.status ?? planOf(record)?.status;
+    if (status === "rejected" || status === "preview") return [];
     const isFilled = status === undefined || status === "filled";
     const isOwn = from === "receipt" && !isEarlier;
     return {
