@@ -25,7 +25,7 @@ test("DeleteMyData leaves nothing of the owner's but her key, and everything of 
       .filter((json) => json.includes("alice2") || json.includes(kept.task_id));
   const before = await theirs();
   expect(holding(await storedRecords(runtime), HER_WORDS)).toEqual(
-    expect.arrayContaining(["steps", "ledger"]),
+    expect.arrayContaining(["tasks", "ledger"]),
   );
 
   expect((await world.post("DeleteMyData", { confirm: "yes" }, alice)).status).toBe(400);

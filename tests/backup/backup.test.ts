@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { canonicalJson, readExport } from "../../functions/cli/backup-file.ts";
 import { exportTo, importFrom } from "../../functions/cli/backup-transfer.ts";
 import { type ActionClient, httpClient } from "../../functions/cli/client.ts";
-import { stepRecords } from "../../functions/engine/records.ts";
+import { stepRecords, taskRecords } from "../../functions/engine/records.ts";
 import { scratchFolder } from "../support/platform.ts";
 import { bullpen } from "../support/process.ts";
 import { gate, startServer, TOKEN } from "../support/server.ts";
@@ -37,7 +37,7 @@ async function usedServer(env = {}) {
 /** Records near the limit of 1 MiB, so that an export has several pages and an import several batches. */
 async function addBulk({ runtime }: Server) {
   const { store } = runtime.platform;
-  const step = (await store.scan(stepRecords, { limit: 1 })).records[0]!;
+  const step = (await store.scan(taskRecords, { limit: 1 })).records[0]!.smallSteps![0]!;
   for (const id of ["a", "b", "c"]) {
     await store.transact((tx) =>
       tx.put(stepRecords, { ...step, id, brief: "", text: "x".repeat(1_035_000) }),

@@ -6,7 +6,6 @@ import type { Reader, Store, Transaction } from "../../functions/store/store.ts"
  */
 export function metered(inner: Store, onWrite = (_path: string) => {}) {
   let bill = { reads: [] as string[], writes: [] as string[] };
-  let onListening = () => {};
 
   const reader = (from: Reader): Reader => ({
     get(collection, id) {
@@ -42,16 +41,16 @@ export function metered(inner: Store, onWrite = (_path: string) => {}) {
           }),
         options,
       ),
-    watch: (collection, id, onRecord, onError) =>
+    watch: (collection, id, onRecord, onError, whileIn) =>
       inner.watch(
         collection,
         id,
         (record) => {
           bill.reads.push(`${collection.name} listener`);
-          onListening();
           onRecord(record);
         },
         onError,
+        whileIn,
       ),
     scan: () => Promise.reject(new Error("The cost of a scan grows with the data.")),
     snapshot: () => inner.snapshot(),
@@ -61,11 +60,6 @@ export function metered(inner: Store, onWrite = (_path: string) => {}) {
 
   return {
     store,
-    /** Resolves when a listener next gets a document. */
-    listening: () =>
-      new Promise<void>((resolve) => {
-        onListening = resolve;
-      }),
     /** Gives the use since the last bill. */
     takeBill() {
       const taken = bill;

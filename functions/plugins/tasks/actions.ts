@@ -5,6 +5,7 @@ import {
   BullpenError,
   defineAction,
   MAX_MESSAGE_LENGTH,
+  type Task,
   USER,
   z,
 } from "../../lib.ts";
@@ -39,23 +40,35 @@ type Sending = {
   additional_instructions?: string | undefined;
   request_id?: string | undefined;
   overtake?: boolean | undefined;
+  wait_seconds: number;
 };
 
-/** Stores a task, hands it to a worker, and returns its id. */
-async function send(agency: Agency, caller: string, input: Sending, context: ActionContext): Promise<string> {
+/** Stores a task, hands it to a worker, and shows it after the wait. */
+async function send(
+  agency: Agency,
+  views: TaskViews,
+  caller: string,
+  input: Sending,
+  context: ActionContext,
+) {
   const { engine, conversation } = context;
   const { owner, keyId } = context.caller;
   const { recipient, message } = input;
+  let written: Task | undefined;
   const id = await context.once(async (id) => {
     const address = { owner, conversation, caller, recipient };
     const content = { message, additionalInstructions: input.additional_instructions || null };
     const fields = { ...(await readMessageFields(agency, input, context)), overtakes: input.overtake };
     // Whoever overtakes a message with the very same one is asking after it, and does not want it done twice.
     const unlessDuplicate = !input.request_id || input.overtake === true;
-    return engine.submission({ id, keyId, ...address, ...content, ...fields }, unlessDuplicate);
+    return engine.submission({ id, keyId, ...address, ...content, ...fields }, unlessDuplicate, (task) => {
+      written = task;
+    });
   });
-  await engine.dispatch({ id, owner });
-  return id;
+  const isOnItsWay = await engine.dispatch({ id, owner });
+  // Reading back what has just been stored would tell the caller nothing more.
+  if (written?.id === id && isOnItsWay && input.wait_seconds === 0) return views.show(written, context);
+  return waitAndShow(views, id, input.wait_seconds, context);
 }
 
 async function waitAndShow(
@@ -100,8 +113,7 @@ function sendMessage(agency: Agency, views: TaskViews) {
       }),
     ),
     output: views.schema,
-    handler: async (input, context) =>
-      waitAndShow(views, await send(agency, caller, input, context), input.wait_seconds, context),
+    handler: (input, context) => send(agency, views, caller, input, context),
   });
 }
 
@@ -187,10 +199,7 @@ function chat(agency: Agency, views: TaskViews) {
       }),
     ),
     output: views.schema,
-    async handler(input, context) {
-      const taskId = await send(agency, USER, { ...input, recipient }, context);
-      return waitAndShow(views, taskId, input.wait_seconds, context);
-    },
+    handler: (input, context) => send(agency, views, USER, { ...input, recipient }, context),
   });
 }
 

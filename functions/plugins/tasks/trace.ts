@@ -174,8 +174,13 @@ export async function pruneTraces({ store, clock, use }: Platform): Promise<void
     await store.transact(async (tx) => {
       const task = await tx.get(taskRecords, id);
       if (!task) return;
-      if (!(await keepsTrace(tx, task))) for (const stepId of stepIdsOf(task)) tx.delete(stepRecords, stepId);
-      tx.put(taskRecords, { ...task, traceExpiresAt: null });
+      const isKept = await keepsTrace(tx, task);
+      if (!isKept) for (const stepId of stepIdsOf(task)) tx.delete(stepRecords, stepId);
+      tx.put(taskRecords, {
+        ...task,
+        smallSteps: isKept ? task.smallSteps : undefined,
+        traceExpiresAt: null,
+      });
     });
   }
 }

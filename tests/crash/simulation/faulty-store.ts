@@ -84,8 +84,8 @@ export function faultyStore(world: World, life: Life, name: string): Store {
         if (!fault) return result as never;
       }
     },
-    watch: (collection, id, onRecord, onError) =>
-      database.watch(collection, id, (record) => life.after(1, () => onRecord(record)), onError),
+    watch: (collection, id, onRecord, onError, whileIn) =>
+      database.watch(collection, id, (record) => life.after(1, () => onRecord(record)), onError, whileIn),
     snapshot: () => database.snapshot(),
     purgeExpired: (collection, nowMs) => timeline.hold(database.purgeExpired(collection, nowMs)),
     close: async () => {},

@@ -55,7 +55,8 @@ export function simulatedFetch(world: World, life: Life): typeof fetch {
       world.payments.arrived(body);
       if (faults.draw(["crash in an outside call"])) life.crash();
       await sleep(life, dice.between(20, 200), signal);
-      return new Response("Received.");
+      // A long reply moves its step out of the task's record, into one of its own.
+      return new Response("Received.".padEnd(!world.tokenBudget && dice.chance(0.3) ? 16_000 : 0));
     }
 
     const turn = toTurn(JSON.parse(body));

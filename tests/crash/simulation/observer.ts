@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   isFinished,
   type Step,
@@ -48,9 +49,13 @@ export class Observer {
 
   /** What a transaction would commit; nothing if it leaves tasks, orders and budgets alone. */
   inspect(tx: Transaction): Commit | undefined {
+    const tasks = recordsPut(tx, taskRecords);
+    const changedSmallSteps = tasks
+      .flatMap(({ smallSteps = [] }) => smallSteps)
+      .filter((step) => !isDeepStrictEqual(step, this.#steps.get(step.id)));
     const written = {
-      tasks: recordsPut(tx, taskRecords),
-      steps: recordsPut(tx, stepRecords),
+      tasks,
+      steps: [...recordsPut(tx, stepRecords), ...changedSmallSteps],
       entries: recordsPut(tx, ledgerRecords),
       orders: recordsPut(tx, orderRecords),
     };

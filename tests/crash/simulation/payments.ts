@@ -49,7 +49,7 @@ export class Payments {
     this.#world.faults.saw(`payment ${status}`);
     const ran = this.#world.outsideCalls.includes(label);
     if (status !== "approved") return !ran && told.includes(DEFAULT_NOTICES.notApproved(status, undefined));
-    return told.includes(DEFAULT_NOTICES.unknownOutcome()) || (ran && told === "Received.");
+    return told.includes(DEFAULT_NOTICES.unknownOutcome()) || (ran && told.trimEnd() === "Received.");
   }
 
   #stored(approval: Approval): void {
