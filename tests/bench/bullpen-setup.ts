@@ -4,18 +4,21 @@ import { BUY, type ConstantTool, QUOTE, RESEARCH_TOOLS, RESEARCHER, TRADER } fro
 
 const reading = ({ result, ...tool }: ConstantTool) => defineTool({ ...tool, run: () => result });
 
+const { result: filled, ...buyTool } = BUY;
+
 /** A writing tool, so that its step is committed before it and its receipt is synced to disk. */
 const buy = defineTool({
-  ...BUY,
+  ...buyTool,
   prepare: (_, { key }) => ({
-    commit: () => report(BUY.result, { receipts: [{ kind: "fill", id: key, data: {} }] }),
+    commit: () => report(filled, { receipts: [{ kind: "fill", id: key, data: {} }] }),
   }),
 });
 
 /** The job's two agents, with constant tools or with the desk's real market and ledger. */
 export function benchAgency(ledger: "constant" | "real") {
   const isReal = ledger === "real";
-  const researcher = defineAgent({ ...RESEARCHER, tools: RESEARCH_TOOLS.map(reading) });
+  const { input: _, ...described } = RESEARCHER;
+  const researcher = defineAgent({ ...described, tools: RESEARCH_TOOLS.map(reading) });
   const trader = defineAgent({
     ...TRADER,
     description: "Trades.",

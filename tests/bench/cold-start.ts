@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { median, rounded } from "./measure.ts";
+import { atMost, median, rounded, sized, type Target } from "./measure.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
-const ROUNDS = 21;
+const ROUNDS = sized(21, 7);
 
 const PACKAGES = [
   "express",
@@ -37,7 +37,7 @@ const ENV = {
 };
 
 /** The time to load the built `api` function, against the packages that any such function needs. */
-export async function coldStart(): Promise<void> {
+export async function coldStart(): Promise<Target[]> {
   execFileSync(process.execPath, ["scripts/build.ts"], { cwd: ROOT });
   const loads = Object.entries(LOADS).map(([load, code]) => ({ load, code, timesMs: [] as number[] }));
   for (let round = 0; round < ROUNDS; round++) {
@@ -58,4 +58,7 @@ export async function coldStart(): Promise<void> {
       ratio: rounded(median(timesMs) / bareMs),
     })),
   );
+  return [
+    atMost("Cold start to a first reply, against bare imports", median(loads.at(-1)!.timesMs) / bareMs, 1.25),
+  ];
 }

@@ -56,6 +56,8 @@ export interface Setting {
   modelUrl: string;
   /** For the contestant's database. */
   folder: string;
+  /** For a contestant that needs PostgreSQL. */
+  databaseUrl: string;
   fetch: typeof fetch;
 }
 

@@ -32,3 +32,26 @@ export function scratch(): { path: string } & Disposable {
   const path = mkdtempSync(join(tmpdir(), "bullpen-bench-"));
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
+
+/** The first size in a full run, and the second under `--short`. */
+export const sized = <Size>(full: Size, short: Size) => (process.argv.includes("--short") ? short : full);
+
+/** A row of the table that ends a run. */
+export interface Target {
+  figure: string;
+  measured: number;
+  target: string;
+  met: boolean;
+}
+
+const bound =
+  (words: string, holds: (measured: number, limit: number) => boolean) =>
+  (figure: string, measured: number, limit: number): Target => ({
+    figure,
+    measured: rounded(measured),
+    target: `${words} ${limit}`,
+    met: holds(measured, limit),
+  });
+export const atMost = bound("at most", (measured, limit) => measured <= limit);
+export const atLeast = bound("at least", (measured, limit) => measured >= limit);
+export const under = bound("under", (measured, limit) => measured < limit);

@@ -1,4 +1,5 @@
-// The job's scripted model, in a process of its own. It issues fresh call ids and refuses an unpaired call.
+// The job's scripted model, in a process of its own. It issues fresh call ids, and refuses an unpaired call
+// and any request that did not come through `fetch` and the same `openai` client as Bullpen's.
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
@@ -10,6 +11,7 @@ import {
   type Turn,
   toTurn,
 } from "../../functions/demo/model-stand-in.ts";
+import manifest from "../../node_modules/openai/package.json" with { type: "json" };
 import { ANSWER, MODEL } from "./job.ts";
 import { serveParent } from "./processes.ts";
 
@@ -41,6 +43,11 @@ function script({ request, results }: Turn): ScriptedReply {
 
 const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
   const received = await text(request);
+  const { "x-stainless-package-version": client, "sec-fetch-mode": fetchMode } = request.headers;
+  if (client !== manifest.version || !fetchMode) {
+    const message = `Every contestant must use fetch and version ${manifest.version} of the openai client.`;
+    return void response.writeHead(400).end(JSON.stringify({ error: { message } }));
+  }
   served.calls++;
   served.bytes += received.length;
   const turn = toTurn(JSON.parse(received));
@@ -48,6 +55,7 @@ const server = createServer({ keepAliveTimeout: 600_000 }, async (request, respo
   if (delayMs) await pause(delayMs);
   const sent = onTheWire(turn, {
     ...reply,
+    streamable: reply.streamable && !request.url?.startsWith("/whole/"),
     body: { created_at: 1, model: MODEL, ...(reply.body as object) },
   });
   response.writeHead(sent.status, sent.headers).end(sent.text);
@@ -55,7 +63,7 @@ const server = createServer({ keepAliveTimeout: 600_000 }, async (request, respo
 
 server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }, () =>
   serveParent({
-    url: () => `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    origin: () => `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     served: () => served,
   }),
 );

@@ -6,15 +6,25 @@ import { startChild } from "./processes.ts";
 
 export async function startModel(stack: AsyncDisposableStack, delayMs = 0) {
   const child = stack.use(await startChild("model-server.ts", [String(delayMs)]));
+  const origin = await child.ask<string>("origin");
   return {
-    url: await child.ask<string>("url"),
+    url: `${origin}/v1`,
+    /** Here a reply comes whole, even if a stream was asked for. */
+    unstreamedUrl: `${origin}/whole/v1`,
     served: () => child.ask<{ calls: number; bytes: number }>("served"),
   };
 }
 
-export async function startContestant(stack: AsyncDisposableStack, name: string, modelUrl: string) {
+export type Model = Awaited<ReturnType<typeof startModel>>;
+
+export async function startContestant(
+  stack: AsyncDisposableStack,
+  name: string,
+  modelUrl: string,
+  databaseUrl: string,
+) {
   const folder = stack.use(scratch());
-  return stack.use(await startChild("contestant-process.ts", [name, modelUrl, folder.path]));
+  return stack.use(await startChild("contestant-process.ts", [name, modelUrl, folder.path, databaseUrl]));
 }
 
 /** A server, and owners who each have a personal key and a well-funded account. */

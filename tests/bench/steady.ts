@@ -1,10 +1,22 @@
 // How the server holds up through HTTP, with auth and the real ledger: over time, and under load.
 import { randomUUID } from "node:crypto";
-import { elapsedMs, inParallel, median, percentile, rounded } from "./measure.ts";
+import {
+  atMost,
+  elapsedMs,
+  inParallel,
+  median,
+  percentile,
+  rounded,
+  sized,
+  type Target,
+  under,
+} from "./measure.ts";
 import type { Gauges } from "./processes.ts";
 import { startBullpen, startModel } from "./stage.ts";
 
-const WARM_UP_JOBS = 2000;
+const WARM_UP_JOBS = sized(2000, 1000);
+/** A cost counts as flat if it grows no more than this, which allows for the noise of a measurement. */
+const FLAT = 1.2;
 
 async function warmStage(stack: AsyncDisposableStack, modelDelayMs = 0) {
   const model = await startModel(stack, modelDelayMs);
@@ -16,7 +28,7 @@ async function warmStage(stack: AsyncDisposableStack, modelDelayMs = 0) {
 }
 
 /** The 100 jobs up to job 200 of one thread, against the 100 up to job 2,000. */
-export async function growth(): Promise<void> {
+export async function growth(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
   const { model, server, owner } = await warmStage(stack);
   const jobs = (count: number) => inParallel(count, 1, () => owner.job("one thread"));
@@ -36,14 +48,18 @@ export async function growth(): Promise<void> {
     });
   }
   console.table(rows);
+  const [early, , late] = rows;
+  return (["CPU ms", "request bytes"] as const).map((cost) =>
+    atMost(`Job 2,000 on a thread against job 200, in ${cost}`, late![cost] / early![cost], FLAT),
+  );
 }
 
 /** From the commit that ends a task to its waiting GetResponse being read, with eight jobs under way. */
-export async function latency(): Promise<void> {
+export async function latency(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
   const { owner } = await warmStage(stack);
   const delaysMs: number[] = [];
-  await inParallel(2000, 8, async () => {
+  await inParallel(sized(2000, 500), 8, async () => {
     const { finished_at } = await owner.job(randomUUID());
     delaysMs.push(Date.now() - Date.parse(finished_at));
   });
@@ -54,10 +70,11 @@ export async function latency(): Promise<void> {
       "worst ms": Math.max(...delaysMs),
     },
   ]);
+  return [under("From a task's end to its answer, p99 ms", percentile(delaysMs, 0.99), 20)];
 }
 
 /** 1,000 tasks on a model that takes a second, sent eight at a time, each with its own waiting poll. */
-export async function flight(): Promise<void> {
+export async function flight(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
   const { server, owner, jobs } = await warmStage(stack, 1000);
   await jobs(500, 500);
@@ -75,6 +92,7 @@ export async function flight(): Promise<void> {
     inFlight = polls.length - finished;
     await Promise.all(polls);
   });
+  const { peakRssMb } = await server.ask<Gauges>("gauges");
   console.table([
     {
       "in flight": inFlight,
@@ -82,28 +100,37 @@ export async function flight(): Promise<void> {
       seconds: rounded(totalMs / 1000, 1),
       "SendMessage median ms": rounded(median(sendMs), 1),
       "p99 ms": rounded(percentile(sendMs, 0.99), 1),
-      "peak MB": Math.round((await server.ask<Gauges>("gauges")).peakRssMb),
+      "peak MB": Math.round(peakRssMb),
     },
   ]);
+  return [
+    under("Peak MB with 1,000 tasks in flight", Math.round(peakRssMb), 400),
+    under("SendMessage with 1,000 tasks in flight, p99 ms", percentile(sendMs, 0.99), 50),
+  ];
 }
 
-/** What is left after a full collection, every 10,000 jobs. */
-export async function soak(): Promise<void> {
+/** What is left after a full collection, after each fifth of the jobs. */
+export async function soak(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
   const { server, jobs } = await warmStage(stack);
   const rows = [];
-  for (let done = 0; done <= 50_000; done += 10_000) {
-    const cpuMs = done && (await server.cpuMsOf(() => jobs(10_000)));
+  const total = sized(50_000, 5000);
+  const fifth = total / 5;
+  for (let done = 0; done <= total; done += fifth) {
+    const cpuMs = done && (await server.cpuMsOf(() => jobs(fifth)));
     const { heapMb, rssMb, ...counts } = await server.ask<{ heapMb: number; rssMb: number }>("leftovers");
     rows.push({
       jobs: done,
-      "CPU ms a job": rounded(cpuMs / 10_000),
+      "CPU ms a job": rounded(cpuMs / fifth),
       "heap MB": rounded(heapMb, 1),
       "resident MB": Math.round(rssMb),
       ...counts,
     });
   }
   console.table(rows);
+  const [early, late] = [rows[1]!, rows.at(-1)!];
+  const figure = `The heap after ${total.toLocaleString("en")} jobs against ${fifth.toLocaleString("en")}`;
+  return [atMost(figure, late["heap MB"] / early["heap MB"], FLAT)];
 }
 
 /** One owner's job on a 50 ms model, alone and while another owner keeps 100 tasks going, a key's usual cap. */
@@ -118,6 +145,6 @@ export async function fairness(): Promise<void> {
     return Math.round(median(times));
   };
   const alone = await typicalMs();
-  const [flooded] = await Promise.all([typicalMs(), jobs(3000, 100)]);
+  const [flooded] = await Promise.all([typicalMs(), jobs(sized(3000, 1500), 100)]);
   console.table([{ "alone ms": alone, "beside the flood ms": flooded }]);
 }

@@ -1,23 +1,22 @@
 // How soon a watcher gets the model's first word, and what streaming adds to Firestore's bill.
-import { once } from "node:events";
-import { mkdtempSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { httpClient } from "../../functions/cli/client.ts";
 import { defineAgency, defineAgent } from "../../functions/lib.ts";
 import { listenOnLoopback } from "../../functions/net/loopback.ts";
 import { serve } from "../../functions/runtime/serve.ts";
-import { FirestoreStore } from "../../functions/store/firestore.ts";
 import { SqliteStore } from "../../functions/store/sqlite.ts";
 import { metered } from "../support/firestore-bill.ts";
+import { startFirestore } from "./firestore.ts";
+import { median, scratch, sized } from "./measure.ts";
 
-const ROUNDS = 5;
+const ROUNDS = sized(5, 1);
 const WORDS = 100;
 const WORD_MS = 30;
 
 export async function watch(): Promise<void> {
+  await using stack = new AsyncDisposableStack();
   let firstWordAt = 0;
   const model = createServer(async (_, response) => {
     const send = (choice: object) => response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`);
@@ -29,13 +28,11 @@ export async function watch(): Promise<void> {
     response.end();
   });
   const { host } = await listenOnLoopback(model);
-  const folder = mkdtempSync(join(tmpdir(), "bullpen-watch-"));
-  const emulator = process.env.FIRESTORE_EMULATOR_HOST;
+  stack.defer(() => model.close().closeAllConnections());
+  const folder = stack.use(scratch()).path;
   const stores = {
     SQLite: () => new SqliteStore(join(folder, "bullpen.db")),
-    ...(emulator && {
-      Firestore: () => new FirestoreStore({ projectId: `demo-watch-${process.pid}`, emulator }),
-    }),
+    Firestore: await startFirestore(),
   };
   const agency = defineAgency({
     name: "Poet",
@@ -69,21 +66,16 @@ export async function watch(): Promise<void> {
       }
       const writes =
         takeBill().writes.filter((collection) => collection === "partialAnswers").length / ROUNDS;
-      const median = Math.round(delays.sort((a, b) => a - b)[ROUNDS >> 1]!);
       rows.push({
         store: name,
         watcher,
-        "first word, median ms": median,
-        "worst ms": Math.round(delays.at(-1)!),
+        "first word, median ms": Math.round(median(delays)),
+        "worst ms": Math.round(Math.max(...delays)),
         "added writes": writes,
       });
     }
     await Promise.all(servers.map((server) => server.close()));
   }
-  console.log(
-    `An answer of ${WORDS} words in ${(WORDS * WORD_MS) / 1000} s. Set FIRESTORE_EMULATOR_HOST to include Firestore.`,
-  );
+  console.log(`An answer of ${WORDS} words in ${(WORDS * WORD_MS) / 1000} s.`);
   console.table(rows);
-  model.closeAllConnections();
-  await once(model.close(), "close");
 }
