@@ -1,4 +1,6 @@
 import { defineAgency, defineAgent } from "../../lib.ts";
+import { alerts, alertTools } from "../../plugins/alerts/index.ts";
+import { calculate } from "../../plugins/claims/index.ts";
 import { company, companyTools } from "../../plugins/company/index.ts";
 import { market, marketTools, screenTools } from "../../plugins/market/index.ts";
 import {
@@ -9,7 +11,15 @@ import {
   researchTools,
   usedATool,
 } from "../../plugins/research/index.ts";
-import { accountBrief, accountTools, tradeClaims, trading } from "../../plugins/trading/index.ts";
+import {
+  accountBrief,
+  accountTools,
+  analysisTools,
+  journalBrief,
+  journalTools,
+  tradeClaims,
+  trading,
+} from "../../plugins/trading/index.ts";
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
 
@@ -25,7 +35,7 @@ const researcher = defineAgent({
   name: "Researcher",
   description: "Researches news, companies and prices on the web, and answers with sources.",
   instructions: prompt("researcher"),
-  tools: [...researchTools, ...marketTools, ...companyTools, ...screenTools],
+  tools: [...researchTools, ...marketTools, ...companyTools, ...screenTools, calculate],
   firstCall: firstSearch,
   brief: researchBrief,
   checks: [usedATool],
@@ -44,8 +54,8 @@ const trader = defineAgent({
   name: "Trader",
   description: "Manages the paper account: buys and sells, and consults the Researcher when needed.",
   instructions: prompt("trader"),
-  tools: [...accountTools, ...marketTools],
-  brief: accountBrief,
+  tools: [...accountTools, ...marketTools, ...analysisTools, ...alertTools, ...journalTools, calculate],
+  brief: journalBrief,
   checks: [tradeClaims],
 });
 
@@ -62,5 +72,5 @@ export default defineAgency({
   ],
   sharedInstructions: prompt("shared"),
   hostInstructions: prompt("host"),
-  plugins: [trading, market, research, company],
+  plugins: [trading, market, research, company, alerts],
 });

@@ -35,12 +35,12 @@ class Flow {
 
   write(text: string): void {
     if (!text) return;
-    this.#parts.push(this.#gap, text);
+    this.#parts.push(this.#parts.length > 0 ? this.#gap : "", text);
     this.#gap = "";
   }
 
   text(): string {
-    return this.#parts.join("").trim();
+    return this.#parts.join("").trimEnd();
   }
 }
 
@@ -89,14 +89,20 @@ class PageText {
 
   /** Starts an element, and gives the function that ends it. */
   #begin(name: string, attributes: Record<string, string>): () => void {
-    const [flow, table] = [this.#flow, this.#table];
-    if (table && (name === "td" || name === "th")) {
+    const table = this.#table;
+    const isCell = name === "td" || name === "th";
+    // The parser misses a cell's implied end if something inside the cell was left open too.
+    if (isCell || name === "tr") table?.endCell();
+    const flow = this.#flow;
+    if (table && isCell) {
       const cell = new Flow();
       this.#flow = cell;
-      return () => {
+      table.endCell = () => {
+        table.endCell = () => {};
         table.addCell(cell.text(), attributes);
         this.#flow = flow;
       };
+      return () => table.endCell();
     }
     const edge = PARAGRAPHS.has(name) ? "\n\n" : LINES.has(name) ? "\n" : "";
     flow.separate(edge);
@@ -105,6 +111,7 @@ class PageText {
     const inner = new HtmlTable();
     this.#table = inner;
     return () => {
+      if (table && inner.isGrid()) table.holdsGrid = true;
       flow.write(inner.text());
       flow.separate(edge);
       this.#table = table;

@@ -10,20 +10,27 @@ import { ownerActions } from "./actions/owner.ts";
 import { reportActions } from "./actions/reports.ts";
 import { authority, holdConditionalOrder } from "./agents/changes.ts";
 import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/receipts.ts";
+import { tradeHooks } from "./agents/trade-claims.ts";
+import { backtestAction, backtestTool } from "./backtest/action.ts";
+import { journal } from "./journal/index.ts";
 import { DEFAULT_ACCOUNT } from "./ledger/balance.ts";
+import { riskAction, riskTool } from "./risk/action.ts";
 import { TRADING_EVENTS } from "./views/notices.ts";
 
 export { accountBrief } from "./agents/brief.ts";
 export type { TradesAndOrders } from "./agents/receipts.ts";
 export { accountTools } from "./agents/tools.ts";
 export { tradeClaims } from "./agents/trade-claims.ts";
+export { journalBrief, journalTools } from "./journal/index.ts";
 export type { AccountView } from "./views/account.ts";
 export type { OrderView, TradeView } from "./views/orders.ts";
 
+export const analysisTools = [backtestTool, riskTool];
+
 export const trading = definePlugin({
   name: "trading",
-  plugins: [market],
-  actions: [...chatActions, ...reportActions, ...ownerActions],
+  plugins: [market, journal],
+  actions: [...chatActions, ...reportActions, ...ownerActions, backtestAction, riskAction],
   services: [marketService, accountsService],
   scope: {
     field: "account",
@@ -33,7 +40,7 @@ export const trading = definePlugin({
   },
   authority,
   view: tradesAndOrders,
-  hooks: { beforeTool: holdConditionalOrder, refreshReceipts, withdrawReceipts },
+  hooks: { ...tradeHooks, beforeTool: holdConditionalOrder, refreshReceipts, withdrawReceipts },
   events: TRADING_EVENTS,
   dashboard: new URL("./dashboard/index.tsx", import.meta.url),
   privacy: {

@@ -25,6 +25,24 @@ export const buyOrder = (label: string) => ({
   rationale: label,
 });
 
+export const rebalanceOf = (label: string) => ({
+  targets: [
+    { symbol: "AMZN", weight: 0.1 },
+    { symbol: "AAPL", weight: 0.3 },
+    { symbol: "SPY", weight: 0.5 },
+  ],
+  rationale: label,
+});
+
+/** Its exits are out of the market's reach. */
+export const bracketOf = (label: string) => ({
+  symbol: "KO",
+  quantity: 2,
+  take_profit: 100_000,
+  stop_loss: 1,
+  rationale: label,
+});
+
 export function simulatedFetch(world: World, life: Life): typeof fetch {
   const { dice, faults } = world;
   return async (url, init) => {
@@ -33,6 +51,7 @@ export function simulatedFetch(world: World, life: Life): typeof fetch {
     const body = String(init?.body);
     if (url === OUTSIDE_URL) {
       world.outsideCalls.push(body);
+      world.payments.arrived(body);
       if (faults.draw(["crash in an outside call"])) life.crash();
       await sleep(life, dice.between(20, 200), signal);
       return new Response("Received.");
@@ -94,12 +113,18 @@ function callFor(move: Move, outputs: readonly string[]): ScriptedCall {
       return ["buy_shares", buyOrder(move.label)];
     case "limit order":
       return ["buy_shares", { ...buyOrder(move.label), limit_price: 1 }];
+    case "rebalance":
+      return ["rebalance", rebalanceOf(move.label)];
+    case "bracket":
+      return ["buy_shares", bracketOf(move.label)];
     case "own order":
       return ["PlaceOrder", { side: "buy", ...buyOrder(move.label) }];
     case "repeat":
       return ["buy_shares", { ...buyOrder(move.of), rationale: move.label }];
     case "outside":
       return ["call_outside", { label: move.label }];
+    case "payment":
+      return ["pay_outside", { label: move.label }];
     case "tool":
       return [move.to.toLowerCase(), { message: move.label }];
     case "message":
