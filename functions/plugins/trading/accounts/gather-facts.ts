@@ -1,5 +1,5 @@
 // Fetches the market facts for an account before its transaction, which may not wait on the network.
-import { BullpenError, type Reader } from "../../../lib.ts";
+import { BullpenError, type Store } from "../../../lib.ts";
 import {
   addDays,
   asFailure,
@@ -34,7 +34,7 @@ export async function gatherFacts(
   market: Market,
   account: Account,
   needs: FactsNeeded,
-  ledger?: Reader,
+  ledger?: Store,
 ): Promise<Facts> {
   const { kind, calendar } = market;
   const facts: Facts = {

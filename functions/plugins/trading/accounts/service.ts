@@ -26,6 +26,7 @@ import { Books } from "../ledger/books.ts";
 import { firstStaleAt } from "../ledger/last-prices.ts";
 import type { CurrentAccount, Facts } from "../ledger/market-facts.ts";
 import { renewPastEntries } from "../ledger/past-entries.ts";
+import { ledgerPages, pagesFilledBy } from "../ledger/postings.ts";
 import {
   type Account,
   accountRecords,
@@ -232,10 +233,12 @@ export class Accounts {
   async save(tx: Transaction, books: Books): Promise<void> {
     if (!books.changed) return;
     const { account } = books;
+    const pages = await pagesFilledBy(tx, account, books.entries);
     await this.#platform.use(outboxService).announce(tx, account.owner, announcementsOf(books));
     account.dueAt = this.#nextDueAt(account);
     tx.put(accountRecords, account);
     for (const entry of books.entries) tx.put(ledgerRecords, entry);
+    for (const page of pages) tx.put(ledgerPages, page);
     for (const order of books.orders) tx.put(orderRecords, order);
     for (const strategy of books.strategies) tx.put(strategyRecords, strategy);
   }
@@ -314,6 +317,7 @@ export const accountsService = defineService({
     accountRecords,
     orderRecords,
     ledgerRecords,
+    ledgerPages,
     strategyRecords,
     checkpointRecords,
     treeOrderRecords,

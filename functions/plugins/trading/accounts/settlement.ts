@@ -7,7 +7,8 @@ import { fillableOrders, needsBenchmarkStart, orderedSymbols } from "../ledger/b
 import type { Books } from "../ledger/books.ts";
 import { updateLastPrice } from "../ledger/last-prices.ts";
 import { barsIn, type Facts, quoteIn, whyOutOfDate, whyWrongMarket } from "../ledger/market-facts.ts";
-import { cashIn, EARLIEST_DATE, HoldingEntries, type Posting } from "../ledger/past-entries.ts";
+import { cashIn, EARLIEST_DATE, HoldingEntries } from "../ledger/past-entries.ts";
+import type { Posting } from "../ledger/postings.ts";
 import type { Order, Position } from "../ledger/records.ts";
 import { finalizeCancels } from "../orders/cancel.ts";
 import { type Event, orderEvents, PRIORITY } from "./order-events.ts";

@@ -18,7 +18,8 @@ import {
 } from "../../market/index.ts";
 import { shareChange } from "../ledger/balance.ts";
 import type { Books } from "../ledger/books.ts";
-import { cashIn, type HoldingEntries, type Posting, sharesIn } from "../ledger/past-entries.ts";
+import { cashIn, type HoldingEntries, sharesIn } from "../ledger/past-entries.ts";
+import type { Posting } from "../ledger/postings.ts";
 import type { Order } from "../ledger/records.ts";
 import { costOfShares, fitSalesToHolding } from "../orders/fills.ts";
 

@@ -1,16 +1,9 @@
 // Reads past ledger entries, which are needed to apply a split or a dividend that is reported late.
-import { type Query, queryBatches, type Reader } from "../../../lib.ts";
+import type { Reader, Store } from "../../../lib.ts";
 import { type Decimal, dateOf, decimal, sum } from "../../market/index.ts";
 import type { Books } from "./books.ts";
-import { pacer } from "./pacer.ts";
-import { type Account, type Entry, ledgerRecords, type Position } from "./records.ts";
-
-/** Drops an entry's rationale and sources, with which a whole ledger would take too much memory. */
-function postingOf(entry: Entry) {
-  const { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare } = entry;
-  return { sequence, time, type, cash, flow, prices, valueBefore, shares, price, perShare };
-}
-export type Posting = ReturnType<typeof postingOf>;
+import { fullPagesAt, PAGE_LENGTH, type Posting, postingOf, readPostings } from "./postings.ts";
+import { type Account, ledgerRecords, type Position } from "./records.ts";
 
 /** The entries dated `from` or later, as the ledger stood at `sequence`. */
 export interface PastEntries {
@@ -21,25 +14,17 @@ export interface PastEntries {
 
 export const EARLIEST_DATE = "1970-01-01";
 
-/** Reads every entry that the query matches, however many there are. */
-export async function readPostings(reader: Reader, index: "owner" | "time", query: Omit<Query, "limit">) {
-  const postings: Posting[] = [];
-  const pace = pacer();
-  for await (const entries of queryBatches(reader, ledgerRecords, index, { ...query, limit: 1000 })) {
-    postings.push(...entries.map(postingOf));
-    await pace(entries.length);
-  }
-  return postings;
-}
-
-export async function readPastEntries(
-  reader: Reader,
-  { id, start, sequence }: Account,
-  from: string,
-): Promise<PastEntries> {
+export async function readPastEntries(store: Store, account: Account, from: string): Promise<PastEntries> {
+  const { id, start, sequence } = account;
   if (sequence === start.sequence) return { from, sequence, postings: [] };
-  const all = await readPostings(reader, "time", { prefix: [id], from: Math.max(0, Date.parse(from)) });
-  const postings = all.filter((one) => one.sequence > start.sequence && one.sequence <= sequence);
+  const since = Math.max(0, Date.parse(from));
+  // If there are more entries than this, it takes fewer reads to go through the whole ledger by pages.
+  const limit = PAGE_LENGTH + fullPagesAt(sequence - start.sequence);
+  const { records, cursor } = await store.query(ledgerRecords, "time", { prefix: [id], from: since, limit });
+  const found = cursor ? await readPostings(store, account, start.sequence) : records.map(postingOf);
+  const postings = found
+    .filter((one) => one.time >= since && one.sequence > start.sequence && one.sequence <= sequence)
+    .sort((a, b) => a.time - b.time);
   return { from, sequence, postings };
 }
 

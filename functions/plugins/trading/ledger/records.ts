@@ -89,7 +89,7 @@ export const orderSchema = motive.extend({
 export type Order = z.infer<typeof orderSchema>;
 
 /** One line of the ledger. Its profit is not stored, since it follows from `cash + cost = flow + profit`. */
-const entrySchema = motive.partial().extend({
+export const entrySchema = motive.partial().extend({
   ...belonging,
   sequence: z.number(),
   time: z.number(),

@@ -4,7 +4,8 @@ import { BullpenError, defineCollection, type Platform, z } from "../../../lib.t
 import { addDays, dateOf, eachSymbol, marketService } from "../../market/index.ts";
 import { sharesHeld, totalValue } from "../ledger/balance.ts";
 import { pacer } from "../ledger/pacer.ts";
-import { inOrderOfEffect, type Posting, readPostings } from "../ledger/past-entries.ts";
+import { inOrderOfEffect } from "../ledger/past-entries.ts";
+import { type Posting, readPostings } from "../ledger/postings.ts";
 import type { Account } from "../ledger/records.ts";
 import { type Replay, replaySchema, replayThrough } from "./replay.ts";
 
@@ -84,11 +85,8 @@ export async function valueHistory(platform: Platform, account: Account, now: nu
 
 /** Returns the saved replay if it is still valid, or else a new one, with the entries that it lacks. */
 async function resume({ store }: Platform, account: Account, now: number) {
-  const entriesAfter = async (sequence: number) => {
-    if (sequence >= account.sequence) return [];
-    const query = { prefix: [account.owner, account.id], from: sequence + 1, to: account.sequence };
-    return (await readPostings(store, "owner", query)).sort(inOrderOfEffect);
-  };
+  const entriesAfter = async (sequence: number) =>
+    (await readPostings(store, account, sequence)).sort(inOrderOfEffect);
   const saved = await store.get(checkpointRecords, account.id);
   if (
     saved?.start === account.start.sequence &&

@@ -12,7 +12,7 @@ import {
 } from "../../market/index.ts";
 import { plus } from "../ledger/balance.ts";
 import { pacer } from "../ledger/pacer.ts";
-import type { Posting } from "../ledger/past-entries.ts";
+import type { Posting } from "../ledger/postings.ts";
 import { BENCHMARK } from "./benchmark.ts";
 
 const daySchema = z.object({
