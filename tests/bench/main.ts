@@ -5,7 +5,9 @@ import { cpus, totalmem } from "node:os";
 import { alerts } from "./alerts.ts";
 import { backtest } from "./backtest.ts";
 import { coldStart } from "./cold-start.ts";
+import { felt } from "./felt.ts";
 import { firestore } from "./firestore.ts";
+import { ledger } from "./ledger.ts";
 import { elapsedMs, sized, type Target } from "./measure.ts";
 import { peers } from "./peers.ts";
 import { fairness, flight, growth, latency, soak } from "./steady.ts";
@@ -14,6 +16,7 @@ import { watch } from "./watch.ts";
 import { wide } from "./wide.ts";
 
 const BENCHMARKS: Record<string, () => Promise<Target[]> | Promise<void>> = {
+  felt,
   peers,
   tokens,
   "cold-start": coldStart,
@@ -27,6 +30,7 @@ const BENCHMARKS: Record<string, () => Promise<Target[]> | Promise<void>> = {
   backtest,
   // These come last, because the emulator that they share stays running.
   firestore,
+  ledger,
   watch,
 };
 

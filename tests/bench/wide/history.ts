@@ -13,6 +13,7 @@ export const SCALES = {
   small: { trades: 50, holdings: 5, tasks: 50, owners: 5, schedules: 2, notes: 5 },
   large: { trades: 50_000, holdings: 200, tasks: 5000, owners: 1000, schedules: 18, notes: 150 },
 };
+export const NO_HISTORY = { trades: 0, holdings: 0, tasks: 0, owners: 0, schedules: 0, notes: 0 };
 export type Scale = typeof SCALES.small;
 export const DAYS = 500;
 
