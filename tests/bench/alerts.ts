@@ -8,9 +8,9 @@ import { alerts as plugin } from "../../functions/plugins/alerts/index.ts";
 import { createRuntime, operatorClient } from "../../functions/runtime/runtime.ts";
 import { SqliteStore } from "../../functions/store/sqlite.ts";
 import { metered } from "../support/firestore-bill.ts";
-import { rounded } from "./measure.ts";
+import { rounded, sized } from "./measure.ts";
 
-const [ALERTS, SYMBOLS] = [20_000, 500];
+const [ALERTS, SYMBOLS] = [sized(20_000, 2000), 500];
 const letter = (n: number) => String.fromCharCode(65 + (n % 26));
 const ticker = (n: number) => `Z${letter(Math.floor(n / 26))}${letter(n)}`;
 

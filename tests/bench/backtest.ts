@@ -9,13 +9,13 @@ import { listenOnLoopback } from "../../functions/net/loopback.ts";
 import { dateOf } from "../../functions/plugins/market/calendar.ts";
 import { tradingDays, walk, writePrices, yahooHistory } from "../backtest/prices.ts";
 import { benchEnv } from "./bullpen-setup.ts";
-import { elapsedMs, median, percentile, rounded, scratch } from "./measure.ts";
+import { elapsedMs, median, percentile, rounded, scratch, sized } from "./measure.ts";
 import { startChild } from "./processes.ts";
 
 const RANGE = { from: "2001-01-02", to: "2021-03-31" };
 const PORTFOLIOS: Record<string, number>[] = [{ SPY: 1 }, { SPY: 0.4, IWM: 0.2, AAPL: 0.2, BAC: 0.2 }];
 const WARM_UP_ROUNDS = 5;
-const ROUNDS = 15;
+const ROUNDS = sized(15, 5);
 const RECORDED = resolve(
   process.env.BULLPEN_TEST_DATA ?? join(import.meta.dirname, "../../../shared/data"),
   "market-long",
@@ -67,7 +67,7 @@ async function startServer(stack: AsyncDisposableStack, market: string) {
 
 /** `BENCH_PYTHON` names a Python that has bt. Without it, bt is installed in a folder that is then removed. */
 function startBt(stack: AsyncDisposableStack, prices: string) {
-  let python = process.env.BENCH_PYTHON;
+  let python = process.env.BENCH_PYTHON ?? "";
   if (!python) {
     const { path } = stack.use(scratch());
     execFileSync("python3", ["-m", "venv", path]);

@@ -52,7 +52,7 @@ export async function firestore(): Promise<Target[]> {
   }
   const tick = () => Promise.all([runtime.engine.sweep(), ...runtime.ticks.map((one) => one())]);
 
-  const rows = [];
+  const rows: { work: string; reads: number; writes: number }[] = [];
   for (const [work, run] of Object.entries({ "a job": job, "an idle minute": tick })) {
     await run();
     takeBill();

@@ -2,11 +2,14 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { DAY_MS } from "../../../functions/core/clock.ts";
 import { dateOf } from "../../../functions/plugins/market/calendar.ts";
-import { DAYS, SCALES, ticker } from "./history.ts";
+import { FEATURE_CASES } from "./feature-cases.ts";
+import { DAYS } from "./history.ts";
+import { ticker, words } from "./samples.ts";
+import { SCALES } from "./scales.ts";
 import type { World } from "./world.ts";
 
 /** Gives the input, and under `key` the key to send it with, if that is not the operator's. */
-type Case = (world: World) => Promise<object> | object;
+export type Case = (world: World) => Promise<object> | object;
 export const AS = Symbol("key");
 
 const nothing = () => ({});
@@ -63,6 +66,8 @@ export const ACTION_CASES: Record<string, Case> = {
   ExportTransactions: nothing,
   GetPerformance: nothing,
   GetValueSeries: nothing,
+  GetJournal: nothing,
+  "GetJournal, one symbol": () => ({ symbol: held() }),
   ListTasks: nothing,
   "ListTasks, page 2": secondPage("ListTasks"),
   "ListTasks, since": () => ({ since: someDay() }),
@@ -72,9 +77,12 @@ export const ACTION_CASES: Record<string, Case> = {
   GetChat: () => ({ conversation_id: "dashboard" }),
   GetResponse: oldTask,
   GetTrace: oldTask,
+  WatchTask: oldTask,
   CancelTask: oldTask,
   ListSchedules: nothing,
   ListNotes: nothing,
+  "ListNotes, a page": () => ({ limit: 50 }),
+  "ListNotes, a search": () => ({ query: words(3), limit: 50 }),
   GetNotifications: nothing,
   GetUsage: nothing,
   ListKeys: nothing,
@@ -85,6 +93,11 @@ export const ACTION_CASES: Record<string, Case> = {
   async CancelOrder({ rest }) {
     return { order_id: (await rest("PlaceOrder", { ...order(), limit_price: 0.5 })).order_id };
   },
+  async ChangeOrder({ rest }) {
+    const { order_id } = await rest("PlaceOrder", { ...order(), limit_price: 0.5 });
+    return { order_id, limit_price: 0.4 };
+  },
+  ...FEATURE_CASES,
   async ApproveOrder({ rest }) {
     await rest("SetRules", { approval_above: 0 });
     const { order_id } = await rest("PlaceOrder", order());
@@ -111,7 +124,6 @@ export const ACTION_CASES: Record<string, Case> = {
   DeleteSchedule: async ({ rest }) => ({
     schedule_id: (await rest("SetSchedule", { ...schedule(), message: fresh() })).schedule_id,
   }),
-  GetJournal: nothing,
   SetAlert: () => ({ symbol: held(), above: randomInt(100_000, 900_000) }),
   ListAlerts: nothing,
   DeleteAlert: async ({ rest }) => ({
@@ -119,7 +131,9 @@ export const ACTION_CASES: Record<string, Case> = {
   }),
   SetNotifications: () => ({ events: [] }),
   TestNotifications: hookedOwner,
-  DeleteNotes: () => ({ all: true }),
+  async DeleteNotes({ rest }) {
+    return { note_id: (await rest("ListNotes", { limit: 1 })).notes[0].note_id };
+  },
   CreateKey: () => ({ name: fresh() }),
   RevokeKey: async (world) => ({ key: (await newOwner(world)).name }),
   SetGptClient: () => ({ name: fresh() }),

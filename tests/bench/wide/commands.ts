@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { elapsedMs, rounded } from "../measure.ts";
+import { elapsedMs, rounded, sized } from "../measure.ts";
 import { newOwner } from "./action-cases.ts";
+import { backtest, knowledgeSearch, newCompany, rebalance, report } from "./feature-cases.ts";
 import { CLIENT_INFO, requireCases, type World, type Worlds } from "./world.ts";
 
 const CLI = join(import.meta.dirname, "../../../functions/cli/main.ts");
-const ROUNDS = 2;
+const ROUNDS = sized(2, 1);
 
 const optionsIn = ({ env, folder }: World) => ({
   cwd: folder,
@@ -44,14 +45,24 @@ async function callOverStdio(world: World, args: string[], name: string, input: 
   if (result.isError) throw new Error(`${name}: ${JSON.stringify(result.content)}`);
 }
 
+const chat = (world: World, { recipient, message }: { recipient: string; message: string }) =>
+  run(world, "chat", "--to", recipient, message);
+
 /** Each gets the name of an owner that it may use up. */
 const CASES: Record<string, (world: World, owner: string) => Promise<unknown>> = {
   serve: untilListening,
   chat: (world) => run(world, "chat", "--to", "Trader", "Anything to do?"),
+  "chat, searching knowledge": (world) => chat(world, knowledgeSearch()),
+  "chat, with backed figures": (world) => chat(world, report(world, true)),
   trace: (world) => run(world, "trace"),
   schema: (world) => run(world, "schema", "--out", randomUUID()),
   doctor: (world) => run(world, "doctor"),
   mcp: (world) => callOverStdio(world, ["mcp"], "GetAccount", {}),
+  "mcp, GetCompany": (world) => callOverStdio(world, ["mcp"], "GetCompany", newCompany(world)),
+  "mcp, Rebalance": (world) => callOverStdio(world, ["mcp"], "Rebalance", rebalance(world)),
+  "mcp, Backtest": (world) => callOverStdio(world, ["mcp"], "Backtest", backtest(world)),
+  "mcp, GetJournal": (world) => callOverStdio(world, ["mcp"], "GetJournal", {}),
+  "mcp, ListAlerts": (world) => callOverStdio(world, ["mcp"], "ListAlerts", {}),
   "mcp, accounts": (world) => callOverStdio(world, ["mcp", "accounts"], "get_holdings", { name: "default" }),
   "key, create": (world, owner) => run(world, "key", "create", owner),
   "key, list": (world) => run(world, "key", "list"),

@@ -1,30 +1,23 @@
-// Years of one heavy user's trades and tasks, among many other owners. All of it passes the product's own rules.
+// Years of one heavy user's trades and tasks, among many other owners. They pass the product's own rules.
 
 import { OPERATOR } from "../../../functions/actions/action.ts";
 import { invoke } from "../../../functions/actions/invoke.ts";
 import type { PastClock } from "../../../functions/demo/history.ts";
-import { saveNote } from "../../../functions/plugins/research/notes.ts";
+import { NOTE_LIMITS, notebooks } from "../../../functions/plugins/research/notes.ts";
 import { accountsService } from "../../../functions/plugins/trading/accounts/service.ts";
 import { placeOrder } from "../../../functions/plugins/trading/orders/place.ts";
 import { operatorClient, type Runtime } from "../../../functions/runtime/runtime.ts";
 import { inParallel } from "../measure.ts";
+import { prose, ticker, words } from "./samples.ts";
 
-export const SCALES = {
-  small: { trades: 50, holdings: 5, tasks: 50, owners: 5, schedules: 2, notes: 5 },
-  large: { trades: 50_000, holdings: 200, tasks: 5000, owners: 1000, schedules: 18, notes: 150 },
-};
-export const NO_HISTORY = { trades: 0, holdings: 0, tasks: 0, owners: 0, schedules: 0, notes: 0 };
-export type Scale = typeof SCALES.small;
+export const NO_HISTORY = { trades: 0, holdings: 0, tasks: 0, owners: 0, schedules: 0, notes: 0, alerts: 0 };
+export type History = typeof NO_HISTORY;
 export const DAYS = 500;
 
-/** A made-up ticker for each number. The simulator prices any. */
-export const ticker = (index: number) =>
-  `Q${[676, 26, 1].map((place) => String.fromCharCode(65 + (Math.floor(index / place) % 26))).join("")}`;
-
-export async function fillHistory(runtime: Runtime, clock: PastClock, scale: Scale): Promise<void> {
+export async function fillHistory(runtime: Runtime, clock: PastClock, scale: History): Promise<void> {
   const call = operatorClient(runtime);
   await call("MoveFunds", { amount: 100_000_000 });
-  for (const account of ["Agent", "Quiet"]) await call("OpenAccount", { account, cash: 1_000_000 });
+  for (const account of ["Agent", "Quiet", "Plans"]) await call("OpenAccount", { account, cash: 1_000_000 });
   for (let day = 0; day < DAYS; day++) {
     clock.skipTo(DAYS - 1 - day);
     const share = (total: number) => {
@@ -39,9 +32,23 @@ export async function fillHistory(runtime: Runtime, clock: PastClock, scale: Sca
     const timing = { cron: `${index} 10 29 2 *`, time_zone: "America/New_York" };
     await call("SetSchedule", { recipient: "Trader", message: `Review ${ticker(index)}.`, ...timing });
   }
-  for (let index = 0; index < scale.notes; index++) {
-    const note = { subject: ticker(index), text: "Margins rose again. ".repeat(20), savedAt: clock.now() };
-    await runtime.platform.store.transact(saveNote(OPERATOR, note).commit);
+  await inParallel(scale.alerts, 8, (index) =>
+    call("SetAlert", { symbol: ticker(index % scale.holdings), above: 100_000 + index }),
+  );
+  await addNotes(runtime, scale.notes);
+}
+
+/** Whole notebooks are stored, since saving each note by itself would read all the earlier ones. */
+async function addNotes({ platform: { store, clock, newId } }: Runtime, count: number): Promise<void> {
+  for (let volume = 0; volume * NOTE_LIMITS.perNotebook < count; volume++) {
+    const length = Math.min(NOTE_LIMITS.perNotebook, count - volume * NOTE_LIMITS.perNotebook);
+    const notes = Array.from({ length }, () => ({
+      id: newId(),
+      subject: words(2),
+      text: prose(1),
+      savedAt: clock.now(),
+    }));
+    await store.transact((tx) => tx.put(notebooks, { id: newId(), owner: OPERATOR, volume, notes }));
   }
 }
 

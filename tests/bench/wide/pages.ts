@@ -1,9 +1,9 @@
 import { type Browser, chromium, type Page } from "playwright-core";
 import { findChromium } from "../../../functions/plugins/research/browser-setup.ts";
-import { elapsedMs, median, rounded } from "../measure.ts";
+import { elapsedMs, median, rounded, sized } from "../measure.ts";
 import type { World, Worlds } from "./world.ts";
 
-const LOADS = 3;
+const LOADS = sized(3, 1);
 const DRAWN = `document.querySelector("main h1") && !document.querySelector('[aria-label="Loading"]')`;
 
 async function signIn(browser: Browser, { url, env }: World): Promise<Page> {

@@ -2,10 +2,12 @@
 import { PastClock } from "../../../functions/demo/history.ts";
 import { serve } from "../../../functions/runtime/serve.ts";
 import { serveParent } from "../processes.ts";
-import { DAYS, fillHistory, type Scale } from "./history.ts";
+import { DAYS, fillHistory, type History } from "./history.ts";
 
+const env = JSON.parse(process.argv[2]!);
+process.chdir(env.BULLPEN_DATA);
 const clock = new PastClock(DAYS);
-const { url, runtime } = await serve({ env: JSON.parse(process.argv[2]!), clock });
+const { url, runtime } = await serve({ env, clock });
 
 let [lastTurn, longestStallMs] = [0, 0];
 const cpuMs = () => (process.threadCpuUsage().user + process.threadCpuUsage().system) / 1000;
@@ -17,7 +19,7 @@ let watch: NodeJS.Timeout | undefined;
 
 serveParent({
   url: () => url,
-  fill: (scale: Scale) => fillHistory(runtime, clock, scale),
+  fill: (scale: History) => fillHistory(runtime, clock, scale),
   watchStalls() {
     [lastTurn, longestStallMs] = [cpuMs(), 0];
     watch = setInterval(noteTurn, 1);
