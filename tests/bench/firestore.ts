@@ -11,10 +11,13 @@ import { createApp } from "../../functions/http/app.ts";
 import { listenOnLoopback } from "../../functions/net/loopback.ts";
 import { createRuntime } from "../../functions/runtime/runtime.ts";
 import { FirestoreStore } from "../../functions/store/firestore.ts";
-import { metered } from "../support/firestore-bill.ts";
 import { startEmulator } from "../support/firestore-emulator.ts";
+import { meterFirestore } from "../support/firestore-traffic.ts";
 import { benchEnv } from "./bullpen-setup.ts";
-import { atMost, type Target } from "./measure.ts";
+import { atMost, inParallel, rounded, type Target } from "./measure.ts";
+
+/** Some costs come only with every few jobs, so the figure is an average. */
+const JOBS = 6;
 
 /** The benchmarks share one emulator, which ends with the process. */
 const sharedEmulator = onFirstUse(startEmulator);
@@ -25,17 +28,20 @@ export async function startFirestore(): Promise<() => FirestoreStore> {
   return () => new FirestoreStore(database);
 }
 
-/** The desk's job as on Firebase, where deliveries come from outside and nothing runs between requests. */
+/** The desk's job as on Firebase: one instance takes the request, and another does the work. */
 export async function firestore(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
-  const { store, takeBill, listening } = metered((await startFirestore())());
+  const connect = await startFirestore();
+  const { takeBill, listening } = stack.use(meterFirestore());
   const [model, web] = [await startModelStandIn(deskScript), await startWebStandIn()];
   const env = { ...benchEnv("", ""), ...model.env, ...web.env, BULLPEN_BROWSER: "off" };
   const deliveries: string[] = [];
-  const runtime = await createRuntime({ env, store, dispatch: (taskId) => void deliveries.push(taskId) });
-  const server = createServer(createApp(runtime, { token: env.BULLPEN_TOKEN, origin: "http://127.0.0.1" }));
+  const start = () =>
+    createRuntime({ env, store: connect(), dispatch: (taskId) => void deliveries.push(taskId) });
+  const [api, worker] = [await start(), await start()];
+  const server = createServer(createApp(api, { token: env.BULLPEN_TOKEN, origin: "http://127.0.0.1" }));
   const url = `http://${(await listenOnLoopback(server)).host}`;
-  for (const open of [model, web, runtime.platform]) stack.defer(() => open.close());
+  for (const open of [model, web, api.platform, worker.platform]) stack.defer(() => open.close());
   stack.defer(() => server.close().closeAllConnections());
 
   const { key } = await httpClient(url, env.BULLPEN_TOKEN)<{ key: string }>("CreateKey", { name: "bench" });
@@ -46,20 +52,21 @@ export async function firestore(): Promise<Target[]> {
     const listens = listening();
     const answer = call<any>("GetResponse", { task_id, wait_seconds: 40 });
     await listens;
-    while (deliveries.length) await runtime.engine.work(deliveries.shift()!, new AbortController().signal);
+    while (deliveries.length) await worker.engine.work(deliveries.shift()!, new AbortController().signal);
     const { status, trades, usage } = await answer;
     deepStrictEqual([status, trades.length, usage.model_calls], ["completed", 1, 7]);
   }
-  const tick = () => Promise.all([runtime.engine.sweep(), ...runtime.ticks.map((one) => one())]);
+  const tick = () => Promise.all([api.engine.sweep(), ...api.ticks.map((one) => one())]);
 
-  const rows: { work: string; reads: number; writes: number }[] = [];
-  for (const [work, run] of Object.entries({ "a job": job, "an idle minute": tick })) {
-    await run();
+  /** The first runs open the account and check the indexes. */
+  async function billFor(run: () => Promise<unknown>, times: number) {
+    await inParallel(2, 1, run);
     takeBill();
-    await run();
+    await inParallel(times, 1, run);
     const { reads, writes } = takeBill();
-    rows.push({ work, reads: reads.length, writes: writes.length });
+    return { reads: rounded(reads.length / times, 1), writes: rounded(writes.length / times, 1) };
   }
-  console.table(rows);
-  return (["reads", "writes"] as const).map((kind) => atMost(`Firestore ${kind} a job`, rows[0]![kind], 25));
+  const ofJob = await billFor(job, JOBS);
+  console.table({ "a job": ofJob, "an idle minute": await billFor(tick, 1) });
+  return Object.entries(ofJob).map(([kind, count]) => atMost(`Firestore ${kind} a job`, count, 25));
 }

@@ -38,7 +38,7 @@ export async function timePages(worlds: Worlds): Promise<void> {
   await using browser = await chromium.launch({ executablePath });
   const tabs = { small: await signIn(browser, worlds.small), large: await signIn(browser, worlds.large) };
   await load(tabs.small, worlds.small, "");
-  const links = await tabs.small.locator("nav > a").all();
+  const links = await tabs.small.locator("nav .menu-group a").all();
   const paths = await Promise.all(links.map(async (link) => (await link.getAttribute("href"))!));
   if (!paths.length) throw new Error("The menu has no links.");
 
