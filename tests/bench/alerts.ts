@@ -1,4 +1,4 @@
-// 20,000 alerts on 500 symbols, set through SetAlert, and what a tick then costs on a live feed's stand-in.
+// Thousands of alerts on 500 symbols, set through SetAlert, and what a tick then costs on a live feed's stand-in.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";

@@ -5,12 +5,13 @@ import { createServer } from "node:http";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
+import { httpClient } from "../../functions/cli/client.ts";
 import { listenOnLoopback } from "../../functions/net/loopback.ts";
 import { dateOf } from "../../functions/plugins/market/calendar.ts";
 import { tradingDays, walk, writePrices, yahooHistory } from "../backtest/prices.ts";
 import { benchEnv } from "./bullpen-setup.ts";
 import { elapsedMs, median, percentile, rounded, scratch, sized } from "./measure.ts";
-import { startChild } from "./processes.ts";
+import { startDesk } from "./stage.ts";
 
 const RANGE = { from: "2001-01-02", to: "2021-03-31" };
 const PORTFOLIOS: Record<string, number>[] = [{ SPY: 1 }, { SPY: 0.4, IWM: 0.2, AAPL: 0.2, BAC: 0.2 }];
@@ -49,20 +50,16 @@ async function startProvider(stack: AsyncDisposableStack): Promise<string> {
 }
 
 async function startServer(stack: AsyncDisposableStack, market: string) {
-  const args = [market, stack.use(scratch()).path, await startProvider(stack)];
-  const server = stack.use(await startChild("backtest/server-process.ts", args));
-  const url = await server.ask<string>("url");
-  async function call(action: string, body: object): Promise<any> {
-    const headers = {
-      authorization: `Bearer ${benchEnv("", "").BULLPEN_TOKEN}`,
-      "content-type": "application/json",
-    };
-    const response = await fetch(`${url}/${action}`, { method: "POST", headers, body: JSON.stringify(body) });
-    const reply: any = await response.json();
-    if (reply.error) throw new Error(`${action}: ${reply.error.message}`);
-    return reply;
-  }
-  return { server, call };
+  // No model is asked, so one address on loopback stands for it and for every price provider.
+  const provider = await startProvider(stack);
+  const env = {
+    ...benchEnv(provider, stack.use(scratch()).path),
+    YAHOO_BASE_URL: provider,
+    COINBASE_BASE_URL: provider,
+    BULLPEN_MARKET: market,
+  };
+  const { server, url } = await startDesk(stack, env);
+  return { server, call: httpClient(url, env.BULLPEN_TOKEN) };
 }
 
 /** `BENCH_PYTHON` names a Python that has bt. Without it, bt is installed in a folder that is then removed. */
@@ -149,7 +146,7 @@ async function underLoad(): Promise<void> {
   const table = [];
   for (const [name, { server, call }, action, body] of cases) {
     await call("GetAccount", {});
-    await server.ask("takeLongestTurnMs");
+    await server.ask("watchStalls");
     const waits: number[] = [];
     let tookMs: number | undefined;
     const work = elapsedMs(() => call(action, body)).then((ms) => (tookMs = ms));
@@ -160,7 +157,7 @@ async function underLoad(): Promise<void> {
     table.push({
       case: name,
       "took ms": Math.round(tookMs),
-      "longest turn, CPU ms": rounded(await server.ask<number>("takeLongestTurnMs"), 1),
+      "longest turn, CPU ms": rounded(await server.ask<number>("longestStallMs"), 1),
       "others' median ms": rounded(median(waits), 1),
       "others' longest ms": rounded(percentile(waits, 1), 1),
     });

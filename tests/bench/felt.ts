@@ -7,7 +7,7 @@ import { benchEnv } from "./bullpen-setup.ts";
 import { type Desk, HELD, JOBS, type Job, type Side } from "./felt/jobs.ts";
 import { startPacedModel } from "./felt/model.ts";
 import { atMost, median, rounded, scratch, sized, type Target } from "./measure.ts";
-import { startChild } from "./processes.ts";
+import { startDesk } from "./stage.ts";
 
 const CALL_MS = 1000;
 const ROUNDS = sized(3, 1);
@@ -71,8 +71,7 @@ export async function felt(): Promise<Target[]> {
 /** The real server, with every check on. Each job has a new owner, so nothing that it needs is remembered. */
 async function bullpenDesk(stack: AsyncDisposableStack, modelUrl: string, webEnv: object): Promise<Desk> {
   const env = { ...benchEnv(modelUrl, stack.use(scratch()).path), ...webEnv, BULLPEN_BROWSER: "off" };
-  const server = stack.use(await startChild("wide/server-process.ts", [JSON.stringify(env)]));
-  const url = await server.ask<string>("url");
+  const { url } = await startDesk(stack, env);
   const operator = httpClient(url, env.BULLPEN_TOKEN);
   let call = operator;
   return {

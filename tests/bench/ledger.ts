@@ -10,14 +10,14 @@ import type { Store } from "../../functions/store/store.ts";
 import { metered } from "../support/firestore-bill.ts";
 import { benchEnv } from "./bullpen-setup.ts";
 import { startFirestore } from "./firestore.ts";
-import { sized, type Target, under } from "./measure.ts";
+import { isShort, type Target, under } from "./measure.ts";
 import { DAYS, fillHistory, NO_HISTORY } from "./wide/history.ts";
 
 const TRADES = 10_000;
 
 export async function ledger(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
-  const direct: Store = sized(true, false) ? (await startFirestore())() : new SqliteStore(":memory:");
+  const direct: Store = isShort ? new SqliteStore(":memory:") : (await startFirestore())();
   const { store, takeBill } = metered(direct);
   const clock = new PastClock(DAYS);
   const runtime = await createRuntime({

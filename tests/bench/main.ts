@@ -8,7 +8,7 @@ import { coldStart } from "./cold-start.ts";
 import { felt } from "./felt.ts";
 import { firestore } from "./firestore.ts";
 import { ledger } from "./ledger.ts";
-import { elapsedMs, sized, type Target } from "./measure.ts";
+import { elapsedMs, isShort, type Target } from "./measure.ts";
 import { peers } from "./peers.ts";
 import { fairness, flight, growth, latency, soak } from "./steady.ts";
 import { tokens } from "./tokens.ts";
@@ -41,12 +41,7 @@ if (unknown) {
   console.error(`There is no benchmark "${unknown}". Choose from: ${all.join(", ")}.`);
   process.exit(1);
 }
-const names = named.length
-  ? named
-  : sized(
-      all,
-      all.filter((name) => name !== "soak"),
-    );
+const names = named.length ? named : all.filter((name) => !isShort || name !== "soak");
 if (names.includes("peers") || names.includes("felt")) installPeers();
 
 console.log(

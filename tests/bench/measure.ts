@@ -33,8 +33,10 @@ export function scratch(): { path: string } & Disposable {
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
 
+export const isShort = process.argv.includes("--short");
+
 /** The first size in a full run, and the second under `--short`. */
-export const sized = <Size>(full: Size, short: Size) => (process.argv.includes("--short") ? short : full);
+export const sized = (full: number, short: number) => (isShort ? short : full);
 
 /** A row of the table that ends a run. */
 export interface Target {

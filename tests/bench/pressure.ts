@@ -5,7 +5,8 @@ import { type Script, startModelStandIn } from "../../functions/demo/model-stand
 import { startWebStandIn } from "../../functions/demo/web-stand-in.ts";
 import { benchEnv } from "./bullpen-setup.ts";
 import { elapsedMs, median, rounded, scratch } from "./measure.ts";
-import { type Gauges, startChild } from "./processes.ts";
+import type { Gauges } from "./processes.ts";
+import { startDesk } from "./stage.ts";
 
 /** A high cap shows how far garbage grows when nothing forces it to be collected. */
 const HEAP_CAP_MB = Number(process.env.BENCH_HEAP_MB ?? 256);
@@ -48,9 +49,7 @@ async function startWorld(stack: AsyncDisposableStack) {
     ...web.env,
     BULLPEN_BROWSER: "off",
   };
-  const flags = [`--max-old-space-size=${HEAP_CAP_MB}`];
-  const server = stack.use(await startChild("wide/server-process.ts", [JSON.stringify(env)], flags));
-  const url = await server.ask<string>("url");
+  const { server, url } = await startDesk(stack, env, { heapCapMb: HEAP_CAP_MB });
 
   async function post(path: string, body: string, key = env.BULLPEN_TOKEN): Promise<string> {
     const accept = "application/json, text/event-stream";

@@ -71,3 +71,16 @@ export async function startBullpen(stack: AsyncDisposableStack, modelUrl: string
   }
   return { server, newOwner };
 }
+
+/** The desk, or the agency that the settings name. Its working folder is `BULLPEN_DATA`. */
+export async function startDesk(
+  stack: AsyncDisposableStack,
+  env: object,
+  { daysAgo = 0, heapCapMb = 0 } = {},
+) {
+  const flags = heapCapMb ? [`--max-old-space-size=${heapCapMb}`] : [];
+  const server = stack.use(
+    await startChild("desk-process.ts", [JSON.stringify(env), String(daysAgo)], flags),
+  );
+  return { server, url: await server.ask<string>("url") };
+}

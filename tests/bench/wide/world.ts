@@ -8,7 +8,8 @@ import { listenOnLoopback } from "../../../functions/net/loopback.ts";
 import { startSecStandIn } from "../../support/sec-stand-in.ts";
 import { benchEnv } from "../bullpen-setup.ts";
 import { scratch } from "../measure.ts";
-import { startChild } from "../processes.ts";
+import { startDesk } from "../stage.ts";
+import { DAYS } from "./history.ts";
 import { company, prose, ticker } from "./samples.ts";
 import { ROUNDS, SCALES, type Scale } from "./scales.ts";
 import { wideScript } from "./script.ts";
@@ -55,9 +56,7 @@ export async function startWorld(
     BULLPEN_LOG_LEVEL: "warn",
     ...settings,
   };
-  const flags = [`--max-old-space-size=${HEAP_CAP_MB}`];
-  const server = stack.use(await startChild("wide/server-process.ts", [JSON.stringify(env)], flags));
-  const url = await server.ask<string>("url");
+  const { server, url } = await startDesk(stack, env, { daysAgo: DAYS, heapCapMb: HEAP_CAP_MB });
   /** The SEC lists these, and no server has asked about them yet. */
   const companies = Array.from({ length: 4 * ROUNDS + 4 }, () => outside.listCompany(scale.companyLines));
   const doors = await openDoors(stack, url, env.BULLPEN_TOKEN);

@@ -1,12 +1,12 @@
-// The desk's real server, on a history that it first lives through at the given scale.
-import { PastClock } from "../../../functions/demo/history.ts";
-import { serve } from "../../../functions/runtime/serve.ts";
-import { serveParent } from "../processes.ts";
-import { DAYS, fillHistory, type History } from "./history.ts";
+// The desk's real server, with the given settings. Started some days in the past, it can live through a history.
+import { PastClock } from "../../functions/demo/history.ts";
+import { serve } from "../../functions/runtime/serve.ts";
+import { serveParent } from "./processes.ts";
+import { fillHistory, type History } from "./wide/history.ts";
 
 const env = JSON.parse(process.argv[2]!);
 process.chdir(env.BULLPEN_DATA);
-const clock = new PastClock(DAYS);
+const clock = new PastClock(Number(process.argv[3]));
 const { url, runtime } = await serve({ env, clock });
 
 let [lastTurn, longestStallMs] = [0, 0];
