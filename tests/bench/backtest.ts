@@ -77,7 +77,7 @@ function startBt(stack: AsyncDisposableStack, prices: string) {
   const lines = createInterface(peer.stdout)[Symbol.asyncIterator]();
   return async (weights: object): Promise<Record<"cpuMs" | "value" | "drawdown", number>> => {
     peer.stdin.write(`${JSON.stringify(weights)}\n`);
-    return JSON.parse((await lines.next()).value);
+    return JSON.parse((await lines.next()).value!);
   };
 }
 

@@ -79,7 +79,7 @@ async function openDoors(stack: AsyncDisposableStack, url: string, operatorKey: 
     });
   async function signIn(key: string) {
     const cookie = (await asPage("sign-in", { key })).headers.getSetCookie()[0]!.split(";")[0];
-    return async (action: string, input: object) =>
+    return async (action: string, input: object = {}) =>
       replyOf(action, await asPage(`api/${action}`, input, cookie));
   }
 
