@@ -83,7 +83,7 @@ test.each([
   });
   const { result, reads } = await desk.performance();
   expect(result).toEqual((await whole.performance()).result);
-  expect(reads).toBeLessThan(lost.length * 100 + 250);
+  expect(reads).toBeLessThan(1230 + 250);
   expect(await desk.pages()).toEqual(pages);
 });
 

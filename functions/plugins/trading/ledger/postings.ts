@@ -78,15 +78,15 @@ async function readPages(store: Store, account: Account, first: number, count: n
   const { records } = await store.query(ledgerPages, "owner", query);
   const stored = new Map(records.map(({ number, postings }) => [number, postings]));
   const numbers = Array.from({ length: count }, (_, offset) => first + offset);
-  const found = await Promise.all(
-    numbers.map(
-      (number) =>
-        stored.get(number) ?? fromLedger(store, account, number * PAGE_LENGTH, (number + 1) * PAGE_LENGTH),
-    ),
-  );
-  const made = pagesOf(account, found.filter((_, offset) => !stored.has(first + offset)).flat());
+  const missing = numbers.filter((number) => !stored.has(number));
+  if (!missing.length) return records.flatMap(({ postings }) => postings);
+
+  const [after, through] = [Math.min(...missing) * PAGE_LENGTH, (Math.max(...missing) + 1) * PAGE_LENGTH];
+  const read = await fromLedger(store, account, after, through);
+  const made = pagesOf(account, read).filter(({ number }) => !stored.has(number));
   if (made.length) await store.transact((tx) => putUnlessErased(tx, account, made));
-  return found.flat();
+  const byPage = groupByPage(read);
+  return numbers.flatMap((number) => stored.get(number) ?? byPage.get(number) ?? []);
 }
 
 /** If the owner's data was erased during the read, the account is gone or has begun a new ledger. */
@@ -101,9 +101,12 @@ async function fromLedger(reader: Reader, { owner, id }: Account, after: number,
   return (await reader.query(ledgerRecords, "owner", query)).records.map(postingOf);
 }
 
+const groupByPage = (all: readonly Posting[]) =>
+  Map.groupBy(all, ({ sequence }) => fullPagesAt(sequence - 1));
+
 /** The whole pages among these postings. */
 function pagesOf({ owner, id }: Account, all: readonly Posting[]): LedgerPage[] {
-  return [...Map.groupBy(all, ({ sequence }) => fullPagesAt(sequence - 1))]
+  return [...groupByPage(all)]
     .filter(([, postings]) => postings.length === PAGE_LENGTH)
     .filter(([, postings]) => Buffer.byteLength(JSON.stringify(postings)) <= MAX_PAGE_BYTES)
     .map(([number, postings]) => ({ id: `${id}-${number}`, owner, accountId: id, number, postings }));
