@@ -27,28 +27,35 @@ async function warmStage(stack: AsyncDisposableStack, modelDelayMs = 0) {
   return { model, server, owner, newOwner, jobs };
 }
 
-/** The 100 jobs up to job 200 of one thread, against the 100 up to job 2,000. */
+/** The 100 jobs up to job 200 of one thread, against the 100 up to job 2,000 of another. They take turns. */
 export async function growth(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
   const { model, server, owner } = await warmStage(stack);
-  const jobs = (count: number) => inParallel(count, 1, () => owner.job("one thread"));
-  const emptyMb = await server.ask<number>("storedMb");
+  const jobs = (thread: number, count: number, width = 1) =>
+    inParallel(count, width, () => owner.job(`thread ${thread}`));
+  const storedKb = async () => (await server.ask<number>("storedMb")) * 1024;
   const rows = [];
-  let done = 0;
-  for (const job of [200, 1000, 2000]) {
-    await jobs(job - 100 - done);
-    const before = await model.served();
-    const cpuMs = await server.cpuMsOf(() => jobs(100));
-    done = job;
-    rows.push({
-      job,
-      "CPU ms": rounded(cpuMs / 100),
-      "request bytes": Math.round(((await model.served()).bytes - before.bytes) / 100),
-      "stored KB a job": rounded((((await server.ask<number>("storedMb")) - emptyMb) * 1024) / job, 1),
-    });
+  for (const job of [200, 2000]) {
+    const before = await storedKb();
+    await jobs(job, job - 100, 8);
+    const stored = rounded(((await storedKb()) - before) / (job - 100), 1);
+    rows.push({ job, "CPU ms": 0, "request bytes": 0, "stored KB a job": stored });
   }
-  console.table(rows);
-  const [early, , late] = rows;
+  for (let turn = 0; turn < 10; turn++) {
+    for (const row of rows) {
+      const before = await model.served();
+      row["CPU ms"] += (await server.cpuMsOf(() => jobs(row.job, 10))) / 100;
+      row["request bytes"] += ((await model.served()).bytes - before.bytes) / 100;
+    }
+  }
+  console.table(
+    rows.map((row) => ({
+      ...row,
+      "CPU ms": rounded(row["CPU ms"]),
+      "request bytes": Math.round(row["request bytes"]),
+    })),
+  );
+  const [early, late] = rows;
   return (["CPU ms", "request bytes"] as const).map((cost) =>
     atMost(`Job 2,000 on a thread against job 200, in ${cost}`, late![cost] / early![cost], FLAT),
   );
