@@ -12,6 +12,8 @@ const DOORS: Record<string, Door[]> = {
   owner: ["REST", "dashboard"],
   operator: ["REST"],
 };
+/** Each rewrites the whole database, and then makes the next one wait, so they are timed only once. */
+const ERASURES = ["DeleteOwner", "DeleteMyData"];
 
 async function sample(world: World, door: Door, label: string) {
   const { [AS]: key = world.env.BULLPEN_TOKEN, ...input }: any = await ACTION_CASES[label]!(world);
@@ -42,7 +44,7 @@ export async function timeActions(worlds: Worlds): Promise<void> {
   for (const label of labels.filter((one) => one.match(process.env.BENCH_ACTIONS ?? ""))) {
     const { audience } = actions.find(({ name }) => name === label.split(",")[0])!;
     const samples: Partial<Record<Door, Record<keyof Worlds, Sample[]>>> = {};
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < (ERASURES.includes(label) ? 1 : ROUNDS); round++) {
       for (const door of DOORS[audience]!) {
         samples[door] ??= { small: [], large: [] };
         for (const size of ["small", "large"] as const)

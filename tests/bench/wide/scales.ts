@@ -1,7 +1,7 @@
 import { sized } from "../measure.ts";
 
 /** How often each request is timed. */
-export const ROUNDS = sized(7, 1);
+export const ROUNDS = sized(7, 3);
 
 /** What a server has stored, and how large the requests to it are. */
 export const SCALES = {
