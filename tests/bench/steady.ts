@@ -31,13 +31,13 @@ async function warmStage(stack: AsyncDisposableStack, modelDelayMs = 0) {
 export async function growth(): Promise<Target[]> {
   await using stack = new AsyncDisposableStack();
   const { model, server, owner } = await warmStage(stack);
-  const jobs = (thread: number, count: number, width = 1) =>
-    inParallel(count, width, () => owner.job(`thread ${thread}`));
+  // One at a time, because a message that repeats an unfinished one on its thread makes no new task.
+  const jobs = (thread: number, count: number) => inParallel(count, 1, () => owner.job(`thread ${thread}`));
   const storedKb = async () => (await server.ask<number>("storedMb")) * 1024;
   const rows = [];
   for (const job of [200, 2000]) {
     const before = await storedKb();
-    await jobs(job, job - 100, 8);
+    await jobs(job, job - 100);
     const stored = rounded(((await storedKb()) - before) / (job - 100), 1);
     rows.push({ job, "CPU ms": 0, "request bytes": 0, "stored KB a job": stored });
   }
