@@ -13,6 +13,7 @@ export {
   paging,
 } from "./actions/action.ts";
 export { type AgencyDefinition, defineAgency } from "./actions/agency.ts";
+export { attachmentFields } from "./actions/attachments.ts";
 export { type Backend, type Invocation, invoke } from "./actions/invoke.ts";
 export { requestRecords } from "./actions/once.ts";
 // Defining a plug-in.
@@ -26,6 +27,7 @@ export {
   type RunningAgency,
   type Site,
   type SummaryLine,
+  scopeName,
   type TaskViewPart,
 } from "./actions/plugin.ts";
 // Small helpers.
@@ -87,7 +89,7 @@ export {
   spendSchema,
   type Usage,
 } from "./engine/usage.ts";
-export { isUnsettled, totalUsage, withCollected } from "./engine/work.ts";
+export { isUnsettled, sourcesIn, totalUsage, withCollected } from "./engine/work.ts";
 export type { ModelEndpoint } from "./models/endpoint.ts";
 export { dollarsFor, type Price } from "./models/prices.ts";
 export { tokensOf } from "./models/responses.ts";

@@ -1,9 +1,9 @@
 // The one way to extend Bullpen. Its own features are plug-ins, and so are an agency's own fields.
-import { existsSync } from "node:fs";
 import type { Router } from "express";
 import { z } from "zod";
 import {
   aFunction,
+  aModule,
   anObject,
   anObjectSchema,
   aSchema,
@@ -20,6 +20,7 @@ import type { Authority } from "../engine/task-context.ts";
 import type { Receipt, Tool, ToolSource } from "../engine/tool.ts";
 import type { Platform, Service } from "../platform.ts";
 import type { AnyCollection } from "../store/collection.ts";
+import type { Reader } from "../store/store.ts";
 import type { Action, ActionContext } from "./action.ts";
 
 /** A value, or a function that makes it for the agency that has the plug-in. */
@@ -69,8 +70,16 @@ export interface Plugin {
 export interface Agency extends Team {
   readonly name: string;
   readonly description: string;
-  /** Who sends a chat host's messages, and to whom they can go. */
-  readonly host: { caller: string; recipients: readonly Agent[]; instructions: string };
+  readonly host: {
+    /** Who sends a chat host's messages, and to whom they can go. */
+    caller: string;
+    recipients: readonly Agent[];
+    /** Those recipients and the first agent: all whom an owner can give a task. */
+    reachable: readonly Agent[];
+    /** Who sends an owner's task to one of those, which decides its thread. */
+    callerOf(recipient: string): string;
+    instructions: string;
+  };
   /** Each comes after those that it builds on, and the agency's own fields come last. */
   readonly plugins: readonly Plugin[];
   readonly scope: Scope | undefined;
@@ -94,8 +103,19 @@ export interface Scope {
   /** The field in which callers name it, and in which tasks and schedules show it. */
   readonly field: string;
   readonly description: string;
-  /** Returns the name as it is stored, or throws. Without a name it returns the default. */
+  /** Returns what is stored for a name, or throws. Without a name it returns the default. */
   resolve(name: string | undefined, context: Platform & { owner: string }): Promise<string> | string;
+  /** For things that can be renamed: the present name of what `resolve` returned. */
+  nameOf?(stored: string, owner: string, reader: Reader): Promise<string>;
+}
+
+/** The name under which callers know the scope of a task, a schedule or an alert. */
+export async function scopeName(
+  { scope: kind }: Pick<Agency, "scope">,
+  { owner, scope }: { owner: string; scope: string | null },
+  reader: Reader,
+): Promise<string | null> {
+  return scope && kind?.nameOf ? kind.nameOf(scope, owner, reader) : scope;
 }
 
 /** Fields that a plug-in adds to a task, wherever one is shown. */
@@ -167,8 +187,17 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
       "list tools in defineAgent, or give a function of the agent",
     )
     .optional(),
-  scope: optionsOf<Scope>({ field: text, description: text, resolve: aFunction }).optional(),
-  authority: optionsOf<Authority>({ input: aSchema, grant: aFunction }).optional(),
+  scope: optionsOf<Scope>({
+    field: text,
+    description: text,
+    resolve: aFunction,
+    nameOf: aFunction.optional(),
+  }).optional(),
+  authority: optionsOf<Authority>({
+    input: aSchema,
+    grant: aFunction,
+    hasAllow: aFunction.optional(),
+  }).optional(),
   view: optionsOf<TaskViewPart>({
     fields: anObjectSchema,
     receiptKinds: z.array(text).optional(),
@@ -188,10 +217,7 @@ export const PLUGIN_OPTIONS: Record<keyof Plugin, z.ZodType> = {
       }),
     )
     .optional(),
-  dashboard: z
-    .instanceof(URL, { error: 'give new URL("./dashboard.tsx", import.meta.url)' })
-    .refine(existsSync, { error: ({ input }) => `there is no such file as ${input}` })
-    .optional(),
+  dashboard: aModule("dashboard.tsx").optional(),
   privacy: optionsOf<NonNullable<Plugin["privacy"]>>({
     stores: text.optional(),
     shares: text.optional(),

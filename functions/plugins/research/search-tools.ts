@@ -7,8 +7,13 @@ import {
   type ToolContext,
   z,
 } from "../../lib.ts";
-import { bestPassages, type Document, splitText, withPageNumber } from "../documents/index.ts";
-import { FINANCIAL_GLOSSARY } from "./financial-glossary.ts";
+import {
+  bestPassages,
+  type Document,
+  FINANCIAL_GLOSSARY,
+  splitText,
+  withPageNumber,
+} from "../documents/index.ts";
 import { hasText, pageReader } from "./page-reader.ts";
 import { PAGE_TOOL_SECONDS } from "./page-tools.ts";
 import { searchService } from "./search.ts";
@@ -63,7 +68,8 @@ async function search(query: SearchQuery, read: boolean, context: ToolContext) {
   const note = isEmpty
     ? "The search ran and found no results. Try other words or a longer period."
     : undefined;
-  return report({ ...answer, results, note }, { receipts: results.map(sourceReceipt), dollars });
+  const receipts = results.map((result) => sourceReceipt({ ...result, read: "passages" in result }));
+  return report({ ...answer, results, note }, { receipts, dollars });
 }
 
 /** A page that cannot be read keeps its snippet, and says why. */

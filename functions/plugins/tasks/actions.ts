@@ -17,6 +17,8 @@ const MAX_WAIT_SECONDS = 40;
 const MAX_WATCH_SECONDS = 110;
 const USUAL_WAIT_SECONDS = 35;
 
+const card = new URL("./dashboard/task-card.tsx", import.meta.url);
+
 const message = z.string().max(MAX_MESSAGE_LENGTH).regex(/\S/, "write a message");
 const waitSeconds = (fallback: number) =>
   z
@@ -36,6 +38,7 @@ type Sending = {
   message: string;
   additional_instructions?: string | undefined;
   request_id?: string | undefined;
+  overtake?: boolean | undefined;
 };
 
 /** Stores a task, hands it to a worker, and returns its id. */
@@ -46,8 +49,10 @@ async function send(agency: Agency, caller: string, input: Sending, context: Act
   const id = await context.once(async (id) => {
     const address = { owner, conversation, caller, recipient };
     const content = { message, additionalInstructions: input.additional_instructions || null };
-    const fields = await readMessageFields(agency, input, context);
-    return engine.submission({ id, keyId, ...address, ...content, ...fields }, !input.request_id);
+    const fields = { ...(await readMessageFields(agency, input, context)), overtakes: input.overtake };
+    // Whoever overtakes a message with the very same one is asking after it, and does not want it done twice.
+    const unlessDuplicate = !input.request_id || input.overtake === true;
+    return engine.submission({ id, keyId, ...address, ...content, ...fields }, unlessDuplicate);
   });
   await engine.dispatch({ id, owner });
   return id;
@@ -79,6 +84,7 @@ function sendMessage(agency: Agency, views: TaskViews) {
     audience: "chat",
     writes: true,
     hints: { openWorld: true },
+    card,
     ignoresUnknownFields: true,
     input: z.object(
       messageFields(agency, {
@@ -99,15 +105,16 @@ function sendMessage(agency: Agency, views: TaskViews) {
   });
 }
 
-function getResponse({ host, chart }: Agency, views: TaskViews) {
+function getResponse({ host }: Agency, views: TaskViews) {
   return defineAction({
     name: "GetResponse",
     description:
       "Wait for a task to end, and get its answer with the receipts. Give task_id, or recipient for that agent's latest task in this conversation. While the status is queued or running, call it again. It changes nothing.",
     audience: "chat",
     writes: false,
+    card,
     input: z.object({
-      recipient: agentName([...new Set([...host.recipients, chart.entry])]).optional(),
+      recipient: agentName(host.reachable).optional(),
       task_id: z.string().max(200).optional(),
       wait_seconds: waitSeconds(USUAL_WAIT_SECONDS),
     }),
@@ -116,7 +123,7 @@ function getResponse({ host, chart }: Agency, views: TaskViews) {
       if (task_id) return waitAndShow(views, task_id, wait_seconds, context);
       if (!recipient) throw new BullpenError("invalid_request", "Give task_id or recipient.");
       const { conversation } = context;
-      const caller = recipient === chart.entry.name ? USER : host.caller;
+      const caller = host.callerOf(recipient);
       const latest = await context.engine.latestTaskId({
         owner: context.caller.owner,
         conversation,
@@ -169,6 +176,12 @@ function chat(agency: Agency, views: TaskViews) {
     input: z.object(
       messageFields(agency, {
         message,
+        overtake: z
+          .boolean()
+          .optional()
+          .describe(
+            "Start even while earlier messages wait for another agent or for approval. It can then answer and cancel, but changes nothing until they have ended.",
+          ),
         request_id: requestId,
         wait_seconds: waitSeconds(USUAL_WAIT_SECONDS),
       }),

@@ -10,8 +10,11 @@ import {
   merged,
   NO_USAGE,
   pendingApprovals,
+  type Reader,
   type Receipt,
   type SummaryLine,
+  scopeName,
+  sourcesIn,
   TASK_STATUSES,
   type Task,
   type TaskViewPart,
@@ -66,7 +69,13 @@ const commonFields = z.object({
     .array(z.object({ kind: z.string(), data: z.record(z.string(), z.unknown()) }))
     .describe("What else the task changed, as its tools recorded it."),
   delegated: z.array(z.object({ task_id: z.string(), recipient: z.string(), status })),
-  sources: z.array(z.object({ url: z.string(), title: z.string() })),
+  sources: z.array(
+    z.object({
+      url: z.string(),
+      title: z.string(),
+      read: z.boolean().optional().describe("The page was opened, and not only found."),
+    }),
+  ),
   unverified: z.array(z.string()).describe("Figures and links in the response that nothing backs."),
   usage: usageView,
   error: taskErrorSchema.nullable(),
@@ -91,12 +100,12 @@ const IDLE = {
 export class TaskViews {
   readonly schema: typeof commonFields;
   readonly #parts: readonly TaskViewPart[];
-  readonly #scopeField: string | undefined;
+  readonly #scope: Agency["scope"];
   readonly #kindsShownElsewhere: readonly string[];
 
   constructor({ plugins, scope, chart }: Agency) {
     this.#parts = plugins.flatMap(({ view }) => view ?? []);
-    this.#scopeField = scope?.field;
+    this.#scope = scope;
     this.#kindsShownElsewhere = this.#parts.flatMap(({ receiptKinds = [] }) => receiptKinds);
     const shape = merged("fields of a task", [
       (chart.agents.some(({ output }) => output) ? commonFields : commonFields.omit({ output: true })).shape,
@@ -130,12 +139,12 @@ export class TaskViews {
         recipient,
         status: collected ?? "queued",
       })),
-      sources: receipts.filter(isSourceReceipt).map(({ data }) => data as TaskView["sources"][number]),
+      sources: sourcesIn(receipts).map(({ data }) => data as TaskView["sources"][number]),
       unverified,
       usage: toUsageView(totalUsage(task.work)),
       error: task.error,
     };
-    const added = this.addedFields(task.scope, receipts);
+    const added = this.addedFields(await this.scopeName(task, context.store), receipts);
     const withNext = (shown: typeof common, shownAdded: AddedFields): TaskView => {
       const advice = this.#parts.flatMap((part) => part.next?.(shownAdded, added) || []);
       return { ...shown, ...shownAdded, next: nextStep(task, common.delegated, advice) };
@@ -160,8 +169,12 @@ export class TaskViews {
     };
   }
 
+  scopeName(task: Task, reader: Reader): Promise<string | null> {
+    return scopeName({ scope: this.#scope }, task, reader);
+  }
+
   addedFields(scope: string | null, receipts: readonly Receipt[]): AddedFields {
-    const scoped = this.#scopeField ? { [this.#scopeField]: scope } : {};
+    const scoped = this.#scope ? { [this.#scope.field]: scope } : {};
     return Object.assign(scoped, ...this.#parts.map((part) => part.read(receipts)));
   }
 
