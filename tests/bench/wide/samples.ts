@@ -1,8 +1,8 @@
 // Made-up text, files and companies. Each is new, so that no cache has seen it.
 import { randomInt } from "node:crypto";
+import { type MadeUpCompany, reportsOf } from "../../../functions/demo/sec-stand-in.ts";
 import { dateOf } from "../../../functions/plugins/market/calendar.ts";
 import { pageOf, pdfOf } from "../../documents/samples.ts";
-import { type MadeUpCompany, reportsOf } from "../../support/sec-stand-in.ts";
 
 /** A made-up ticker for each number. The simulator prices any. */
 export const ticker = (index: number) =>
