@@ -1,9 +1,9 @@
 import { type Browser, chromium, type Page } from "playwright-core";
 import { findChromium } from "../../../functions/plugins/research/browser-setup.ts";
-import { elapsedMs, median, rounded } from "../measure.ts";
+import { elapsedMs, median, rounded, sized } from "../measure.ts";
 import type { World, Worlds } from "./world.ts";
 
-const LOADS = 3;
+const LOADS = sized(3, 1);
 const DRAWN = `document.querySelector("main h1") && !document.querySelector('[aria-label="Loading"]')`;
 
 async function signIn(browser: Browser, { url, env }: World): Promise<Page> {
@@ -38,7 +38,7 @@ export async function timePages(worlds: Worlds): Promise<void> {
   await using browser = await chromium.launch({ executablePath });
   const tabs = { small: await signIn(browser, worlds.small), large: await signIn(browser, worlds.large) };
   await load(tabs.small, worlds.small, "");
-  const links = await tabs.small.locator("nav > a").all();
+  const links = await tabs.small.locator("nav .menu-group a").all();
   const paths = await Promise.all(links.map(async (link) => (await link.getAttribute("href"))!));
   if (!paths.length) throw new Error("The menu has no links.");
 
