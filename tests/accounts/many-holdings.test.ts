@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MAX_HOLDINGS } from "../../functions/plugins/trading/orders/place.ts";
-import { ticker } from "../bench/wide/history.ts";
+import { ticker } from "../bench/wide/samples.ts";
 import { tradingDesk } from "../support/trading.ts";
 
 const account = "Index";

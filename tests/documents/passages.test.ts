@@ -66,6 +66,19 @@ test("words match without their case, accents, endings or thousands marks, and b
   expect(await found("?!")).toEqual([]);
 });
 
+test("a search of many texts follows each addition, change and deletion since the last one", async () => {
+  const texts = Array.from(
+    { length: 250 },
+    (_, index) => `Note ${index} on ${index % 120 ? "bonds" : "gold"}`,
+  );
+  const gold = () => rankTexts(texts, (text) => text, "gold");
+  expect((await gold()).sort()).toEqual(["Note 0 on gold", "Note 120 on gold", "Note 240 on gold"]);
+  texts.unshift("Note 999 on gold");
+  texts.splice(texts.indexOf("Note 120 on gold"), 1);
+  texts[texts.indexOf("Note 240 on gold")] = "Note 240 on oil";
+  expect((await gold()).sort()).toEqual(["Note 0 on gold", "Note 999 on gold"]);
+});
+
 test("any text is covered by its sections, and its passages keep to their room", async () => {
   const piece = fc.constantFrom(
     "Tax ",

@@ -1,4 +1,6 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { derivedId, MINUTE_MS } from "../../lib.ts";
 import type { Document, WordIndex } from "./document.ts";
 import { excerptOf } from "./excerpt.ts";
 import { FINANCIAL_GLOSSARY, isFinancialReport } from "./financial-glossary.ts";
@@ -9,6 +11,14 @@ import { indexOf, wordReader } from "./words.ts";
 
 /** Indexing this many short texts holds the main thread for a few milliseconds. */
 const TEXTS_BETWEEN_PAUSES = 100;
+
+/** Indexing costs far more than searching, so each group's index is kept for a while under a hash of its texts. */
+const recentIndexes = new LRUCache<string, WordIndex>({
+  maxSize: 16 * 1024 * 1024,
+  sizeCalculation: ({ words }) => words.length + 1,
+  ttl: 10 * MINUTE_MS,
+  ttlAutopurge: true,
+});
 
 export interface Passage {
   /** Its document's position among those that were given. */
@@ -58,8 +68,13 @@ export async function rankTexts<Item>(
 ): Promise<Item[]> {
   const wordsOf = wordReader();
   const indexes: WordIndex[] = [];
-  for (let start = 0; start < items.length; start += TEXTS_BETWEEN_PAUSES) {
-    indexes.push(indexOf(items.slice(start, start + TEXTS_BETWEEN_PAUSES).map(textOf), wordsOf));
+  // Groups are counted from the end, so that a new item at the front changes only one of them.
+  for (let end = items.length; end > 0; end -= TEXTS_BETWEEN_PAUSES) {
+    const texts = items.slice(Math.max(0, end - TEXTS_BETWEEN_PAUSES), end).map(textOf);
+    const key = derivedId(texts);
+    const index = recentIndexes.get(key) ?? indexOf(texts, wordsOf);
+    recentIndexes.set(key, index);
+    indexes.unshift(index);
     await letOthersRun();
   }
   const { order } = await rank(indexes, questionOf(query));
