@@ -156,6 +156,7 @@ const hookOptions = optionsOf<Hooks>({
   beforeTool: aFunction.optional(),
   checkAnswer: aFunction.optional(),
   guardAnswer: aFunction.optional(),
+  approver: aFunction.optional(),
   approvalAsked: aFunction.optional(),
   taskEnds: aFunction.optional(),
   beforeSpending: aFunction.optional(),

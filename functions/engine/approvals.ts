@@ -34,13 +34,14 @@ export async function isApproved(
   call: ReadyCall<Tool>,
   later: readonly ReadyCall<Tool>[],
 ): Promise<boolean> {
-  const { limits, team } = run.setup;
+  const { hooks, limits, team } = run.setup;
   let mayRun = false;
   await run.commit(
     async (changes, task) => {
       const known = task.approvals ?? [];
       const requestFor = (one: ReadyCall<Tool>): Approval => ({
         id: approvalIdOf(run, one),
+        approver: hooks.flatMap(({ approver }) => approver?.(task) ?? []).at(-1),
         tool: one.tool.name,
         arguments: JSON.stringify(one.input),
         expiresAt: changes.now + limits.approvalMs,

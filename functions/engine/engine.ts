@@ -154,9 +154,8 @@ export class Engine {
     return this.#transact(
       async (changes) => {
         const task = await changes.tx.get(taskRecords, taskId);
-        const approval =
-          task?.owner === owner ? task.approvals?.find(({ id }) => id === approvalId) : undefined;
-        if (!task || !approval)
+        const approval = task?.approvals?.find(({ id }) => id === approvalId);
+        if (!task || !approval || (approval.approver ?? task.owner) !== owner)
           throw new BullpenError("not_found", "approval_id: there is no such approval.");
         if (approval.status === "pending" && !isFinished(task))
           await changes.decide(

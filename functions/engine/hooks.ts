@@ -47,6 +47,8 @@ export interface Hooks {
   /** Runs in the commit that ends a task. If it throws, its writes are dropped and the task still ends. */
   taskEnds?(task: Task, context: CommitContext): Later<void>;
 
+  /** Returns the owner who decides on a task's calls in place of its own. The last plug-in to name one wins. */
+  approver?(task: Task): string | undefined;
   /** Runs in the commit that parks a task until its owner has decided on a call. */
   approvalAsked?(task: Task, approval: Approval, context: CommitContext): Later<void>;
   /** Runs before each paid call, and may wait or throw `limit_reached`. The function it returns gets the real cost. */

@@ -71,6 +71,8 @@ const workSchema = z.object({
 /** A tool call that waits for its owner, or that has been decided. */
 const approvalSchema = z.object({
   id: z.string(),
+  /** The owner who decides, if that is not the task's. */
+  approver: z.string().optional(),
   tool: z.string(),
   /** The arguments as the tool will get them, in JSON. */
   arguments: z.string(),
@@ -247,7 +249,8 @@ export const taskRecords = defineCollection({
     atRest: (task) => (isAtRest(task) ? [] : undefined),
     traceExpiry: (task) => (task.traceExpiresAt === null ? undefined : [task.traceExpiresAt]),
     owner: (task) => [task.owner, task.parentId === null ? "sent" : "delegated", task.createdAt],
-    approvals: (task) => (pendingApprovals(task).length ? [task.owner, task.createdAt] : undefined),
+    approvals: (task) =>
+      pendingApprovals(task).map(({ approver }) => [approver ?? task.owner, task.createdAt])[0],
     status: listedBy((task) => task.status),
     scope: listedBy((task) => task.scope),
     scopeStatus: listedBy((task) => task.scope && `${task.status} ${task.scope}`),

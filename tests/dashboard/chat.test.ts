@@ -330,6 +330,7 @@ describeWithChromium("the dashboard's chat", (executablePath) => {
       "Approvals",
       "Schedules",
       "Memory",
+      "Movers",
       "Usage",
       "Connect",
     ]);

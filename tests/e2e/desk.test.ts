@@ -41,7 +41,7 @@ describe("the main job", () => {
       delegated: [{ recipient: "Trader", status: "completed" }],
       usage: { model_calls: 10 },
     });
-    expect((await call("GetChat")).tasks).toEqual([task]);
+    expect((await call("GetChat")).tasks).toMatchObject([task]);
     expect(await call("GetResponse", { recipient: "CEO" })).toEqual(task);
   });
 

@@ -46,7 +46,7 @@ describe.for(STORES)("on $store", ({ missing, settings }) => {
       expect(waiting).toMatchObject({
         status: "awaiting_approval",
         approvals: [{ tool: "refund", arguments: { amount: 80, currency: "USD" } }],
-        next: expect.stringContaining("Only they can decide"),
+        next: expect.stringContaining("Only a person can decide"),
       });
       expect(refunded).toHaveLength(1);
       await first.close();
@@ -136,4 +136,25 @@ test("only the task's owner decides, and no model is offered the action", async 
   expect(JSON.stringify([tools.map(({ name }) => name), forChats, server.model.turns])).not.toMatch(
     /"\/?Decide"/,
   );
+});
+
+test.each([
+  ["the operator decides for a guest", true, {}],
+  ["a named approver decides in place of the task's owner", false, { approver: () => "operator" }],
+])("%s", async (_, shared, hooks) => {
+  const { refunded, agency, script } = shop(80);
+  const withHooks = { ...agency, plugins: [...agency.plugins, { name: "staff", hooks }] };
+  const { call, post } = await startServer({ agency: withHooks, script });
+  const sender = { ...(await keyFor({ call }, "sender", shared)), conversation: "one" };
+  const sent = await call("SendMessage", { recipient: "Front", message: "Go", wait_seconds: 40 }, sender);
+  const decision = { approval_id: sent.approvals[0].approval_id, approve: true };
+  for (const other of [sender, await keyFor({ call }, "bystander")])
+    expect([401, 404]).toContain((await post("Decide", decision, other)).status);
+
+  expect((await call("ListApprovals")).approvals).toMatchObject([
+    { owner: expect.stringMatching(/^sender/) },
+  ]);
+  await call("Decide", decision);
+  expect((await call("GetResponse", { task_id: sent.task_id }, sender)).status).toBe("completed");
+  expect(refunded).toHaveLength(1);
 });

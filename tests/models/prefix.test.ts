@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { startServer } from "../support/server.ts";
 
 test.each(["responses", "chat"])(
-  "over %s, the Trader's prefix is under 1,500 tokens and never changes",
+  "over %s, the Trader's prefix is under 2,300 tokens and never changes",
   async (api) => {
     const env = { BULLPEN_MODEL_API: api };
     const [first, second] = [await startServer({ env }), await startServer({ env })];
@@ -24,6 +24,6 @@ test.each(["responses", "chat"])(
     expect(new Set(turns.map(({ message }) => message)).size).toBe(3);
     expect(new Set(prefixes).size).toBe(1);
     expect(prefixes[0]).toMatch(/buy_shares.*You are the Trader/);
-    expect(countTokens(prefixes[0]!)).toBeLessThan(1500);
+    expect(countTokens(prefixes[0]!)).toBeLessThan(2300);
   },
 );

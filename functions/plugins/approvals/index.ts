@@ -7,11 +7,13 @@ import {
   definePlugin,
   firstWords,
   isFinished,
+  OPERATOR,
   paging,
   pendingApprovals,
   taskRecords,
   z,
 } from "../../lib.ts";
+import { isGuest } from "../keys/index.ts";
 import { outboxService } from "../notify/index.ts";
 import { approvalsOf, approvalView, scopeView } from "../tasks/index.ts";
 
@@ -64,6 +66,7 @@ const listApprovals = (agency: Agency) =>
       approvals: z.array(
         approvalView.extend({
           agent: z.string(),
+          owner: z.string().optional().describe("Whose task it is, if it is not yours."),
           message: z.string().describe("The start of the task's message."),
           ...scopeView(agency).shape,
         }),
@@ -81,6 +84,7 @@ const listApprovals = (agency: Agency) =>
         return approvalsOf({ ...task, approvals: pendingApprovals(task) }).map((one) => ({
           ...one,
           agent: task.work.agent,
+          owner: task.owner === caller.owner ? undefined : task.owner,
           message: firstWords(task.message, QUOTE_LENGTH),
           ...scope,
         }));
@@ -94,6 +98,8 @@ export const approvals = definePlugin({
   actions: (agency) => [decide, listApprovals(agency)],
   events: { "tool.awaiting_approval": "A step of a task needs my approval" },
   hooks: {
+    // A guest has no dashboard, and no key that may decide.
+    approver: ({ owner }) => (isGuest(owner) ? OPERATOR : undefined),
     approvalAsked(task, approval, { tx, use }) {
       const notice = () => ({
         title: `Approval needed: ${approval.tool}`,
@@ -101,7 +107,7 @@ export const approvals = definePlugin({
         data: { ...approvalsOf({ ...task, approvals: [approval] })[0] },
         urgent: true,
       });
-      return use(outboxService).announce(tx, task.owner, [
+      return use(outboxService).announce(tx, approval.approver ?? task.owner, [
         { event: "tool.awaiting_approval", key: approval.id, notice },
       ]);
     },

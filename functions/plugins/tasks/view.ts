@@ -243,7 +243,7 @@ export const hasEffects = ({ work }: Task) => !work.receipts.every(isSourceRecei
 function nextStep(task: Task, delegated: TaskView["delegated"], advice: string[]): string {
   const { id, status, error } = task;
   if (status === "awaiting_approval" || (isFinished(task) && task.approvals?.length))
-    return `Tell the user what waits in approvals. Only they can decide, in the dashboard; after that, call GetResponse with task_id "${id}".`;
+    return `Tell the user what waits in approvals. Only a person can decide, in the dashboard; after that, call GetResponse with task_id "${id}".`;
   if (status === "queued" || status === "running")
     return `Call GetResponse with task_id "${id}" now, and again until it ends; do not send the message again.`;
   const pending = delegated.find((child) => child.status === "queued" || child.status === "running");

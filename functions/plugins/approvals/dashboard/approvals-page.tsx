@@ -23,9 +23,13 @@ export function ApprovalsPage() {
                 <Request key={one.approval_id} approval={one} scope={scope.of(one)}>
                   <p class="asker">
                     <Agent name={one.agent} />
-                    <a class="clipped" href={pathTo("runs", one.task_id)}>
-                      {one.message}
-                    </a>
+                    {one.owner ? (
+                      <span>{`For ${one.owner}: ${one.message}`}</span>
+                    ) : (
+                      <a class="clipped" href={pathTo("runs", one.task_id)}>
+                        {one.message}
+                      </a>
+                    )}
                   </p>
                 </Request>
               ))}
