@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** Folders with a command of their own, such as `npm run test:package`. Each runs one file at a time. */
@@ -25,7 +26,8 @@ export default defineConfig(({ mode }) => ({
             },
             { extends: true, test: { name: "isolated", include: ISOLATED } },
           ],
-          maxWorkers: "100%",
+          // Tests spend part of their time waiting for servers.
+          maxWorkers: availableParallelism() + 1,
           testTimeout: 60_000,
           hookTimeout: 60_000,
         }),

@@ -47,18 +47,18 @@ export const backfillsOf = (db: Firestore): Backfills =>
 async function backfill(db: Firestore, collection: Collection): Promise<void> {
   const layout = [collection.version, ...Object.keys(collection.indexes).sort()].join(" ");
   const progressDocument = db.collection(PROGRESS).doc(collection.name);
-  const stored = (await callFirestore(() => progressDocument.get())).data() as Progress | undefined;
+  const stored = (await callFirestore(db, () => progressDocument.get())).data() as Progress | undefined;
   const isCurrent = stored?.layout === layout && (stored.checkAgainAt ?? Infinity) > Date.now();
   if (isCurrent && !stored.after) return;
   const progress: Progress = isCurrent ? stored : { layout, after: null, checkAgainAt: null };
   const all = allDocuments(db, collection).orderBy(FieldPath.documentId()).limit(BATCH);
   do {
     const rest = progress.after ? all.startAfter(db.doc(progress.after)) : all;
-    const { docs } = await callFirestore(() => rest.get());
+    const { docs } = await callFirestore(db, () => rest.get());
     const written = await Promise.all(docs.map((document) => writeKeys(collection, document)));
     if (written.includes(true)) progress.checkAgainAt = Date.now() + CHECK_AGAIN_AFTER_MS;
     progress.after = docs[BATCH - 1]?.ref.path ?? null;
-    await callFirestore(() => progressDocument.set(progress));
+    await callFirestore(db, () => progressDocument.set(progress));
   } while (progress.after);
 }
 
@@ -69,7 +69,7 @@ async function writeKeys(collection: Collection, document: QueryDocumentSnapshot
     .filter(([field, key]) => key !== (document.get(field) ?? null))
     .map(([field, key]) => [field, key ?? FieldValue.delete()]);
   if (changes.length === 0) return false;
-  await callFirestore(() =>
+  await callFirestore(document.ref.firestore, () =>
     document.ref
       .update(Object.fromEntries(changes), { lastUpdateTime: document.updateTime })
       .catch((error) => {

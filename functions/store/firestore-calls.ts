@@ -1,4 +1,5 @@
 // Puts a deadline on calls to Firestore, and turns their failures into the store's `unavailable` error.
+import type { Firestore } from "@google-cloud/firestore";
 import { BullpenError } from "../core/errors.ts";
 
 /** Without a deadline, the client library goes on trying for minutes, long after any caller has given up. */
@@ -41,8 +42,25 @@ const statusOf = (error: unknown) => Number((error as { code?: unknown } | undef
 export const changedMeanwhile = (error: unknown) =>
   [GRPC_NOT_FOUND, GRPC_ALREADY_EXISTS, GRPC_FAILED_PRECONDITION].includes(statusOf(error));
 
+const unsettledCalls = new Map<Promise<unknown>, Firestore>();
+const closed = new WeakSet<Firestore>();
+
+/**
+ * The library answers a read on a terminated client with a rejection that nobody can catch, which ends the process.
+ * Its own retries do so too. So new calls are refused first, and the client is terminated once the others have settled.
+ */
+export async function closeFirestore(db: Firestore): Promise<void> {
+  closed.add(db);
+  await Promise.allSettled([...unsettledCalls.keys()].filter((call) => unsettledCalls.get(call) === db));
+  await db.terminate();
+}
+
 /** Rejects with a `FirestoreFailure` if the call fails or takes too long. The signal aborts at the deadline. */
-export async function callFirestore<Result>(call: (late: AbortSignal) => Promise<Result>): Promise<Result> {
+export async function callFirestore<Result>(
+  db: Firestore,
+  call: (late: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  if (closed.has(db)) throw new FirestoreFailure(new Error("The store is closed."));
   const late = new AbortController();
   const { promise: silence, reject } = Promise.withResolvers<never>();
   const timer = setTimeout(() => {
@@ -50,7 +68,9 @@ export async function callFirestore<Result>(call: (late: AbortSignal) => Promise
     reject(new Error(`No answer within ${ANSWER_WITHIN_MS} ms.`));
   }, ANSWER_WITHIN_MS);
   try {
-    return await Promise.race([call(late.signal), silence]);
+    const answer: Promise<Result> = call(late.signal).finally(() => unsettledCalls.delete(answer));
+    unsettledCalls.set(answer, db);
+    return await Promise.race([answer, silence]);
   } catch (error) {
     throw error instanceof FirestoreFailure ? error : new FirestoreFailure(error);
   } finally {

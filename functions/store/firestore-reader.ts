@@ -27,7 +27,7 @@ export class FirestoreReader implements Reader {
   async get<Item extends Identified>(collection: Collection<Item, never>, id: string) {
     if (!isValidId(collection, id)) return undefined;
     const document = this.db.doc(pathOf(collection, id));
-    const fields = (await callFirestore(() => this.#tx?.get(document) ?? document.get())).data();
+    const fields = (await callFirestore(this.db, () => this.#tx?.get(document) ?? document.get())).data();
     return fields && recordOf(collection, id, fields);
   }
 
@@ -63,7 +63,7 @@ export class FirestoreReader implements Reader {
     positionOf: (document: QueryDocumentSnapshot) => string,
   ): Promise<Page<Item>> {
     const limited = range.limit(limit + 1);
-    const { docs } = await callFirestore(() => this.#tx?.get(limited) ?? limited.get());
+    const { docs } = await callFirestore(this.db, () => this.#tx?.get(limited) ?? limited.get());
     const read = (document: QueryDocumentSnapshot) => recordOf(collection, idOf(document), document.data());
     return toPage(docs, limit, read, positionOf);
   }

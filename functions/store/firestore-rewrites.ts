@@ -36,7 +36,7 @@ export const noneWritten = (): LastWritten =>
   });
 
 async function fetchVersion(db: Firestore, path: string): Promise<Version> {
-  const document = await callFirestore(() => db.doc(path).get());
+  const document = await callFirestore(db, () => db.doc(path).get());
   return { fields: document.data(), updateTime: document.updateTime };
 }
 
@@ -122,7 +122,7 @@ export class Rewriter implements Reader {
     if (versions.length === 0) return;
     const { db, native } = this.#attempt;
     this.#holdsLocks = true;
-    const documents = await native.getAll(...versions.map(([path]) => db.doc(path)));
+    const documents = await callFirestore(db, () => native.getAll(...versions.map(([path]) => db.doc(path))));
     const stands = ([, { updateTime }]: [string, Version], position: number) =>
       updateTime?.valueOf() === documents[position]?.updateTime?.valueOf();
     if (!versions.every(stands)) throw new FirestoreFailure({ code: GRPC_FAILED_PRECONDITION });

@@ -5,7 +5,13 @@ import { BufferedTransaction } from "./buffered-transaction.ts";
 import type { AnyCollection, Collection, Identified } from "./collection.ts";
 import { isValidId } from "./encoding.ts";
 import { BackfillNeeded } from "./firestore-backfill.ts";
-import { ANSWER_WITHIN_MS, callFirestore, changedMeanwhile, FirestoreFailure } from "./firestore-calls.ts";
+import {
+  ANSWER_WITHIN_MS,
+  callFirestore,
+  changedMeanwhile,
+  closeFirestore,
+  FirestoreFailure,
+} from "./firestore-calls.ts";
 import { allDocuments, pathOf, recordOf } from "./firestore-documents.ts";
 import { keyField } from "./firestore-indexes.ts";
 import { FirestoreReader } from "./firestore-reader.ts";
@@ -126,7 +132,7 @@ export class FirestoreStore extends FirestoreReader implements Store {
 
   /** The name is a time on Firestore's own clock, so any instance can go on reading the snapshot. */
   async snapshot(): Promise<string> {
-    const { readTime } = await callFirestore(() => this.db.doc("snapshots/none").get());
+    const { readTime } = await callFirestore(this.db, () => this.db.doc("snapshots/none").get());
     return `${readTime.seconds}.${readTime.nanoseconds}`;
   }
 
@@ -135,8 +141,8 @@ export class FirestoreStore extends FirestoreReader implements Store {
 
   async close(): Promise<void> {
     for (const stop of this.#listeners) stop();
-    // Terminating waits for calls in flight, which an unreachable store never ends.
-    await Promise.race([this.db.terminate(), pause(CLOSE_WITHIN_MS, undefined, { ref: false })]);
+    // Closing waits for calls in flight, which an unreachable store may never end.
+    await Promise.race([closeFirestore(this.db), pause(CLOSE_WITHIN_MS, undefined, { ref: false })]);
   }
 
   async #retryRaces<Result>(
@@ -164,7 +170,7 @@ export class FirestoreStore extends FirestoreReader implements Store {
   ): Promise<Result> {
     const { db } = this;
     // The callback's outcome is returned as a value, so that its own error is never taken for Firestore's.
-    const outcome = await callFirestore((late) =>
+    const outcome = await callFirestore(db, (late) =>
       db.runTransaction(
         async (native) => {
           const locking = new FirestoreReader(db, this.backfills, native);

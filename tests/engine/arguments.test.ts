@@ -66,6 +66,15 @@ test.each([
     { size: "90 dollars", price: "market", stop_price: 38 },
     { amount: "90", stop_price: "38.00" },
   ],
+  [
+    { size: "2", price: "Limit 1,200, take profit $1,300 and stop loss 900; until day" },
+    { quantity: "2", limit_price: "1200.00", take_profit: "1300.00", stop_loss: "900.00", expires: "day" },
+  ],
+  [
+    { quantity: 2, trail_percent: 10, expires: "2030-01-02T10:00:00Z" },
+    { quantity: "2", trail_percent: "10", expires: "2030-01-02T10:00:00Z" },
+  ],
+  [{ size: "2", price: "market", take_profit: "none", stop_loss: "" }, { quantity: "2" }],
   [{ quantity: "all", limit_price: null }, { quantity: "all" }],
   [
     { amount: "$90", limit_price: "$45" },

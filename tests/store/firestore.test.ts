@@ -119,6 +119,12 @@ describe.skipIf(noFirestore)("on Firestore", () => {
     expect(await foundByNewInstance()).toBe(2);
   });
 
+  test("a read after closing is refused", async () => {
+    const store = connectFirestore(await firestoreEnv());
+    await store.close();
+    await expect(store.snapshot()).rejects.toMatchObject({ code: "unavailable" });
+  });
+
   test("adding nothing leaves a tally as it is", async () => {
     const [store] = await open();
     await store.transact((tx) => tx.increment(counts, "c", { calls: 2 }));

@@ -9,6 +9,8 @@ import { clientOf } from "./server.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "functions/cli/main.ts");
+/** Saves each process from compiling the product again. */
+const NODE_COMPILE_CACHE = join(ROOT, "node_modules/.cache/compiled");
 
 interface ProcessOptions {
   env?: Environment;
@@ -20,7 +22,13 @@ interface ProcessOptions {
 export function startNode(args: readonly string[], { env, cwd = scratchFolder() }: ProcessOptions = {}) {
   const child = spawn(process.execPath, args, {
     cwd,
-    env: { PATH: process.env.PATH, METADATA_SERVER_DETECTION: "none", BULLPEN_MARKET: "simulated", ...env },
+    env: {
+      PATH: process.env.PATH,
+      NODE_COMPILE_CACHE,
+      METADATA_SERVER_DETECTION: "none",
+      BULLPEN_MARKET: "simulated",
+      ...env,
+    },
   });
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {

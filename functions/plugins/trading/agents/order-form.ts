@@ -1,5 +1,6 @@
 // An order as a model writes it. The size and the price are each one required argument, because a model
-// that may leave one out does so: it then orders no size, or turns a stop loss into a sale at market.
+// that may leave one out does so: it then orders no size, or turns a stop loss into a sale at market. The rarer terms
+// are words within the price, because a model that is shown an optional argument fills it in unasked.
 
 import { inOneForm, z } from "../../../lib.ts";
 import { decimal } from "../../market/index.ts";
@@ -24,7 +25,13 @@ const TRIGGER = new RegExp(String.raw`^(limit|stop)(?:[ _-]?(?:loss|price))?(?: 
 const TRAIL = new RegExp(`^trail(?:ing)?(?:[ _-]?(?:stop|percent))? ?(${NUMBER}) ?%?$`);
 const BARE_PRICE = new RegExp(String.raw`^\$?(${NUMBER})$`);
 
-const words = z.string().trim().toLowerCase().max(100);
+const BETWEEN_TERMS = /(?:[,;] ?| and | with )+(?=[a-z])/;
+const EXIT = new RegExp(String.raw`^(take|stop)[ _-]?(?:profit|loss)(?: at|:)? ?\$?(${NUMBER})$`);
+const EXPIRY = /^(?:until|expires):? (.+)$/;
+/** How models leave an argument empty. */
+const NOTHING = /^(?:none|null|n\/a|)$/i;
+
+const words = z.string().trim().toLowerCase().max(200);
 /** A small number would otherwise be written with an exponent. */
 const digits = (value: unknown) => String(typeof value === "number" ? decimal(value) : value).trim();
 const plain = (number = "") => number.replaceAll(",", "");
@@ -39,16 +46,35 @@ const size = words
   })
   .pipe(z.object({ quantity: quantityInput.optional(), amount: dollarsInput.optional() }));
 
+function firstTerm(text: string): object | undefined {
+  const [, kind, level] = TRIGGER.exec(text) ?? [];
+  if (kind) return { [`${kind}_price`]: plain(level) };
+  const [, percent] = TRAIL.exec(text) ?? [];
+  if (percent) return { trail_percent: percent };
+  const [, bare] = BARE_PRICE.exec(text) ?? [];
+  if (bare) return { at_price: plain(bare) };
+  return text === "market" ? {} : undefined;
+}
+
+function laterTerm(text: string): object | undefined {
+  const [, exit, level] = EXIT.exec(text) ?? [];
+  if (exit) return { [exit === "take" ? "take_profit" : "stop_loss"]: plain(level) };
+  const [, percent] = TRAIL.exec(text) ?? [];
+  if (percent) return { trail_percent: percent };
+  const [, time] = EXPIRY.exec(text) ?? [];
+  // A time's "T" and "Z" are capitals.
+  return time ? { expires: /\d/.test(time) ? time.toUpperCase() : time } : undefined;
+}
+
 const price = words
   .transform((text, context): object => {
-    const [, kind, level] = TRIGGER.exec(text) ?? [];
-    if (kind) return { [`${kind}_price`]: plain(level) };
-    const [, percent] = TRAIL.exec(text) ?? [];
-    if (percent) return { trail_percent: percent };
-    const [, bare] = BARE_PRICE.exec(text) ?? [];
-    if (bare) return { at_price: plain(bare) };
-    if (text !== "market") context.addIssue(`"${text}" is neither "market" nor a price to wait for`);
-    return {};
+    const [first = "", ...later] = text.split(BETWEEN_TERMS);
+    const terms = [firstTerm(first), ...later.map(laterTerm)];
+    const fields = terms.flatMap((term) => Object.entries(term ?? {}));
+    if (!terms[0]) context.addIssue(`"${first}" is neither "market" nor a price to wait for`);
+    else if (terms.includes(undefined) || new Map(fields).size < fields.length)
+      context.addIssue('add only ", take profit 60", ", stop loss 38" and ", until YYYY-MM-DD", each once');
+    return Object.fromEntries(fields);
   })
   .pipe(
     z.object({
@@ -56,10 +82,13 @@ const price = words
       stop_price: priceInput.optional(),
       at_price: priceInput.optional(),
       trail_percent: percentInput.optional(),
+      take_profit: priceInput.optional(),
+      stop_loss: priceInput.optional(),
+      expires: expiresInput.optional(),
     }),
   );
 
-const isGiven = (value: unknown) => value !== undefined && value !== null;
+const isGiven = (value: unknown) => !NOTHING.test(String(value ?? ""));
 
 /** PlaceOrder's fields are understood too, so that a model can use whichever it has seen. */
 function fromFields(given: Record<string, unknown>, context: z.RefinementCtx) {
@@ -68,7 +97,7 @@ function fromFields(given: Record<string, unknown>, context: z.RefinementCtx) {
   if (sizes.length > 1)
     context.addIssue({ code: "custom", path: ["size"], message: "give shares or dollars, not both" });
   const names = (kind: string, field: unknown) =>
-    isGiven(field) || String(order.price).toLowerCase().includes(kind);
+    isGiven(field) || String(order.price).toLowerCase().split(BETWEEN_TERMS)[0]?.includes(kind);
   if (names("limit", limit_price) && (names("stop", stop_price) || names("trail", order.trail_percent)))
     context.addIssue({ code: "custom", path: ["price"], message: "the call has both a limit and a stop" });
   if (isGiven(quantity) || isGiven(amount) || isGiven(order.trail_percent)) order.price ??= "market";
@@ -80,22 +109,37 @@ function fromFields(given: Record<string, unknown>, context: z.RefinementCtx) {
   return order;
 }
 
+function fromOrderFields(given: Record<string, unknown>, context: z.RefinementCtx) {
+  const { trail_percent, take_profit, stop_loss, expires, ...order } = fromFields(given, context);
+  const terms = Object.entries({
+    trail: trail_percent,
+    "take profit": take_profit,
+    "stop loss": stop_loss,
+    until: expires,
+  })
+    .filter(([, value]) => isGiven(value))
+    .map(([term, value]) => `${term} ${digits(value)}`);
+  return terms.length && isGiven(order.price)
+    ? { ...order, price: [order.price, ...terms].join(", ") }
+    : order;
+}
+
+const PRICE = '"market" to trade now. For a limit order "limit 45", and for a stop loss "stop 38"';
+const EXITS = '", take profit 60", ", stop loss 38"';
+const UNTIL = '", until YYYY-MM-DD"';
+
 /** It is strict, because a misspelt limit must not become an order at market. */
 const form = z.strictObject({
   symbol: symbolInput.describe("The ticker"),
   size: size.describe(
     'How much to trade, as the message gives it: shares as "12 shares", or dollars as "$90". "all" sells a whole holding',
   ),
-  price: price.describe('"market" to trade now. For a limit order "limit 45", and for a stop loss "stop 38"'),
+  price,
   rationale: rationaleInput.describe('The reason that you were given or found, or else "Asked for"'),
 });
 
-const exits = {
-  take_profit: priceInput.optional().describe("If asked: then sell at this higher price"),
-  stop_loss: priceInput.optional().describe("If asked: then sell at this lower price"),
-};
-const trail = { trail_percent: percentInput.optional().describe("For a trailing stop: 10 is 10%") };
-const expiry = { expires: expiresInput.optional().describe('If asked: "day" or YYYY-MM-DD') };
+const withPrice = (more: string) =>
+  form.extend({ price: price.describe(`${PRICE}. Only if asked: ${more}`) });
 
 const toFields = <Form extends { size?: object | undefined; price?: object | undefined }>({
   size,
@@ -108,13 +152,23 @@ const toFields = <Form extends { size?: object | undefined; price?: object | und
 });
 
 /** These give PlaceOrder's fields. */
-export const buyForm = inOneForm(fromFields, form.extend({ ...exits, ...expiry })).transform(toFields);
+export const buyForm = inOneForm(fromOrderFields, withPrice(`add ${EXITS} or ${UNTIL}`)).transform(toFields);
 
-export const sellForm = inOneForm(fromFields, form.extend({ ...trail, ...expiry })).transform(toFields);
+export const sellForm = inOneForm(
+  fromOrderFields,
+  withPrice(`"trail 10%", or add ${UNTIL}`).refine(
+    ({ price }) => !("stop_loss" in price || "take_profit" in price),
+    {
+      path: ["price"],
+      message:
+        'take_profit and stop_loss belong to a buy. A sale has one price, such as "limit 60" or "stop 38"',
+    },
+  ),
+).transform(toFields);
 
 export const orderFormWithSide = inOneForm(
-  fromFields,
-  z.strictObject({ side: sideInput, ...form.shape, ...exits, ...trail, ...expiry }),
+  fromOrderFields,
+  z.strictObject({ side: sideInput, ...withPrice(`"trail 10%", or add ${EXITS} or ${UNTIL}`).shape }),
 ).transform(toFields);
 
 /** In a change, "market" is refused, since it would sell at once what a stop loss was to protect. */
@@ -123,7 +177,10 @@ const newPrice = words.refine((text) => text !== "market", "to keep the price, l
 /** ChangeOrder's fields are understood too. */
 function fromChangeFields(given: Record<string, unknown>, context: z.RefinementCtx) {
   const { trail_percent, ...rest } = given;
-  const change = fromFields(rest, context);
+  const change = fromFields(
+    Object.fromEntries(Object.entries(rest).filter(([, value]) => isGiven(value))),
+    context,
+  );
   if (change.price === "market" && !isGiven(given.price)) change.price = undefined;
   if (typeof change.price === "number") change.price = digits(change.price);
   if (!isGiven(trail_percent)) return change;
