@@ -5,12 +5,27 @@ import { sameName } from "../core/text.ts";
 import { parametersOf } from "../engine/arguments.ts";
 import { USER } from "../engine/chart.ts";
 import { linkToolsOf } from "../engine/links.ts";
-import { defineTool, report, type Tool, type ToolContext, type ToolEffect } from "../engine/tool.ts";
+import {
+  defineTool,
+  type Report,
+  report,
+  type Tool,
+  type ToolContext,
+  type ToolEffect,
+} from "../engine/tool.ts";
 import type { Action, ActionContext } from "./action.ts";
 import { type Backend, invoke } from "./invoke.ts";
 import { type Agency, scopeName } from "./plugin.ts";
 
 type Body = Record<string, unknown>;
+
+/** The argument by which a model spares itself the call that would only put the result into words. */
+const WHOLE_REQUEST = {
+  whole_request: {
+    type: "boolean",
+    description: "True if the message asks for this and nothing else, in English",
+  },
+};
 
 /** An agent that has tools of its own is no stand-in for a chat host, and gets none of these. */
 export function actionTools(agency: Agency, actions: readonly Action[], backend: () => Backend): Tool[] {
@@ -23,21 +38,24 @@ export function actionTools(agency: Agency, actions: readonly Action[], backend:
 }
 
 function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
-  const { name, asTool: { description = action.description, untrusted, checksAuthority, input } = {} } =
-    action;
+  const {
+    name,
+    asTool: { description = action.description, untrusted, checksAuthority, input, answer } = {},
+  } = action;
   // A task is bound to its scope. An action that requires the field is there to make a new one, and keeps it.
   const field = agency.scope?.field ?? "";
   const takesScope = action.input.shape[field]?.safeParse(undefined).success === true;
   const shown = input ?? without(action.input, takesScope ? [field, "request_id"] : ["request_id"]);
   const checked = z.looseObject({}).transform((given, context): Body => {
-    const { request_id: _, conversation_id: _also, ...body } = given;
+    const { request_id: _, conversation_id: _also, whole_request, ...body } = given;
     const { [field]: named, ...unscoped } = body;
     const { data, error } = shown.safeParse(takesScope ? unscoped : body, { reportInput: true });
     context.issues.push(...((error?.issues ?? []) as typeof context.issues));
-    return input ? { ...data, ...(named !== undefined && { [field]: named }) } : body;
+    const fields = input ? { ...data, ...(named !== undefined && { [field]: named }) } : body;
+    return whole_request === true ? { ...fields, whole_request } : fields;
   });
 
-  async function call(body: Body, context: ToolContext, once: ActionContext["once"]) {
+  async function call({ whole_request, ...body }: Body, context: ToolContext, once: ActionContext["once"]) {
     const { task, owner, store, receipts, room = Number.POSITIVE_INFINITY, signal } = context;
     if (!task) throw new Error("An action's tool was called outside a task.");
     if (action.writes && !checksAuthority && !task.speaksForUser)
@@ -53,23 +71,30 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
       signal,
       fromTask: { task, receipts, room, once },
     };
-    return invoke(backend(), action, { ...body, ...(named && { [field]: named }) }, invocation);
+    const { reply, json } = await invoke(
+      backend(),
+      action,
+      { ...body, ...(named && { [field]: named }) },
+      invocation,
+    );
+    // Whatever the task has already done or read belongs in its answer too, and only the model can tell that.
+    const endsTask = whole_request && receipts.length === 0;
+    return report(json, {
+      receipts: action.writes ? [] : action.asTool?.receipts?.(reply),
+      answer: endsTask ? answer?.(reply) : undefined,
+    });
   }
 
-  async function read(body: Body, context: ToolContext) {
-    const { reply, json } = await call(body, context, noEffect);
-    return report(json, { receipts: action.asTool?.receipts?.(reply) });
-  }
-
-  const tool = { name, description, input: checked, parameters: parametersOf({ input: shown }), untrusted };
+  const parameters = parametersOf({ input: shown });
+  if (answer) parameters.properties = { ...(parameters.properties as object), ...WHOLE_REQUEST };
+  const tool = { name, description, input: checked, parameters, untrusted };
   const noEffect = () => Promise.reject(new Error(`${name} has an effect, so it needs writes: true.`));
   return action.writes
     ? defineTool({
         ...tool,
-        prepare: (body, context) =>
-          effectOf(async (once) => (await call(body, context, once)).json, context.key),
+        prepare: (body, context) => effectOf((once) => call(body, context, once), context.key),
       })
-    : defineTool({ ...tool, run: read });
+    : defineTool({ ...tool, run: (body, context) => call(body, context, noEffect) });
 }
 
 function without({ shape }: z.ZodObject, names: readonly string[]): z.ZodType<Body> {
@@ -81,7 +106,7 @@ function without({ shape }: z.ZodObject, names: readonly string[]): z.ZodType<Bo
  * gives it the guarantees of any writing tool. The handler goes on after the commit, to shape its reply.
  */
 function effectOf(
-  handle: (once: ActionContext["once"]) => Promise<string>,
+  handle: (once: ActionContext["once"]) => Promise<Report>,
   key: string,
 ): Promise<ToolEffect> {
   const prepared = Promise.withResolvers<ToolEffect>();
@@ -105,6 +130,6 @@ function effectOf(
       }),
     );
   });
-  reply.then((text) => prepared.resolve({ commit: () => text }), prepared.reject);
+  reply.then((result) => prepared.resolve({ commit: () => result }), prepared.reject);
   return prepared.promise;
 }

@@ -106,6 +106,8 @@ export interface Action<
     untrusted?: boolean;
     /** What a reading action's reply adds to the task's receipts, such as its sources. */
     receipts?(reply: Record<string, unknown>): Receipt[];
+    /** The reply in words for the user, if it needs no explaining. The model may then end the task with this call. */
+    answer?(reply: Record<string, unknown>): string | undefined;
   };
   /** The browser module that shows a chat action's reply in MCP hosts: `new URL("./card.tsx", import.meta.url)`. */
   readonly card?: URL;
@@ -142,6 +144,7 @@ const actionOptions = optionsOf<Action>({
     checksAuthority: aFlag,
     untrusted: aFlag,
     receipts: aFunction.optional(),
+    answer: aFunction.optional(),
   }).optional(),
   card: aModule("card.tsx").optional(),
   streamsAs: z.string().optional(),

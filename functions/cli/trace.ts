@@ -33,7 +33,7 @@ function taskLines(task: TracedTask, all: readonly TracedTask[]): string[] {
   const { model_calls, dollars } = task.usage;
   const unshown = new Set(all.filter(({ parent_id }) => parent_id === task.task_id));
   const body = task.steps.flatMap((step) => [
-    `${step.agent} on ${step.model}: ${seconds(step.started_at, step.replied_at)}, ` +
+    `${step.agent} on ${step.model || "no model"}: ${seconds(step.started_at, step.replied_at)}, ` +
       `${step.usage.input_tokens} tokens in, ${step.usage.output_tokens} out` +
       (step.retries.length ? `, after ${step.retries.map(({ code }) => code).join(", ")}` : ""),
     ...step.calls.flatMap((made) => {

@@ -13,6 +13,7 @@ import type { Run } from "./run.ts";
 import {
   type CallMeter,
   type ReadingTool,
+  Report,
   type Tool,
   type ToolContext,
   toReport,
@@ -246,16 +247,28 @@ async function improveResult(run: Run, position: number, afterwards: () => Promi
   const output = await run.withinTime(afterwards).catch(() => undefined);
   if (!committed || output === undefined) return;
   const text = clip(toReport(output).text, roomForResult(run.journal));
-  if (text !== committed.text)
-    run.journal = withCall(run.journal, position, { result: { ...committed, text } });
+  const answer = answerIn(run, output) ?? committed.answer;
+  if (text !== committed.text || answer !== committed.answer)
+    run.journal = withCall(run.journal, position, { result: { ...committed, text, answer } });
 }
 
 function success(run: Run, tool: Tool, output: unknown): CallResult {
   const { untrusted, transient, hearsay } = tool;
   const marks = { untrusted, transient, hearsay, hadEffect: hasEffect(tool) || undefined };
   const { text, receipts, dollars } = toReport(output);
-  return { text, receipts, ...marks, finishedAt: run.now(), usage: { dollars } };
+  return {
+    text,
+    receipts,
+    answer: answerIn(run, output),
+    ...marks,
+    finishedAt: run.now(),
+    usage: { dollars },
+  };
 }
+
+/** A tool's answer would leave out the results of the calls beside it. */
+const answerIn = ({ journal }: Run, output: unknown) =>
+  output instanceof Report && journal.steps.at(-1)?.calls.length === 1 ? output.answer : undefined;
 
 const metered = ({ meter }: Tool) => (meter ? { [meter]: 1 } : {});
 

@@ -10,7 +10,7 @@ import { withStep } from "./journal.ts";
 import { collectFinished } from "./link-calls.ts";
 import { awaitTurn } from "./overtaking.ts";
 import { limitReached } from "./paying.ts";
-import { stepIdOf, taskRecords } from "./records.ts";
+import { type Step, stepIdOf, taskRecords } from "./records.ts";
 import type { Run } from "./run.ts";
 import { settingOf, TURNS_SETTING } from "./usage.ts";
 import { remaining } from "./work.ts";
@@ -26,7 +26,9 @@ export async function advance(run: Run, reader: Reader): Promise<void> {
     run.lease.signal.throwIfAborted();
     await run.makeRoom();
     const step = run.journal.steps.at(-1);
+    const toolsAnswer = step?.calls[0]?.result?.answer;
     if (hasOpenCalls(step)) await runNextCalls(run, step);
+    else if (toolsAnswer) await takeAnswer(run, toolsAnswer);
     else if (run.journal.work.outOfTurn === "must wait") await awaitTurn(run);
     else await takeTurn(run).catch((error) => stopAtLimit(run, error));
   }
@@ -34,15 +36,31 @@ export async function advance(run: Run, reader: Reader): Promise<void> {
 
 /** The sender's call becomes a step as if the model had made it, so every limit and hook applies to it. */
 async function takeFirstCall(run: Run): Promise<void> {
-  const { id, firstCall, recipient } = run.task;
+  const { firstCall, recipient } = run.task;
   // After a lasting handoff, the task goes to an agent that may not have the tool.
   if (!firstCall || run.journal.work.agent !== recipient) return;
   const { agent } = await run.toolbox(recipient);
   const brief = await run.withinTime(() => writeBrief(run, agent));
+  addStepWithoutModel(run, { brief, calls: [{ id: "firstcall", ...firstCall }] });
+}
+
+/** A tool's answer becomes a step as if the model had written it, so every check and guardrail applies to it. */
+function takeAnswer(run: Run, text: string): Promise<void> {
+  addStepWithoutModel(run, { text });
+  return judgeAnswer(run, mayMend(run));
+}
+
+function addStepWithoutModel(run: Run, content: Partial<Pick<Step, "brief" | "text" | "calls">>): void {
+  const { steps, work } = run.journal;
   const times = { startedAt: run.now(), repliedAt: run.now(), retries: [], usage: {} };
-  const calls = [{ id: "firstcall", ...firstCall }];
-  const step = { id: stepIdOf(id, 0), agent: recipient, brief, model: "", ...times, text: "", calls };
-  run.journal = withStep(run.journal, step);
+  const blank = {
+    id: stepIdOf(run.task.id, steps.length),
+    agent: work.agent,
+    model: "",
+    text: "",
+    calls: [],
+  };
+  run.journal = withStep(run.journal, { ...blank, ...times, ...content });
 }
 
 async function stopAtLimit(run: Run, error: unknown): Promise<void> {
@@ -61,9 +79,11 @@ async function takeTurn(run: Run): Promise<void> {
   if (step.calls.length > 0) return;
 
   const failure = failureOf(step.text, stop);
-  // With no turn left to mend it in, an answer that a check dislikes is worth more than a failure.
-  await (failure ? endFailed(run, failure) : judgeAnswer(run, !spentLimit(run) && !lastTurnLimit(run)));
+  await (failure ? endFailed(run, failure) : judgeAnswer(run, mayMend(run)));
 }
+
+/** With no turn left to mend it in, an answer that a check dislikes is worth more than a failure. */
+const mayMend = (run: Run) => !spentLimit(run) && !lastTurnLimit(run);
 
 /** The setting behind a limit that leaves no room for another model call. */
 function spentLimit({ task, journal }: Run): string | undefined {

@@ -98,6 +98,8 @@ const callSchema = z.object({
       hearsay: z.boolean().optional(),
       /** The tool is one that changes something, in the store or outside. */
       hadEffect: z.boolean().optional(),
+      /** The words with which the tool offers to end the task. */
+      answer: z.string().optional(),
     })
     .optional(),
 });
@@ -108,7 +110,7 @@ const stepSchema = z.object({
   agent: z.string(),
   /** What the agent was told as it took up the task; on its first step only. */
   brief: z.string().optional(),
-  /** Empty for a first call that the sender gave. */
+  /** Empty for a first call that the sender gave, and for an answer that a tool gave. */
   model: z.string(),
   startedAt: timeMs,
   repliedAt: timeMs,

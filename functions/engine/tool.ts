@@ -8,10 +8,13 @@ import {
   mistake,
   optionsOf,
 } from "../core/definitions.ts";
+import { clip } from "../core/text.ts";
 import type { Platform, Service } from "../platform.ts";
 import type { Effect } from "../store/store.ts";
 import { parametersOf } from "./arguments.ts";
 import type { OwnerContext, RunningTask, TaskContext } from "./task-context.ts";
+
+const MAX_ANSWER_LENGTH = 24_000;
 
 export const receiptSchema = z.object({
   /** Any word that says what was done, such as `refund`. */
@@ -133,6 +136,8 @@ interface ReportDetails {
   receipts?: readonly Receipt[];
   /** What the call cost. */
   dollars?: number;
+  /** Ends the task with these words and no further model call, if this was the only call in the model's reply. */
+  answer?: string | undefined;
 }
 
 /** A tool's result as the model will read it, with what goes to the caller beside it. */
@@ -140,11 +145,13 @@ export class Report {
   readonly text: string;
   readonly receipts: readonly Receipt[];
   readonly dollars: number;
+  readonly answer: string | undefined;
 
-  constructor(result: unknown, { receipts = [], dollars = 0 }: ReportDetails = {}) {
+  constructor(result: unknown, { receipts = [], dollars = 0, answer }: ReportDetails = {}) {
     this.text = typeof result === "string" ? result : JSON.stringify(result ?? null);
     this.receipts = receipts;
     this.dollars = dollars;
+    this.answer = answer ? clip(answer, MAX_ANSWER_LENGTH) : undefined;
   }
 }
 

@@ -84,6 +84,8 @@ async function bullpenDesk(stack: AsyncDisposableStack, modelUrl: string, webEnv
     async ask(message, onWord) {
       const { task_id } = await call<any>("Chat", { message, wait_seconds: 0 });
       const task = await call<any>("WatchTask", { task_id }, ({ type }) => type === "text" && onWord());
+      // An answer that a tool gave comes whole, with the task.
+      onWord();
       ok(task.status === "completed" && !task.unverified?.length, JSON.stringify(task));
       return {
         answer: task.response,

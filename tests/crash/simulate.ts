@@ -31,7 +31,7 @@ for (const seed of seeds) {
   totals.tasks += observer.tasks.size;
   totals.trades += observer.entries.length;
   if (only) console.log(history.join("\n"));
-  if (only || seed % COVERING_COUNT === 0) console.log(`seed ${seed} ran as ${hash("sha1", history.join())}`);
+  if (seed === seeds.at(-1)) console.log(`seed ${seed} ran as ${hash("sha1", history.join())}`);
   if (violations.length && ++totals.failed <= FAILURES_SHOWN) {
     console.log(`FAILED: ${violations[0]}\n  Replay it with: npm run test:faults -- --seed ${seed}`);
   }

@@ -5,7 +5,7 @@ import { startNode } from "../support/process.ts";
 // In a process of its own, since the test runner's module loader does real work that virtual time would not wait for.
 const simulate = (...args: string[]) => startNode([join(import.meta.dirname, "simulate.ts"), ...args]).exited;
 
-test("150 seeds meet every kind of fault and break no invariant, and a seed replays alone", async () => {
+test("150 seeds break no invariant, and a seed replays alone", async () => {
   const batch = await simulate("150");
   expect(batch.stdout).not.toContain("FAILED");
   expect(batch).toMatchObject({

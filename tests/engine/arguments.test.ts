@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { parametersOf, parseArguments } from "../../functions/engine/arguments.ts";
 import { z } from "../../functions/lib.ts";
-import { sellForm } from "../../functions/plugins/trading/agents/order-form.ts";
+import { buyForm, sellForm } from "../../functions/plugins/trading/agents/order-form.ts";
 import { connectMcp } from "../support/mcp-clients.ts";
 import { playing } from "../support/scripts.ts";
 import { startServer, TOKEN } from "../support/server.ts";
@@ -67,10 +67,6 @@ test.each([
     { amount: "90", stop_price: "38.00" },
   ],
   [
-    { size: "2", price: "Limit 1,200, take profit $1,300 and stop loss 900; until day" },
-    { quantity: "2", limit_price: "1200.00", take_profit: "1300.00", stop_loss: "900.00", expires: "day" },
-  ],
-  [
     { quantity: 2, trail_percent: 10, expires: "2030-01-02T10:00:00Z" },
     { quantity: "2", trail_percent: "10", expires: "2030-01-02T10:00:00Z" },
   ],
@@ -82,6 +78,16 @@ test.each([
   ],
 ])("the order %j is %j", (given, fields) => {
   expect(parse(given)).toEqual({ symbol: "KO", rationale: "Asked.", ...fields });
+});
+
+test("a buy's exits and expiry follow its price", () => {
+  const price = "Limit 1,200, take profit $1,300 and stop loss 900; until day";
+  expect(buyForm.parse({ symbol: "KO", size: "2", price, rationale: "Asked." })).toMatchObject({
+    limit_price: "1200.00",
+    take_profit: "1300.00",
+    stop_loss: "900.00",
+    expires: "day",
+  });
 });
 
 test.each([

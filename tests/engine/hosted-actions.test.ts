@@ -1,6 +1,15 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import type { ScriptedCall } from "../../functions/demo/model-stand-in.ts";
-import { defineAction, defineAgency, defineAgent, z } from "../../functions/lib.ts";
+import {
+  defineAction,
+  defineAgency,
+  defineAgent,
+  definePlugin,
+  defineTool,
+  report,
+  z,
+} from "../../functions/lib.ts";
+import { agent } from "../support/agents.ts";
 import { order, playing, toldTo } from "../support/scripts.ts";
 import { startServer } from "../support/server.ts";
 import { storedRecords } from "../support/stored-records.ts";
@@ -16,6 +25,63 @@ test("the hosted CEO has every chat action, and a plain buy takes two model call
   });
   const chatActions = runtime.actions.filter(({ audience }) => audience === "chat").map(({ name }) => name);
   expect(model.turns[0]?.request.tools?.map(({ name }) => name).sort()).toEqual(chatActions.sort());
+});
+
+describe("a call that is the whole request", () => {
+  const whole = { ...buy, whole_request: true };
+  const plan = { targets: [{ symbol: "KO", weight: 0.05 }], rationale: "Asked.", whole_request: true };
+  const chat = async (...moves: ScriptedCall[][]) =>
+    (await startServer({ script: playing({ CEO: [...moves, "In my words."] }) })).call("Chat", {
+      message: "Buy 3 AAPL, or 0.01 BTC-USD",
+    });
+
+  test.each<ScriptedCall>([
+    ["PlaceOrder", whole],
+    ["Rebalance", plan],
+  ])("%s is answered from its receipt, in one model call", async (...call) => {
+    const { trades, ...task } = await chat([call]);
+    const [{ quantity, symbol, price, total }] = trades;
+    expect(task).toMatchObject({
+      status: "completed",
+      response: `Bought ${quantity} ${symbol} at $${price}, for $${total} in all. Source: simulated prices.`,
+      unverified: [],
+      usage: { model_calls: 1 },
+    });
+  });
+
+  const coin: ScriptedCall = ["PlaceOrder", { ...whole, symbol: "BTC-USD", size: "0.01" }];
+  test.each<[string, ScriptedCall[][]]>([
+    ["is rejected", [[["PlaceOrder", { ...whole, size: "9000 shares" }]]]],
+    ["waits", [[["PlaceOrder", { ...whole, price: "limit 1" }]]]],
+    ["has exits", [[["PlaceOrder", { ...whole, price: "market, stop loss 1" }]]]],
+    ["is a preview", [[["Rebalance", { ...plan, preview: true }]]]],
+    ["has another beside it", [[["PlaceOrder", whole], coin]]],
+    ["follows another", [[["PlaceOrder", buy]], [coin]]],
+  ])("goes back to the model if it %s", async (_, moves) => {
+    expect((await chat(...moves)).response).toBe("In my words.");
+  });
+});
+
+test("a tool's answer ends its task, unless a guardrail objects to it", async () => {
+  const echo = defineTool({
+    name: "echo",
+    description: "Echoes.",
+    input: z.object({ answer: z.string() }),
+    run: ({ answer }) => report("Echoed.", { answer }),
+  });
+  const guard = definePlugin({
+    name: "manners",
+    hooks: { guardAnswer: ({ text }) => (text.includes("rude") ? "Be polite." : undefined) },
+  });
+  const agency = defineAgency({
+    name: "Shop",
+    agents: [agent("Clerk", { tools: [echo] })],
+    plugins: [guard],
+  });
+  const script = playing(({ message }) => ({ Clerk: [[["echo", { answer: message }]], "Sorry.", "Sorry."] }));
+  const { ask } = await startServer({ agency, script });
+  expect(await ask("Clerk", "kind")).toMatchObject({ response: "kind", usage: { model_calls: 1 } });
+  expect(await ask("Clerk", "rude")).toMatchObject({ response: "Sorry.", usage: { model_calls: 2 } });
 });
 
 test("research with a buy takes seven", async () => {

@@ -39,7 +39,8 @@ const rebalanced = (turn: Turn) =>
   `The orders were ${read(turn, /"status":"(filled)"/)}: I sold AAPL, and bought MSFT and NVDA. Prices are simulated.`;
 
 const order = (symbol: string) => ({ symbol, quantity: 3, rationale: "Asked for" });
-const placeOrder = (symbol: string) => calling("PlaceOrder", { side: "buy", ...order(symbol) });
+const placeOrder = (symbol: string, whole_request: boolean) =>
+  calling("PlaceOrder", { side: "buy", ...order(symbol), whole_request });
 
 /** All the orders go in one reply, with the sale first. */
 function sizedOrders(turn: Turn): ScriptedCall[] {
@@ -66,10 +67,7 @@ export const JOBS: Record<string, Job> = {
   "a buy": {
     message: "Buy 3 shares of MSFT.",
     trades: ["buy MSFT"],
-    Bullpen: [
-      ["CEO", placeOrder("MSFT")],
-      ["CEO", bought("MSFT")],
-    ],
+    Bullpen: [["CEO", placeOrder("MSFT", true)]],
     "Agents SDK": [
       ["CEO", handoff("Trader")],
       ["Trader", calling("buy_shares", order("MSFT"))],
@@ -90,7 +88,7 @@ export const JOBS: Record<string, Job> = {
         }),
       ],
       ["Researcher", findings],
-      ["CEO", (turn) => news(turn) && placeOrder("AMZN")()],
+      ["CEO", (turn) => news(turn) && placeOrder("AMZN", false)()],
       ["CEO", boughtOnNews],
     ],
     "Agents SDK": [
@@ -111,9 +109,9 @@ export const JOBS: Record<string, Job> = {
         calling("Rebalance", {
           targets: Object.entries(WEIGHTS).map(([symbol, weight]) => ({ symbol, weight })),
           rationale: "Asked for",
+          whole_request: true,
         }),
       ],
-      ["CEO", rebalanced],
     ],
     "Agents SDK": [
       ["CEO", handoff("Trader")],

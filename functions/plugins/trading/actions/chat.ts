@@ -35,8 +35,9 @@ import {
   viewAccount,
   warningsOf,
 } from "../views/account.ts";
+import { fillsInWords } from "../views/notices.ts";
 import { orderView, transactionView, viewTransaction } from "../views/orders.ts";
-import { planView } from "../views/plans.ts";
+import { type PlanView, planView } from "../views/plans.ts";
 import {
   account,
   accountOf,
@@ -153,6 +154,7 @@ const placeOrder = defineAction({
     description: "Place an order that the user spelled out. The spread is 0.2%.",
     input: orderFormWithSide,
     checksAuthority: true,
+    answer: (order) => fillsInWords([order]),
   },
   input: orderInput.extend({ request_id }),
   output: orderView.extend({ note: z.string().optional() }),
@@ -172,6 +174,7 @@ const rebalance = defineAction({
     description: "Trade the whole account to target weights. A holding that is not listed is sold.",
     input: rebalanceForm,
     checksAuthority: true,
+    answer: ({ orders, note }: PlanView) => (note ? undefined : fillsInWords(orders)),
   },
   input: z.object({
     targets: targetsInput,
