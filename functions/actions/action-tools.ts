@@ -81,11 +81,13 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
     const endsTask = whole_request && receipts.length === 0;
     return report(json, {
       receipts: action.writes ? [] : action.asTool?.receipts?.(reply),
-      answer: endsTask ? answer?.(reply) : undefined,
+      answer: endsTask ? answer?.(reply, task.message) : undefined,
     });
   }
 
   const parameters = parametersOf({ input: shown });
+  // A model that is told that any further argument is welcome makes some up.
+  if (parameters.additionalProperties === true) delete parameters.additionalProperties;
   if (answer) parameters.properties = { ...(parameters.properties as object), ...WHOLE_REQUEST };
   const tool = { name, description, input: checked, parameters, untrusted };
   const noEffect = () => Promise.reject(new Error(`${name} has an effect, so it needs writes: true.`));

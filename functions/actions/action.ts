@@ -106,8 +106,8 @@ export interface Action<
     untrusted?: boolean;
     /** What a reading action's reply adds to the task's receipts, such as its sources. */
     receipts?(reply: Record<string, unknown>): Receipt[];
-    /** The reply in words for the user, if it needs no explaining. The model may then end the task with this call. */
-    answer?(reply: Record<string, unknown>): string | undefined;
+    /** The reply in words, if those answer the task's message. The model may then end the task with this call. */
+    answer?(reply: Record<string, unknown>, message: string): string | undefined;
   };
   /** The browser module that shows a chat action's reply in MCP hosts: `new URL("./card.tsx", import.meta.url)`. */
   readonly card?: URL;

@@ -30,8 +30,9 @@ export async function judgeAnswer(run: Run, mayMend: boolean): Promise<void> {
   const { sentBackBy } = journal.work;
   const answer = answerOf(run, journal.steps.at(-1)?.text ?? "");
   const { notices } = setup.team;
+  const textCall = callAsText(answer.text, specs, notices);
   const checks = [
-    callAsText(specs, notices),
+    textCall,
     uncollectedTask(journal.work, notices),
     ...(agent.checks ?? []),
     ...setup.hooks.flatMap(({ name, checkAnswer }) => (checkAnswer ? { name, objection: checkAnswer } : [])),
@@ -41,6 +42,8 @@ export async function judgeAnswer(run: Run, mayMend: boolean): Promise<void> {
     const soFar = [...sentBackBy, ...objections.map(({ name }) => name)];
     const reason = await run.withinTime(() => check.objection({ ...answer, sentBackBy: soFar }, context));
     if (reason) objections.push({ name: check.name, reason });
+    // The text was meant as a call, and a model that is also told to mend its words writes them again.
+    if (reason && check === textCall) break;
   }
 
   const parsed = agent.output?.safeParse(jsonOrText(answer.text.trim().replace(/^```\w*\s*|\s*```$/g, "")));
@@ -106,14 +109,13 @@ function withheldOutcome({ reason }: Objection): Outcome {
   };
 }
 
-function callAsText(specs: readonly ToolSpec[], notices: Notices): AnswerCheck {
+/** The check is named for the tool, so that a slip with one does not use up the chance of the next. */
+function callAsText(text: string, specs: readonly ToolSpec[], notices: Notices): AnswerCheck {
+  const written = callSpelledOutIn(text, specs) ?? specs.find((spec) => writesCall(text, spec));
+  const hasMarkup = specs.length > 0 && /<\/?(tool_call|tools|function)\b/.test(text);
   return {
-    name: "call as text",
-    objection({ text }) {
-      const written = callSpelledOutIn(text, specs) ?? specs.find((spec) => writesCall(text, spec));
-      const hasMarkup = specs.length > 0 && /<\/?(tool_call|tools|function)\b/.test(text);
-      return written || hasMarkup ? notices.callAsText(written?.name) : undefined;
-    },
+    name: `${written?.name ?? "call"} as text`,
+    objection: () => (written || hasMarkup ? notices.callAsText(written?.name) : undefined),
   };
 }
 

@@ -32,7 +32,7 @@ describe("a call that is the whole request", () => {
   const plan = { targets: [{ symbol: "KO", weight: 0.05 }], rationale: "Asked.", whole_request: true };
   const chat = async (...moves: ScriptedCall[][]) =>
     (await startServer({ script: playing({ CEO: [...moves, "In my words."] }) })).call("Chat", {
-      message: "Buy 3 AAPL, or 0.01 BTC-USD",
+      message: "Buy 3 AAPL and 0.01 BTC-USD, please.",
     });
 
   test.each<ScriptedCall>([
@@ -59,6 +59,21 @@ describe("a call that is the whole request", () => {
     ["follows another", [[["PlaceOrder", buy]], [coin]]],
   ])("goes back to the model if it %s", async (_, moves) => {
     expect((await chat(...moves)).response).toBe("In my words.");
+  });
+
+  test("goes back to the model if the message asks for more", async () => {
+    const { call } = await startServer({
+      script: playing({ CEO: [[["PlaceOrder", whole]], "In my words."] }),
+    });
+    for (const more of [
+      ". Find the news.",
+      " and find the news",
+      ", then tell me my cash",
+      "? How much is left",
+    ]) {
+      const task = await call("Chat", { message: `Buy 3 AAPL${more}`, conversation_id: `${more.length}` });
+      expect(task.response).toBe("In my words.");
+    }
   });
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import type { ScriptedCall } from "../../functions/demo/model-stand-in.ts";
+import { loopbackServer } from "../support/loopback.ts";
 import { order, playing } from "../support/scripts.ts";
 import { gate, startServer } from "../support/server.ts";
 
@@ -126,4 +127,52 @@ test.each([
 ])("with no receipt, %j takes %i model calls", async (answer, calls) => {
   const { ask } = await startServer({ script: () => answer });
   expect((await ask("Trader", "Make it half SPY.")).usage.model_calls).toBe(calls);
+});
+
+test("a call as text goes back once for each tool", async () => {
+  const [quote, balance] = ["get_quote", "get_balance"].map((name) =>
+    JSON.stringify({ name, arguments: {} }),
+  );
+  const { ask } = await startServer({ script: playing({ Trader: [quote!, balance!, balance!] }) });
+  expect(await ask("Trader", "Go")).toMatchObject({ response: balance, usage: { model_calls: 3 } });
+});
+
+test.each([
+  [
+    ["Sales rose.", "The news is good."],
+    ["Say whether the news meets", "Then place the order"],
+  ],
+  [["Sales fell.", "It does not meet the condition."], ["Say whether the news meets"]],
+  [["Sales fell. I buy if the news is good.", "It is bad."], ["Say whether the news meets"]],
+  [["The news is good, but the price is too high."], []],
+])("a conditional order that is answered with %j goes back with %j", async (answers, reasons) => {
+  const script = playing({
+    Trader: [[["researcher", { message: "News?", search: "Amazon" }]], ...answers, "None placed."],
+  });
+  const { ask, model } = await startServer({ script });
+  await ask("Trader", "Buy 3 AMZN if the news is good.");
+  const notes = model.turns.at(-1)?.request.input.filter(({ role }) => role === "developer");
+  expect(notes?.slice(1).map(({ content }) => content)).toEqual(
+    reasons.map((one) => expect.stringContaining(one)),
+  );
+});
+
+test.each([
+  ["There is no news.", "Mended."],
+  ["The search failed.", "The search failed."],
+])("after a failed search, %j ends as %j", async (answer, response) => {
+  const search = await loopbackServer((_, reply) => reply.writeHead(401).end());
+  const script = playing({
+    Researcher: [[["search_news", { query: "KO", read: false }]], answer, "Mended."],
+  });
+  const { ask } = await startServer({ script, env: { BRAVE_BASE_URL: search.url } });
+  expect(await ask("Researcher", "News on KO?")).toMatchObject({ response });
+});
+
+test("the CEO does not pass on an error of GetCompany as its answer", async () => {
+  const script = playing({
+    CEO: [[["GetCompany", { symbol: "NONE" }]], "Error: no such company.", "Mended."],
+  });
+  const { call } = await startServer({ script });
+  expect(await call("Chat", { message: "Any news?" })).toMatchObject({ response: "Mended." });
 });

@@ -1,4 +1,4 @@
-import { defineAgency, defineAgent } from "../../lib.ts";
+import { type AnswerCheck, defineAgency, defineAgent } from "../../lib.ts";
 import { alerts, alertTools } from "../../plugins/alerts/index.ts";
 import { calculate } from "../../plugins/claims/index.ts";
 import { company, companyTools } from "../../plugins/company/index.ts";
@@ -15,6 +15,7 @@ import {
   accountBrief,
   accountTools,
   analysisTools,
+  conditionChecks,
   journalBrief,
   journalTools,
   tradeClaims,
@@ -23,12 +24,21 @@ import {
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
 
+/** A small model reaches for GetCompany whenever a company is named, and then passes its error on. */
+const askedTheResearcher: AnswerCheck = {
+  name: "error as the answer",
+  objection: ({ text, toolsCalled }) =>
+    text.startsWith("Error:") && toolsCalled.at(-1) === "GetCompany"
+      ? "That is no answer. Call SendMessage with recipient Researcher."
+      : undefined,
+};
+
 const ceo = defineAgent({
   name: "CEO",
   description: "Talks with the user and delegates to the desk.",
   instructions: prompt("ceo"),
   brief: accountBrief,
-  checks: [tradeClaims],
+  checks: [tradeClaims, ...conditionChecks, askedTheResearcher],
 });
 
 const researcher = defineAgent({
@@ -56,7 +66,7 @@ const trader = defineAgent({
   instructions: prompt("trader"),
   tools: [...accountTools, ...marketTools, ...analysisTools, ...alertTools, ...journalTools, calculate],
   brief: journalBrief,
-  checks: [tradeClaims],
+  checks: [tradeClaims, ...conditionChecks],
 });
 
 export default defineAgency({

@@ -14,7 +14,7 @@ export const getCompany = defineAction({
   writes: false,
   hints: { openWorld: true },
   asTool: {
-    description: "A company's revenue, earnings, cash flow and valuation, from SEC filings.",
+    description: "Only for figures from financial statements, such as revenue, earnings or valuation.",
     receipts: (reply) => sourcesOf(reply as CompanyView),
   },
   input: z.object({ symbol: z.string().trim().min(1).max(80).describe("A ticker, such as AAPL.") }),

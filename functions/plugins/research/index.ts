@@ -1,5 +1,6 @@
 // Searching the web, reading pages and keeping notes.
 import {
+  type Answer,
   type AnswerCheck,
   definePlugin,
   type FirstCall,
@@ -13,6 +14,7 @@ import { notebooks } from "./notes.ts";
 import { pageReader } from "./page-reader.ts";
 import { browserTools, fetchPage } from "./page-tools.ts";
 import { searchService } from "./search.ts";
+import { NOT_SEARCHED } from "./search-provider.ts";
 import { searchNews, searchWeb } from "./search-tools.ts";
 
 export { isBrowserAddress } from "./browser-setup.ts";
@@ -46,9 +48,22 @@ export const usedATool: AnswerCheck = {
       : "You have looked nothing up, and your memory is out of date. Reply with a function call.",
 };
 
+const TELLS_OF_FAILURE = /fail|error|quota|unavailable|limit|unable|cannot|could not|n't (?:search|check)/i;
+
+/** Without this, an answer may pass off a failed search as a quiet day. */
+function untoldSearchFailure({ text, toolsCalled, receipts, evidence }: Answer): string | undefined {
+  const hasSearched = toolsCalled.some((name) => name === searchNews.name || name === searchWeb.name);
+  if (!hasSearched || receipts.some(({ kind }) => kind === "source") || TELLS_OF_FAILURE.test(text))
+    return undefined;
+  return evidence().some((one) => one.from === "tool" && one.text.includes(NOT_SEARCHED))
+    ? 'Your search failed, so you do not know what it would have found. Begin your answer with "The search failed", say why, and give no source.'
+    : undefined;
+}
+
 export const research = definePlugin({
   name: "research",
   plugins: [documents],
+  hooks: { checkAnswer: untoldSearchFailure },
   actions: noteActions,
   collections: [notebooks],
   services: [searchService, pageReader],

@@ -59,9 +59,11 @@ const MAX_RETRY_AFTER_SECONDS = 10;
 
 type Retry = { retryable: boolean; retryAfterSeconds?: number | undefined };
 
+export const NOT_SEARCHED = "Nothing was searched";
+
 /** Models tend to report a failed search as a quiet day, so every failure says that it is not one. */
 export function searchFailure(code: string, cause: string, details?: Retry): BullpenError {
-  const message = `${cause} Nothing was searched, so do not report that there is no news.`;
+  const message = `${cause} ${NOT_SEARCHED}, so do not report that there is no news.`;
   return new BullpenError(code, message, details);
 }
 

@@ -66,7 +66,7 @@ async function search(query: SearchQuery, read: boolean, context: ToolContext) {
   );
   const isEmpty = results.length === 0 && !answer.summary;
   const note = isEmpty
-    ? "The search ran and found no results. Try other words or a longer period."
+    ? "The search ran and found no results. Try another tool, other words or a longer period."
     : undefined;
   const receipts = results.map((result) => sourceReceipt({ ...result, read: "passages" in result }));
   return report({ ...answer, results, note }, { receipts, dollars });

@@ -80,7 +80,7 @@ const setScheduleTool = (agency: Agency) => ({
     ...conditionFields(agency, ({ words }) => `Runs ${words}`),
     name: z.string().optional().describe("A few words"),
     paused: z.boolean().optional().describe("True holds it back"),
-    schedule_id: z.string().optional().describe("From ListSchedules"),
+    schedule_id: z.string().optional().describe("Only to change one: its id from ListSchedules"),
   }),
 });
 
@@ -126,7 +126,7 @@ function setSchedule(agency: Agency) {
       }, scheduleReceipts);
       const view = await viewSchedule(agency, schedule, context.store);
       const next = schedule.next
-        ? `Tell the user the local times in next_runs (${view.time_zone}); if they are wrong, call SetSchedule with this schedule_id.`
+        ? `It is set. Answer now, with the local times in next_runs (${view.time_zone}). Only if they are wrong, call SetSchedule with this schedule_id.`
         : "Tell the user that it will not run until it is resumed.";
       return { ...view, next };
     },

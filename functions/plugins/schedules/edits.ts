@@ -37,7 +37,10 @@ export async function listSchedules(reader: Reader, owner: string): Promise<Sche
 export async function findSchedule(reader: Reader, owner: string, id: string): Promise<Schedule> {
   const schedule = await reader.get(scheduleRecords, id);
   if (schedule?.owner === owner) return schedule;
-  throw new BullpenError("not_found", "schedule_id: there is no such schedule. ListSchedules has the ids.");
+  throw new BullpenError(
+    "not_found",
+    "schedule_id: there is no such schedule. Leave it out to set a new one, or take an id from ListSchedules.",
+  );
 }
 
 export async function saveSchedule(tx: Transaction, edit: Edit, editor: Editor): Promise<Schedule> {

@@ -9,7 +9,8 @@ import { accountsService } from "./accounts/service.ts";
 import { chatActions } from "./actions/chat.ts";
 import { ownerActions } from "./actions/owner.ts";
 import { reportActions } from "./actions/reports.ts";
-import { authority, holdConditionalOrder } from "./agents/changes.ts";
+import { authority } from "./agents/changes.ts";
+import { holdConditionalOrder } from "./agents/conditional-orders.ts";
 import { refreshReceipts, tradesAndOrders, withdrawReceipts } from "./agents/receipts.ts";
 import { tradeHooks } from "./agents/trade-claims.ts";
 import { backtestAction, backtestTool } from "./backtest/action.ts";
@@ -18,6 +19,7 @@ import { riskAction, riskTool } from "./risk/action.ts";
 import { TRADING_EVENTS } from "./views/notices.ts";
 
 export { accountBrief } from "./agents/brief.ts";
+export { conditionChecks } from "./agents/conditional-orders.ts";
 export type { TradesAndOrders } from "./agents/receipts.ts";
 export { accountTools } from "./agents/tools.ts";
 export { tradeClaims } from "./agents/trade-claims.ts";

@@ -9,6 +9,7 @@ import {
   strategyEffect,
   strategyReceipt,
 } from "../agents/changes.ts";
+import { fillAnswer } from "../agents/fill-answer.ts";
 import { changeForm, orderFormWithSide } from "../agents/order-form.ts";
 import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "../agents/rebalance.ts";
 import { importPositions, importView } from "../import/import.ts";
@@ -35,7 +36,6 @@ import {
   viewAccount,
   warningsOf,
 } from "../views/account.ts";
-import { fillsInWords } from "../views/notices.ts";
 import { orderView, transactionView, viewTransaction } from "../views/orders.ts";
 import { type PlanView, planView } from "../views/plans.ts";
 import {
@@ -154,7 +154,7 @@ const placeOrder = defineAction({
     description: "Place an order that the user spelled out. The spread is 0.2%.",
     input: orderFormWithSide,
     checksAuthority: true,
-    answer: (order) => fillsInWords([order]),
+    answer: (order, message) => fillAnswer([order], message),
   },
   input: orderInput.extend({ request_id }),
   output: orderView.extend({ note: z.string().optional() }),
@@ -174,7 +174,7 @@ const rebalance = defineAction({
     description: "Trade the whole account to target weights. A holding that is not listed is sold.",
     input: rebalanceForm,
     checksAuthority: true,
-    answer: ({ orders, note }: PlanView) => (note ? undefined : fillsInWords(orders)),
+    answer: ({ orders, note }: PlanView, message) => (note ? undefined : fillAnswer(orders, message)),
   },
   input: z.object({
     targets: targetsInput,

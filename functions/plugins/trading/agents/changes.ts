@@ -9,8 +9,6 @@ import {
   type Platform,
   type Receipt,
   type RunningTask,
-  type TaskContext,
-  type ToolCall,
 } from "../../../lib.ts";
 import { answerFor, toSymbol } from "../../market/index.ts";
 import type { AccountRef } from "../accounts/names.ts";
@@ -47,18 +45,6 @@ export const authority: Authority<Allow> = {
     mandateFor(task, sender && { mandate: mandateOf(sender), speaksForUser: sender.speaksForUser }),
   hasAllow: (granted) => (granted as Mandate).grants.length > 0,
 };
-
-const TRADES = /^(buy_shares|sell_shares|rebalance|change_order|PlaceOrder|Rebalance|ChangeOrder)$/;
-const SETS_A_CONDITION = /\b(?:if|unless|provided|depending|as long as|only when)\b/i;
-
-/** A model may ask for research and order in one breath, and so order whatever the research finds. */
-export function holdConditionalOrder({ name, isBesideQuestion }: ToolCall, { task }: TaskContext): void {
-  if (!isBesideQuestion || !TRADES.test(name) || !SETS_A_CONDITION.test(task.message)) return;
-  throw new BullpenError(
-    "call_refused",
-    "Not placed, because you had not yet read the other agent's answer. If that meets the message's condition, order again. If not, say why you place no order.",
-  );
-}
 
 function actorOf(task: RunningTask): Actor {
   return { taskId: task.id, mandate: mandateOf(task), hasReadOutsideText: task.hasReadOutsideText };

@@ -9,7 +9,7 @@ const NO_CLAIM =
 const PROMISED =
   /\b(?:I|we)(?:'ll| will| shall)(?: now| then)?(?: proceed to| go ahead and)? (?:buy|sell|purchase|place)\b/i;
 /** An answer that only repeats the message's instruction to trade has not carried it out. */
-const COMMAND = { inMessage: /\b(?:buy|sell) \$?\d[^?]*$/i, inAnswer: /^\W*(?:buy|sell) \$?\d/i };
+export const COMMAND = { inMessage: /\b(?:buy|sell) \$?\d[^?]*$/i, inAnswer: /^\W*(?:buy|sell) \$?\d/i };
 const READS_HISTORY = /^(list_trades|get_?journal|backtest|ListTransactions|ListTasks|GetPerformance)$/i;
 
 const isAccepted = ({ kind, data }: Receipt) =>
@@ -30,10 +30,8 @@ function missingReceipt({ text, receipts, toolsCalled }: Answer, message: string
   if ((says(TRADED) || says(ORDERED)) && !receipts.some(isAccepted))
     return "Your answer tells of a trade, but this task has made none. If the last message asks for one, make the function call now. If not, answer again.";
   const isWrittenOut = says(COMMAND.inAnswer) && COMMAND.inMessage.test(message);
-  if (
-    (PROMISED.test(text) || isWrittenOut) &&
-    !receipts.some(({ kind }) => kind === "trade" || kind === "order")
-  )
+  if (receipts.some(({ kind }) => kind === "trade" || kind === "order")) return undefined;
+  if (PROMISED.test(text) || isWrittenOut)
     return "You have not placed that order. Make the function call now, or say that you place none.";
   return undefined;
 }

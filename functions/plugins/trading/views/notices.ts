@@ -16,19 +16,6 @@ export const TRADING_EVENTS = {
 export const tradeLine = ({ side, quantity, symbol, price }: TradeView) =>
   `${side === "buy" ? "Bought" : "Sold"} ${quantity} ${symbol} at $${price}`;
 
-/** Only plain fills are told this way. Anything else takes a model's explanation. */
-export function fillsInWords(
-  orders: readonly (Pick<OrderView, "trade" | "exit_order_ids"> & { note?: string })[],
-): string | undefined {
-  const trades = orders.flatMap(({ trade, exit_order_ids, note }) =>
-    trade && !exit_order_ids?.length && !note ? trade : [],
-  );
-  if (trades.length === 0 || trades.length < orders.length) return undefined;
-  const sources = [...new Set(trades.map(({ source }) => source))].join(", ");
-  const told = trades.map((trade) => `${tradeLine(trade)}, for $${trade.total} in all.`);
-  return [...told, `Source: ${sources}.`].join(" ");
-}
-
 export const orderLine = ({ side, amount, quantity, symbol }: OrderView) =>
   `${side} ${amount ? `$${amount} of` : quantity} ${symbol}`;
 

@@ -1,0 +1,19 @@
+// The answer to a plain order, written from its receipt so that no model has to reword it.
+import { tradeLine } from "../views/notices.ts";
+import type { OrderView } from "../views/orders.ts";
+
+/** A weak model calls any order the whole request, so a question, a second sentence or a second clause overrules it. */
+const ASKS_FOR_MORE = /\?|[.!;\n]\s*\p{L}{2}|(?:,|\b(?:[Aa]nd|[Tt]hen|[Aa]lso)) (?!with |please)\p{Ll}{2}/u;
+
+type Placed = Pick<OrderView, "trade" | "exit_order_ids"> & { note?: string | undefined };
+
+/** Gives nothing unless every order has simply filled, since anything else takes a model's explanation. */
+export function fillAnswer(orders: readonly Placed[], message: string): string | undefined {
+  const trades = orders.flatMap(({ trade, exit_order_ids, note }) =>
+    trade && !exit_order_ids?.length && !note ? trade : [],
+  );
+  if (trades.length === 0 || trades.length < orders.length || ASKS_FOR_MORE.test(message)) return undefined;
+  const sources = [...new Set(trades.map(({ source }) => source))].join(", ");
+  const told = trades.map((trade) => `${tradeLine(trade)}, for $${trade.total} in all.`);
+  return [...told, `Source: ${sources}.`].join(" ");
+}
