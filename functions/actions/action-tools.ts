@@ -79,7 +79,7 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
     );
     // Whatever the task has already done or read belongs in its answer too, and only the model can tell that.
     const endsTask = whole_request && receipts.length === 0;
-    return report(json, {
+    return report(action.asTool?.result?.(reply) ?? json, {
       receipts: action.writes ? [] : action.asTool?.receipts?.(reply),
       answer: endsTask ? answer?.(reply, task.message) : undefined,
     });

@@ -106,6 +106,8 @@ export interface Action<
     untrusted?: boolean;
     /** What a reading action's reply adds to the task's receipts, such as its sources. */
     receipts?(reply: Record<string, unknown>): Receipt[];
+    /** What its model reads in place of the reply. */
+    result?(reply: Record<string, unknown>): unknown;
     /** The reply in words, if those answer the task's message. The model may then end the task with this call. */
     answer?(reply: Record<string, unknown>, message: string): string | undefined;
   };
@@ -144,6 +146,7 @@ const actionOptions = optionsOf<Action>({
     checksAuthority: aFlag,
     untrusted: aFlag,
     receipts: aFunction.optional(),
+    result: aFunction.optional(),
     answer: aFunction.optional(),
   }).optional(),
   card: aModule("card.tsx").optional(),

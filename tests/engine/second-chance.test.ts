@@ -140,10 +140,10 @@ test("a call as text goes back once for each tool", async () => {
 test.each([
   [
     ["Sales rose.", "The news is good."],
-    ["Say whether the news meets", "Then place the order"],
+    ["good or bad", "Then place the order"],
   ],
-  [["Sales fell.", "It does not meet the condition."], ["Say whether the news meets"]],
-  [["Sales fell. I buy if the news is good.", "It is bad."], ["Say whether the news meets"]],
+  [["Sales fell.", "It does not meet the condition."], ["good or bad"]],
+  [["Sales fell. I buy if the news is good.", "It is bad."], ["good or bad"]],
   [["The news is good, but the price is too high."], []],
 ])("a conditional order that is answered with %j goes back with %j", async (answers, reasons) => {
   const script = playing({
@@ -155,6 +155,18 @@ test.each([
   expect(notes?.slice(1).map(({ content }) => content)).toEqual(
     reasons.map((one) => expect.stringContaining(one)),
   );
+});
+
+test("good news leads to no order that hangs on bad news, and news that was not read is asked for", async () => {
+  const look: ScriptedCall = ["researcher", { message: "News?", search: "Amazon" }];
+  const script = playing(({ message }) => ({
+    Trader: message.startsWith("Sell")
+      ? [[look], "The news is good."]
+      : ["AMZN is at a high.", "None placed."],
+  }));
+  const { ask } = await startServer({ script });
+  expect((await ask("Trader", "Sell 3 AMZN if the news is not good.")).response).toBe("The news is good.");
+  expect((await ask("Trader", "Buy 3 AMZN if things look promising.")).response).toBe("None placed.");
 });
 
 test.each([

@@ -12,6 +12,7 @@ import {
 import { fillAnswer } from "../agents/fill-answer.ts";
 import { changeForm, orderFormWithSide } from "../agents/order-form.ts";
 import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "../agents/rebalance.ts";
+import { orderResult, planResult } from "../agents/results.ts";
 import { importPositions, importView } from "../import/import.ts";
 import { MAX_TABLE_LENGTH } from "../import/table.ts";
 import {
@@ -36,7 +37,7 @@ import {
   viewAccount,
   warningsOf,
 } from "../views/account.ts";
-import { orderView, transactionView, viewTransaction } from "../views/orders.ts";
+import { type OrderView, orderView, transactionView, viewTransaction } from "../views/orders.ts";
 import { type PlanView, planView } from "../views/plans.ts";
 import {
   account,
@@ -154,7 +155,8 @@ const placeOrder = defineAction({
     description: "Place an order that the user spelled out. The spread is 0.2%.",
     input: orderFormWithSide,
     checksAuthority: true,
-    answer: (order, message) => fillAnswer([order], message),
+    result: orderResult,
+    answer: (order: OrderView, message) => fillAnswer([order], message),
   },
   input: orderInput.extend({ request_id }),
   output: orderView.extend({ note: z.string().optional() }),
@@ -174,6 +176,7 @@ const rebalance = defineAction({
     description: "Trade the whole account to target weights. A holding that is not listed is sold.",
     input: rebalanceForm,
     checksAuthority: true,
+    result: planResult,
     answer: ({ orders, note }: PlanView, message) => (note ? undefined : fillAnswer(orders, message)),
   },
   input: z.object({

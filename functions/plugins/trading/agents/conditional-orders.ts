@@ -20,36 +20,51 @@ export function holdConditionalOrder({ name, isBesideQuestion }: ToolCall, { tas
   );
 }
 
-const DECLINES = /\b(?:no|not|none|nothing|never|cannot|bad|negative|mixed|unmet|but|however)\b|n't/i;
-const AFFIRMS =
-  /(?<!\b(?:if|whether|unless)\b[^.]{0,80})\b(?:news (?:is|was) (?:good|positive)|condition (?:is|was|has been) met|meets the \S* ?condition)\b/i;
+const ASKS_AN_AGENT = /^(researcher|SendMessage)$/;
+const GOOD = "(?:good|positive|favou?rable|encouraging|promising|strong|bullish)";
+const IS_GOOD = String.raw`\b(?:is|are|was|looks?|seems?|sounds?) ${GOOD}\b`;
+const WANTS_GOOD_NEWS = new RegExp(String.raw`\b(?:if|provided|as long as)\b[^.,]{0,40}${IS_GOOD}`, "i");
+const FINDS_IT_GOOD = new RegExp(String.raw`(?<!\b(?:if|whether|unless)\b[^.]{0,80})\bnews ${IS_GOOD}`, "i");
+const HAS_DOUBT = /\b(?:no|not|never|mixed|but|however)\b|n't/i;
+const DECLINES =
+  /(?:\b(?:no|not|none|nothing|cannot)\b|n't)[^.]{0,40}\b(?:order|buy|bought|purchas|sell|sold|trade|place|condition|me?et|good|positive)|\b(?:bad|negative|unmet)\b/i;
 
 const isLeftOpen = ({ text, receipts }: Answer, { task: { message } }: TaskContext) =>
   COMMAND.inMessage.test(message) &&
-  SETS_A_CONDITION.test(message) &&
+  WANTS_GOOD_NEWS.test(message) &&
   !receipts.some(({ kind }) => kind === "trade" || kind === "order") &&
   !DECLINES.test(text);
 
+const hasRead = ({ receipts }: Answer) => receipts.some(({ kind }) => kind === "source");
+
 /**
- * A small model tells the news and stops. Urged to order, it does so after bad news too. So it is first asked
- * for its verdict in neutral words, and is told to order only after its own yes.
+ * Told to trade on good news, a small model tells the news and stops. Urged to order, it does so after bad news
+ * too. So it is first asked for its verdict in neutral words, and is told to order only after its own yes.
  */
 export const conditionChecks: AnswerCheck[] = [
   {
-    name: "condition without a verdict",
-    objection(answer, context) {
-      if (!isLeftOpen(answer, context) || AFFIRMS.test(answer.text)) return undefined;
-      return answer.receipts.some(({ kind }) => kind === "source")
-        ? "Say whether the news meets the message's condition, and why."
-        : "Say whether the message's condition is met. If it is about news, first ask the Researcher, with a function call.";
-    },
-  },
-  {
-    name: "condition met without an order",
+    name: "news not read",
     objection: (answer, context) =>
       isLeftOpen(answer, context) &&
-      AFFIRMS.test(answer.text) &&
-      answer.receipts.some(({ kind }) => kind === "source")
+      !answer.toolsCalled.some((name) => ASKS_AN_AGENT.test(name)) &&
+      !hasRead(answer)
+        ? "You have not checked the message's condition. Ask the Researcher now. Reply with only the function call."
+        : undefined,
+  },
+  {
+    name: "news without a verdict",
+    objection: (answer, context) =>
+      isLeftOpen(answer, context) && hasRead(answer) && !FINDS_IT_GOOD.test(answer.text)
+        ? "Say in one sentence whether this news is good or bad."
+        : undefined,
+  },
+  {
+    name: "good news without an order",
+    objection: (answer, context) =>
+      isLeftOpen(answer, context) &&
+      hasRead(answer) &&
+      FINDS_IT_GOOD.test(answer.text) &&
+      !HAS_DOUBT.test(answer.text)
         ? "Then place the order. Reply with only the function call."
         : undefined,
   },

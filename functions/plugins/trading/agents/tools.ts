@@ -5,7 +5,7 @@ import { pageWithin } from "../actions/shared.ts";
 import { holdingsCursorInput, strategyInput } from "../inputs.ts";
 import type { Order } from "../ledger/records.ts";
 import { pageOfAccount, viewAccount } from "../views/account.ts";
-import { type OrderView, viewTransaction } from "../views/orders.ts";
+import { viewTransaction } from "../views/orders.ts";
 import type { PlanView } from "../views/plans.ts";
 import {
   cancelEffect,
@@ -17,6 +17,7 @@ import {
 } from "./changes.ts";
 import { buyForm, changeForm, sellForm } from "./order-form.ts";
 import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "./rebalance.ts";
+import { orderResult, planResult } from "./results.ts";
 
 const LISTED_TRADES = 20;
 const NEXT_PAGE = "For the next page only";
@@ -71,23 +72,9 @@ const listTrades = defineTool({
   },
 });
 
-/** Leaves out what the model already knows, such as its own rationale, and times that `reason` repeats. */
-function reportOrder(order: OrderView & { note?: string | undefined }) {
-  const { account, rationale, task_id, placed_at, fills_after, expires_at, rebalance_id, ...shown } = order;
-  const { note, trade, reason, ...terms } = shown;
-  const result = {
-    note,
-    ...terms,
-    // Given the id of a rejected order, small models try to cancel it.
-    order_id: order.status === "rejected" ? undefined : order.order_id,
-    quantity: trade?.quantity ?? order.quantity,
-    price: trade?.price,
-    total: trade?.total,
-    source: trade?.source,
-    reason,
-  };
-  return report(result, { receipts: receiptsOf(order) });
-}
+const reportOrder = (order: Parameters<typeof orderResult>[0]) =>
+  report(orderResult(order), { receipts: receiptsOf(order) });
+const reportPlan = (plan: PlanView) => report(planResult(plan), { receipts: planReceipts(plan) });
 
 function orderTool(side: Order["side"], description: string) {
   return defineTool({
@@ -130,25 +117,6 @@ const changeOrder = defineTool({
     return mapEffect(await changeEffect(context, boundAccount(context), context.key, change), reportOrder);
   },
 });
-
-function reportPlan(plan: PlanView) {
-  const { note, status, reason, rebalance_id } = plan;
-  const orders = plan.orders.map(({ side, symbol, quantity, amount, trade, estimate }) => {
-    const priced = trade ?? estimate;
-    if (!priced) return { side, symbol, quantity, amount };
-    return {
-      side,
-      symbol,
-      quantity: priced.quantity,
-      price: priced.price,
-      total: priced.total,
-      source: priced.source,
-    };
-  });
-  const waits = status === "open" || status === "awaiting_approval";
-  const result = { note, status, reason, order_id: waits ? rebalance_id : undefined, orders };
-  return report(result, { receipts: planReceipts(plan) });
-}
 
 const rebalance = defineTool({
   name: "rebalance",
