@@ -1,8 +1,9 @@
 // Puts tools' results into words for the demo's model. Every figure is a result's own, so the claim check passes.
 import type { CompanyView } from "../plugins/company/view.ts";
 import type { TaskView } from "../plugins/tasks/index.ts";
+import type { orderResult } from "../plugins/trading/agents/results.ts";
 import type { BacktestView } from "../plugins/trading/backtest/report.ts";
-import type { AccountView, TradeView } from "../plugins/trading/index.ts";
+import type { AccountView } from "../plugins/trading/index.ts";
 import type { Scores } from "../plugins/trading/journal/scores.ts";
 import type { PlanView } from "../plugins/trading/views/plans.ts";
 import { companyIn } from "./companies.ts";
@@ -10,7 +11,7 @@ import { LABEL } from "./desk-script.ts";
 import type { Turn } from "./model-stand-in.ts";
 
 type Result = Turn["results"][number];
-type Order = Pick<PlanView["orders"][number], "status" | "side" | "symbol" | "trade" | "reason">;
+type Order = ReturnType<typeof orderResult>;
 
 const HELP =
   "I follow a script. Try “What is the case against Tesla?”, “Backtest 60% SPY and 40% Apple”, “Buy $200 of Nvidia” or “Tell me if Amazon falls 5%”.";
@@ -36,8 +37,8 @@ const bare = (text: string) =>
 const IN_WORDS: Record<string, (output: never) => string> = {
   SendMessage: ({ response, error }: TaskView) => bare(response ?? error?.message ?? "It is still working."),
   PlaceOrder: orderSentence,
-  buy_shares: toolOrderSentence,
-  sell_shares: toolOrderSentence,
+  buy_shares: orderSentence,
+  sell_shares: orderSentence,
   Rebalance: ({ orders, reason }: PlanView) =>
     reason ??
     `The account now has those weights, after trades in ${orders.map(({ symbol }) => symbol).join(" and ")}.`,
@@ -98,16 +99,11 @@ function companySentence({ symbol, annual: [year] }: CompanyView): string {
   return `${symbol} had revenue of ${sales} in the year to ${period_end}, with a net margin of ${margin}%.`;
 }
 
-function orderSentence({ status, side, symbol, trade, reason }: Order): string {
-  if (trade)
-    return `I ${side === "buy" ? "bought" : "sold"} ${trade.quantity} ${symbol} for $${trade.total}.`;
+function orderSentence({ status, side, symbol, quantity, total, reason }: Order): string {
+  if (status === "filled")
+    return `I ${side === "buy" ? "bought" : "sold"} ${quantity} ${symbol} for $${total}.`;
   if (status === "rejected") return `The order was rejected. ${reason}`;
   return `The order to ${side} ${symbol} is ${status.replace("_", " ")}.`;
-}
-
-/** The Trader's tools give a trade's fields beside its order's. */
-function toolOrderSentence(order: Order & TradeView): string {
-  return orderSentence({ ...order, trade: order.status === "filled" ? order : undefined });
 }
 
 function holdingsTable({ holdings }: Pick<AccountView, "holdings">): string {
