@@ -13,7 +13,6 @@ import type { Run } from "./run.ts";
 import {
   type CallMeter,
   type ReadingTool,
-  Report,
   type Tool,
   type ToolContext,
   toReport,
@@ -246,8 +245,9 @@ async function improveResult(run: Run, position: number, afterwards: () => Promi
   const committed = run.journal.steps.at(-1)?.calls[position]?.result;
   const output = await run.withinTime(afterwards).catch(() => undefined);
   if (!committed || output === undefined) return;
-  const text = clip(toReport(output).text, roomForResult(run.journal));
-  const answer = answerIn(run, output) ?? committed.answer;
+  const fuller = toReport(output);
+  const text = clip(fuller.text, roomForResult(run.journal));
+  const answer = usableAnswer(run, fuller.answer) ?? committed.answer;
   if (text !== committed.text || answer !== committed.answer)
     run.journal = withCall(run.journal, position, { result: { ...committed, text, answer } });
 }
@@ -255,11 +255,11 @@ async function improveResult(run: Run, position: number, afterwards: () => Promi
 function success(run: Run, tool: Tool, output: unknown): CallResult {
   const { untrusted, transient, hearsay } = tool;
   const marks = { untrusted, transient, hearsay, hadEffect: hasEffect(tool) || undefined };
-  const { text, receipts, dollars } = toReport(output);
+  const { text, receipts, dollars, answer } = toReport(output);
   return {
     text,
     receipts,
-    answer: answerIn(run, output),
+    answer: usableAnswer(run, answer),
     ...marks,
     finishedAt: run.now(),
     usage: { dollars },
@@ -267,8 +267,8 @@ function success(run: Run, tool: Tool, output: unknown): CallResult {
 }
 
 /** A tool's answer would leave out the results of the calls beside it. */
-const answerIn = ({ journal }: Run, output: unknown) =>
-  output instanceof Report && journal.steps.at(-1)?.calls.length === 1 ? output.answer : undefined;
+const usableAnswer = ({ journal }: Run, answer: string | undefined) =>
+  answer && journal.steps.at(-1)?.calls.length === 1 ? clip(answer, roomForResult(journal)) : undefined;
 
 const metered = ({ meter }: Tool) => (meter ? { [meter]: 1 } : {});
 

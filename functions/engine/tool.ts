@@ -8,13 +8,10 @@ import {
   mistake,
   optionsOf,
 } from "../core/definitions.ts";
-import { clip } from "../core/text.ts";
 import type { Platform, Service } from "../platform.ts";
 import type { Effect } from "../store/store.ts";
 import { parametersOf } from "./arguments.ts";
 import type { OwnerContext, RunningTask, TaskContext } from "./task-context.ts";
-
-const MAX_ANSWER_LENGTH = 24_000;
 
 export const receiptSchema = z.object({
   /** Any word that says what was done, such as `refund`. */
@@ -151,7 +148,7 @@ export class Report {
     this.text = typeof result === "string" ? result : JSON.stringify(result ?? null);
     this.receipts = receipts;
     this.dollars = dollars;
-    this.answer = answer ? clip(answer, MAX_ANSWER_LENGTH) : undefined;
+    this.answer = answer;
   }
 }
 

@@ -4,6 +4,7 @@ import {
   type AnswerCheck,
   definePlugin,
   type FirstCall,
+  isSourceReceipt,
   type RunningTask,
   type Tool,
   type ToolSource,
@@ -53,8 +54,7 @@ const TELLS_OF_FAILURE = /fail|error|quota|unavailable|limit|unable|cannot|could
 /** Without this, an answer may pass off a failed search as a quiet day. */
 function untoldSearchFailure({ text, toolsCalled, receipts, evidence }: Answer): string | undefined {
   const hasSearched = toolsCalled.some((name) => name === searchNews.name || name === searchWeb.name);
-  if (!hasSearched || receipts.some(({ kind }) => kind === "source") || TELLS_OF_FAILURE.test(text))
-    return undefined;
+  if (!hasSearched || receipts.some(isSourceReceipt) || TELLS_OF_FAILURE.test(text)) return undefined;
   return evidence().some((one) => one.from === "tool" && one.text.includes(NOT_SEARCHED))
     ? 'Your search failed, so you do not know what it would have found. Begin your answer with "The search failed", say why, and give no source.'
     : undefined;

@@ -3,9 +3,11 @@ import {
   type Answer,
   type AnswerCheck,
   BullpenError,
+  isSourceReceipt,
   type TaskContext,
   type ToolCall,
 } from "../../../lib.ts";
+import { isOrderReceipt } from "./receipts.ts";
 import { COMMAND } from "./trade-claims.ts";
 
 const TRADES = /^(buy_shares|sell_shares|rebalance|change_order|PlaceOrder|Rebalance|ChangeOrder)$/;
@@ -32,10 +34,10 @@ const DECLINES =
 const isLeftOpen = ({ text, receipts }: Answer, { task: { message } }: TaskContext) =>
   COMMAND.inMessage.test(message) &&
   WANTS_GOOD_NEWS.test(message) &&
-  !receipts.some(({ kind }) => kind === "trade" || kind === "order") &&
+  !receipts.some(isOrderReceipt) &&
   !DECLINES.test(text);
 
-const hasRead = ({ receipts }: Answer) => receipts.some(({ kind }) => kind === "source");
+const hasRead = ({ receipts }: Answer) => receipts.some(isSourceReceipt);
 
 /**
  * Told to trade on good news, a small model tells the news and stops. Urged to order, it does so after bad news

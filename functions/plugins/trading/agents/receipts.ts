@@ -23,6 +23,9 @@ export function orderReceipt(order: OrderView): Receipt {
   return { kind, id: order.order_id, data, keepsTrace: true };
 }
 
+/** True for any order, whether it filled, waits or was rejected. */
+export const isOrderReceipt = ({ kind }: Receipt) => kind === "trade" || kind === "order";
+
 /** The last pages that the task read before it placed the order. */
 export function sourcesOf(receipts: readonly Receipt[]): Motive["sources"] {
   const sources = receipts

@@ -1,6 +1,7 @@
 // Checks what an answer says was traded against the receipts and the account's history.
 import type { Answer, AnswerCheck, CheckedClaims, Evidence, Hooks, Receipt } from "../../../lib.ts";
 import { recordsIn, Subjects } from "../../claims/index.ts";
+import { isOrderReceipt } from "./receipts.ts";
 import { mayTellOfTrade, ORDERED, sentencesOf, type ToldTrade, TRADED, tradesToldIn } from "./told-trades.ts";
 
 /** A sentence that denies a trade, or tells of one in an earlier task. */
@@ -30,7 +31,7 @@ function missingReceipt({ text, receipts, toolsCalled }: Answer, message: string
   if ((says(TRADED) || says(ORDERED)) && !receipts.some(isAccepted))
     return "Your answer tells of a trade, but this task has made none. If the last message asks for one, make the function call now. If not, answer again.";
   const isWrittenOut = says(COMMAND.inAnswer) && COMMAND.inMessage.test(message);
-  if (receipts.some(({ kind }) => kind === "trade" || kind === "order")) return undefined;
+  if (receipts.some(isOrderReceipt)) return undefined;
   if (PROMISED.test(text) || isWrittenOut)
     return "You have not placed that order. Make the function call now, or say that you place none.";
   return undefined;

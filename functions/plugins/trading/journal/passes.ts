@@ -5,6 +5,7 @@ import { saysNothing } from "../../notify/index.ts";
 import { accountsService } from "../accounts/service.ts";
 import { namedSymbols } from "../agents/brief.ts";
 import { type Mandate, whyNoOrder } from "../agents/mandate.ts";
+import { isOrderReceipt } from "../agents/receipts.ts";
 import { accountRecords, type Order } from "../ledger/records.ts";
 import { passRecords } from "./records.ts";
 
@@ -43,7 +44,7 @@ export async function recordPasses(task: Task, context: CommitContext, canTrade:
   const { owner, scope, work } = task;
   const weighed = canTrade(work.agent) ? ordersWeighedIn(task.message) : [];
   const mandate = task.authority as Mandate | null;
-  const ordered = work.receipts.filter(({ kind }) => kind === "trade" || kind === "order");
+  const ordered = work.receipts.filter(isOrderReceipt);
   for (const order of weighed) {
     // A task and the one that it hands the same choice to make one decision.
     const id = derivedId("pass", mandate?.treeId ?? task.id, order.symbol);
