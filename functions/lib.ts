@@ -39,6 +39,7 @@ export { onFirstUse } from "./core/first-use.ts";
 export { HelperThread, OverLimit } from "./core/helper-thread.ts";
 export { html, PAGE_POLICY, page } from "./core/html.ts";
 export { derivedId } from "./core/ids.ts";
+export { pacer } from "./core/pacer.ts";
 export { RateLimit } from "./core/rate-limit.ts";
 export { type Environment, httpUrl, positiveNumber, readSettings } from "./core/settings.ts";
 export { clip, firstWords, jsonOrText, lines, sameName, withShortTexts } from "./core/text.ts";

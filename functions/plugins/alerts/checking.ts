@@ -1,6 +1,12 @@
 // The tick: it compares each watched symbol's price with its watch, and looks closer only where that calls for it.
-import { setImmediate } from "node:timers/promises";
-import { BullpenError, type Platform, queryBatches, type RunningAgency, withDraft } from "../../lib.ts";
+import {
+  BullpenError,
+  type Platform,
+  pacer,
+  queryBatches,
+  type RunningAgency,
+  withDraft,
+} from "../../lib.ts";
 import {
   answerFor,
   asFailure,
@@ -45,6 +51,7 @@ export async function checkAlerts(running: RunningAgency): Promise<void> {
 /** Gives the symbols that could not be checked. Once the provider is down, the rest are not asked for. */
 async function checkSymbols(running: RunningAgency, watches: Watches, symbols: readonly string[]) {
   const failures: [string, BullpenError][] = [];
+  const pace = pacer(SYMBOLS_AT_ONCE);
   for (let first = 0; first < symbols.length; first += SYMBOLS_AT_ONCE) {
     const batch = symbols.slice(first, first + SYMBOLS_AT_ONCE);
     const outcomes = await checkBatch(running, watches, batch);
@@ -55,7 +62,7 @@ async function checkSymbols(running: RunningAgency, watches: Watches, symbols: r
       const rest = symbols.slice(first + SYMBOLS_AT_ONCE);
       return failures.concat(rest.map((symbol) => [symbol, outage]));
     }
-    await setImmediate();
+    await pace(batch.length);
   }
   return failures;
 }

@@ -1,6 +1,5 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { derivedId, MINUTE_MS } from "../../lib.ts";
+import { derivedId, MINUTE_MS, pacer } from "../../lib.ts";
 import type { Document, WordIndex } from "./document.ts";
 import { excerptOf } from "./excerpt.ts";
 import { FINANCIAL_GLOSSARY, isFinancialReport } from "./financial-glossary.ts";
@@ -68,6 +67,7 @@ export async function rankTexts<Item>(
 ): Promise<Item[]> {
   const wordsOf = wordReader();
   const indexes: WordIndex[] = [];
+  const pace = pacer(TEXTS_BETWEEN_PAUSES);
   // Groups are counted from the end, so that a new item at the front changes only one of them.
   for (let end = items.length; end > 0; end -= TEXTS_BETWEEN_PAUSES) {
     const texts = items.slice(Math.max(0, end - TEXTS_BETWEEN_PAUSES), end).map(textOf);
@@ -75,7 +75,7 @@ export async function rankTexts<Item>(
     const index = recentIndexes.get(key) ?? indexOf(texts, wordsOf);
     recentIndexes.set(key, index);
     indexes.unshift(index);
-    await letOthersRun();
+    await pace(texts.length);
   }
   const { order } = await rank(indexes, questionOf(query));
   return order.map((position) => items[position] as Item);

@@ -1,5 +1,5 @@
 // Scores sections against a question: BM25 over words and phrases, and how surely each is a part that was asked for.
-import { setImmediate as letOthersRun } from "node:timers/promises";
+import { pacer } from "../../lib.ts";
 import type { WordIndex } from "./document.ts";
 import type { Clue, Question } from "./question.ts";
 import { LINE_MARKS } from "./words.ts";
@@ -125,7 +125,7 @@ class Sections {
   /** Each section's length, where the average is 1. */
   readonly relativeLengths: number[];
   readonly #indexes: readonly WordIndex[];
-  #searched = 0;
+  readonly #pace = pacer(SEARCHED_BETWEEN_PAUSES);
 
   constructor(indexes: readonly WordIndex[]) {
     this.#indexes = indexes;
@@ -140,7 +140,7 @@ class Sections {
 
   async find(strings: readonly string[], onHit: (hit: Hit) => void): Promise<void> {
     for (const string of strings) {
-      let before = 0;
+      let [before, searched] = [0, 0];
       for (const { words, ends } of this.#indexes) {
         let section = 0;
         for (let at = words.indexOf(string); at >= 0; at = words.indexOf(string, at + 1)) {
@@ -150,11 +150,9 @@ class Sections {
           onHit({ section: before + section, offset: at - (ends[section - 1] ?? 0), leads, line });
         }
         before += ends.length;
-        this.#searched += words.length;
+        searched += words.length;
       }
-      if (this.#searched < SEARCHED_BETWEEN_PAUSES) continue;
-      this.#searched = 0;
-      await letOthersRun();
+      await this.#pace(searched);
     }
   }
 }

@@ -1,5 +1,4 @@
-import { BullpenError, clip } from "../../lib.ts";
-import { inTurns } from "./in-turns.ts";
+import { BullpenError, clip, pacer } from "../../lib.ts";
 import { asFailure } from "./prices.ts";
 import {
   type History,
@@ -91,7 +90,8 @@ async function readRows(table: Table, names: readonly string[], rows: readonly R
   const listed: ListedHistory = { bars: [], splits: [], dividends: [], capitalGains: [] };
   const dates = new Set<string>();
 
-  const readRow = (row: Row) => {
+  const pace = pacer(ROWS_A_TURN);
+  for (const row of rows) {
     const { line, cells } = row;
     const number = (column: Column) => Number(readNumber(textIn(row, column)));
     const optional = (column: Column) => {
@@ -117,8 +117,8 @@ async function readRows(table: Table, names: readonly string[], rows: readonly R
     if (dividend) listed.dividends.push({ date, amount: dividend });
     if (gain) listed.capitalGains.push({ date, amount: gain });
     if (newShares && newShares !== 1) listed.splits.push({ kind: "split", date, newShares, oldShares: 1 });
-  };
-  for await (const bounds of inTurns(rows.length, ROWS_A_TURN)) rows.slice(...bounds).forEach(readRow);
+    await pace();
+  }
   listed.bars.sort((a, b) => a.date.localeCompare(b.date));
   return listed;
 }

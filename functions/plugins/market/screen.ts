@@ -1,6 +1,5 @@
 // The day's gainers, losers and most traded stocks, with a few filters.
-import { setImmediate } from "node:timers/promises";
-import { BullpenError, clip, defineAction, defineTool, isoTime, z } from "../../lib.ts";
+import { BullpenError, clip, defineAction, defineTool, isoTime, pacer, z } from "../../lib.ts";
 import { addDays, dateOf } from "./calendar.ts";
 import { priceText } from "./decimal.ts";
 import { type Market, marketService } from "./market.ts";
@@ -87,9 +86,10 @@ const viewMover = (mover: Mover) => ({
 async function fromOwnPrices(market: Market): Promise<Movers> {
   const symbols = market.symbols?.().filter((symbol) => isTradable(symbol) && !isCoin(symbol)) ?? [];
   const movers: Mover[] = [];
+  // The first reading of a folder parses every file, so other requests get a turn in between.
+  const pace = pacer(1);
   for (const symbol of symbols) {
-    // The first reading of a folder parses every file, so other requests get a turn in between.
-    await setImmediate();
+    await pace();
     const mover = await moverOf(market, symbol).catch(asFailure);
     if (mover && !(mover instanceof BullpenError)) movers.push(mover);
   }

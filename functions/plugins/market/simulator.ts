@@ -1,7 +1,6 @@
 import { crc32 } from "node:zlib";
-import { DAY_MS } from "../../lib.ts";
+import { DAY_MS, pacer } from "../../lib.ts";
 import { aroundTheClock, dateOf } from "./calendar.ts";
-import { inTurns } from "./in-turns.ts";
 import { type Bar, eachSymbol, type PriceSource } from "./prices.ts";
 import { COIN_NAMES, unknownSymbol } from "./symbols.ts";
 
@@ -46,10 +45,11 @@ export function simulator(now: () => number): PriceSource {
         state: "current",
       })),
     async bars(symbol, from) {
-      const first = Date.parse(from) / DAY_MS;
       const bars: Bar[] = [];
-      for await (const [start, end] of inTurns(today() - first + 1, BARS_A_TURN)) {
-        for (let day = first + start; day < first + end; day++) bars.push(barOn(symbol, day));
+      const pace = pacer(BARS_A_TURN);
+      for (let day = Date.parse(from) / DAY_MS, last = today(); day <= last; day++) {
+        bars.push(barOn(symbol, day));
+        await pace();
       }
       return bars;
     },

@@ -1,7 +1,6 @@
 // Reads tables, with their numbers and dates, as people save or paste them: price files and brokers' exports.
 import { pipeline } from "node:stream/promises";
-import { BullpenError, clip, DAY_MS, z } from "../../lib.ts";
-import { inTurns } from "./in-turns.ts";
+import { BullpenError, clip, DAY_MS, pacer, z } from "../../lib.ts";
 
 export interface Row {
   /** Counted from 1, as an editor shows it. */
@@ -88,7 +87,12 @@ export async function readTable(
 }
 
 async function* piecesOf(bytes: Buffer): AsyncGenerator<Buffer> {
-  for await (const bounds of inTurns(bytes.length, BYTES_A_TURN)) yield bytes.subarray(...bounds);
+  const pace = pacer(BYTES_A_TURN);
+  for (let start = 0; start < bytes.length; start += BYTES_A_TURN) {
+    const piece = bytes.subarray(start, start + BYTES_A_TURN);
+    yield piece;
+    await pace(piece.length);
+  }
 }
 
 const WITH_DECIMAL_POINT = /^-?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d+)?(e[+-]?\d{1,2})?$/i;

@@ -1,6 +1,6 @@
-import { BullpenError, DAY_MS, HOUR_MS, MINUTE_MS, type Platform, z } from "../../../lib.ts";
+import PQueue from "p-queue";
+import { BullpenError, DAY_MS, HOUR_MS, MINUTE_MS, type Platform, pacer, z } from "../../../lib.ts";
 import { addDays, aroundTheClock, dateOf, newYork, since } from "../calendar.ts";
-import { inOwnTurn } from "../in-turns.ts";
 import type { MoverList, Movers } from "../movers.ts";
 import {
   type Bar,
@@ -82,6 +82,9 @@ export class Yahoo implements Feed {
   readonly #platform: Platform;
   readonly #client: ProviderClient;
   readonly #library: YahooLibrary;
+  /** Converting a long chart cannot be split, so charts that arrive together each get a turn of their own. */
+  readonly #conversions = new PQueue({ concurrency: 1 });
+  readonly #pace = pacer(1);
 
   constructor(platform: Platform, baseUrl?: string) {
     this.#platform = platform;
@@ -157,7 +160,8 @@ export class Yahoo implements Feed {
 
   async #history(symbol: string, from: string): Promise<History> {
     const found = await this.#dailyChart(symbol, from);
-    return inOwnTurn(() => historyOf(withoutSplitAdjustment(listedIn(found))));
+    const convert = () => historyOf(withoutSplitAdjustment(listedIn(found)));
+    return this.#conversions.add(() => this.#pace().then(convert));
   }
 
   /** The chart always ends after now. Yahoo adjusts for every split to date, but lists only those in the window. */

@@ -1,5 +1,4 @@
 // Loads accounts, fetches the market facts that they need, runs the rules on them and saves the result.
-import { setImmediate } from "node:timers/promises";
 import {
   BullpenError,
   type Collection,
@@ -11,6 +10,7 @@ import {
   MINUTE_MS,
   type Page,
   type Platform,
+  pacer,
   type Query,
   queryBatches,
   type Reader,
@@ -295,11 +295,12 @@ export class Accounts {
     const report = (err: unknown) => log.error({ err }, "an account could not be settled");
     // At the market's open, every account with a waiting order is due at once.
     const query = { to: this.market.now(), limit: TICK_BATCH };
+    const pace = pacer(TICK_BATCH);
     let batches = 0;
     for await (const due of queryBatches(store, accountRecords, "due", query)) {
       await Promise.all(due.map((account) => settleOne(account).catch(report)));
       if (++batches === MAX_TICK_BATCHES) return;
-      if (due.length === TICK_BATCH) await setImmediate();
+      await pace(due.length);
     }
   }
 

@@ -1,7 +1,6 @@
 // Checks a backtest's request, fetches its prices and runs it. It never reads or writes an account.
-import { setImmediate } from "node:timers/promises";
 import PQueue from "p-queue";
-import { BullpenError, type ToolContext } from "../../../lib.ts";
+import { BullpenError, pacer, type ToolContext } from "../../../lib.ts";
 import {
   addDays,
   asFailure,
@@ -74,9 +73,10 @@ export async function runBacktest(
   const spies = symbols.includes(BENCHMARK) ? all : await read([BENCHMARK]).catch(asFailure);
   const { spy, warning } = judgeBenchmark(spies, { from, to });
   // The figures, and then the reply, each get a turn of the event loop.
-  await setImmediate();
+  const pace = pacer(1);
+  await pace();
   const figures = figuresOf(run, Number(cash), spy, detail.points);
-  await setImmediate();
+  await pace();
   const warnings = [
     market.kind === "simulated" && "These prices are made up, so the results say nothing about real markets.",
     input.to > range.to && `The market's clock says ${range.to}, so nothing later is tested.`,

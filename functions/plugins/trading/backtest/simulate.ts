@@ -1,4 +1,5 @@
 // Walks a plan through past closes. Every change of cash or shares is worked out by the ledger's own functions.
+import { pacer } from "../../../lib.ts";
 import {
   type Decimal,
   decimal,
@@ -10,7 +11,6 @@ import {
   ZERO,
 } from "../../market/index.ts";
 import { dividendOn, priceAfter, sharesAfter } from "../corporate-actions/splits-and-dividends.ts";
-import { pacer } from "../ledger/pacer.ts";
 import { withSpread } from "../orders/fills.ts";
 import { type PlannedTrade, rebalanceSizes, type Target } from "../orders/rebalance-sizes.ts";
 import type { DayValue } from "../performance/metrics.ts";

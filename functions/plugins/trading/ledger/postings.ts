@@ -1,7 +1,6 @@
 // Replaying a ledger needs only its amounts. Firestore charges for each record that is read, so the amounts
 // of every hundred entries are also kept together, as a page. Entries never change, and so neither do pages.
-import { defineCollection, type Reader, type Store, type Transaction, z } from "../../../lib.ts";
-import { pacer } from "./pacer.ts";
+import { defineCollection, pacer, type Reader, type Store, type Transaction, z } from "../../../lib.ts";
 import { type Account, accountRecords, type Entry, entrySchema, ledgerRecords } from "./records.ts";
 
 export const PAGE_LENGTH = 100;

@@ -1,9 +1,8 @@
 // An account's value on every day since its start. It is derived from the ledger and from daily
 // bars, so it is the same whether or not anything ran on those days.
-import { BullpenError, defineCollection, type Platform, z } from "../../../lib.ts";
+import { BullpenError, defineCollection, type Platform, pacer, z } from "../../../lib.ts";
 import { addDays, dateOf, eachSymbol, marketService } from "../../market/index.ts";
 import { sharesHeld, totalValue } from "../ledger/balance.ts";
-import { pacer } from "../ledger/pacer.ts";
 import { inOrderOfEffect } from "../ledger/past-entries.ts";
 import { type Posting, readPostings } from "../ledger/postings.ts";
 import type { Account } from "../ledger/records.ts";

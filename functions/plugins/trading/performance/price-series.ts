@@ -1,6 +1,5 @@
 // Symbols' past closes, in the form that statistics and backtests work on.
-import { setImmediate } from "node:timers/promises";
-import { BullpenError } from "../../../lib.ts";
+import { BullpenError, pacer } from "../../../lib.ts";
 import {
   answerFor,
   type BySymbol,
@@ -57,6 +56,7 @@ export async function* readPriceSeries(
 ): AsyncGenerator<[string, PriceSeries | BullpenError]> {
   const now = market.now();
   const size = Math.min(Math.ceil(DAYS_A_GROUP / (daysBetween(from, dateOf(now)) + 1)), MAX_GROUP_SIZE);
+  const pace = pacer(1);
   for (let start = 0; start < symbols.length; start += size) {
     const group = symbols.slice(start, start + size);
     const [barsOf, actionsOf] = await Promise.all([
@@ -64,7 +64,7 @@ export async function* readPriceSeries(
       market.actions(group, from),
     ]);
     for (const symbol of group) {
-      await setImmediate();
+      await pace();
       const failure = failureIn(barsOf, symbol) ?? failureIn(actionsOf, symbol);
       if (failure) {
         yield [symbol, failure];

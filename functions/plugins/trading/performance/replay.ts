@@ -1,5 +1,5 @@
 // Walks the ledger day by day and values what was held at each close.
-import { z } from "../../../lib.ts";
+import { pacer, z } from "../../../lib.ts";
 import {
   addDays,
   type Calendar,
@@ -11,7 +11,6 @@ import {
   toCents,
 } from "../../market/index.ts";
 import { plus } from "../ledger/balance.ts";
-import { pacer } from "../ledger/pacer.ts";
 import type { Posting } from "../ledger/postings.ts";
 import { BENCHMARK } from "./benchmark.ts";
 

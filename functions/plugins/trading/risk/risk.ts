@@ -1,8 +1,7 @@
 // An account's risk: how today's holdings, at today's weights, moved over the recent past.
-import { BullpenError, isoTime } from "../../../lib.ts";
+import { BullpenError, isoTime, pacer } from "../../../lib.ts";
 import { addDays, cashText, dateOf, isTradingDay, type Market } from "../../market/index.ts";
 import { type CurrentAccount, refuseWrongMarket } from "../ledger/market-facts.ts";
-import { pacer } from "../ledger/pacer.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
 import { volatility } from "../performance/metrics.ts";
 import { PRICE_SOURCES, type PriceSeries, readPriceSeries } from "../performance/price-series.ts";
@@ -14,6 +13,7 @@ export const USUAL_DAYS = 365;
 const MATRIX_SIZE = 200;
 const LISTED_PAIRS = 10;
 const NAMED_SYMBOLS = 10;
+const RETURNS_A_TURN = { measured: 8000, paired: 500_000 };
 
 type Found = ReadonlyMap<string, PriceSeries | BullpenError>;
 type Holding = RiskView["holdings"][number];
@@ -37,7 +37,7 @@ export async function riskOf(market: Market, current: CurrentAccount, days: numb
     return !series || series instanceof BullpenError ? new Float64Array() : returnsBetween(sessions, series);
   };
 
-  const [spy, pace] = [returnsOf(BENCHMARK), pacer()];
+  const [spy, pace] = [returnsOf(BENCHMARK), pacer(RETURNS_A_TURN.measured)];
   const rows: Row[] = [];
   for (const { symbol, weight, value } of held) {
     const daily = returnsOf(symbol);
@@ -45,7 +45,7 @@ export async function riskOf(market: Market, current: CurrentAccount, days: numb
     const risk = known.length < MIN_RETURNS ? null : volatility(known);
     const { beta } = comovement(daily, spy);
     rows.push({ symbol, weight, value, volatility: risk, beta, returns: known.length, daily });
-    await pace(daily.length / 4);
+    await pace(daily.length);
   }
   const [from, to] = [sessions[0], sessions.at(-1)];
   const window = from && to ? { from, to, returns: sessions.length - 1 } : null;
@@ -109,7 +109,7 @@ async function correlate(rows: readonly Row[]) {
   const matrix = symbols.map(() => symbols.map((): number | null => null));
   let closest: RiskView["most_correlated"] = [];
   let variance = 0;
-  const pace = pacer();
+  const pace = pacer(RETURNS_A_TURN.paired);
   for (const [row, left] of rows.entries()) {
     const pairs: typeof closest = [];
     for (const [column, right] of rows.slice(0, row + 1).entries()) {
@@ -124,7 +124,7 @@ async function correlate(rows: readonly Row[]) {
         pairs.push({ symbols: [right.symbol, left.symbol], correlation: rounded(correlation) });
     }
     closest = [...closest, ...pairs].sort((a, b) => b.correlation - a.correlation).slice(0, LISTED_PAIRS);
-    await pace((row * left.daily.length) / 250);
+    await pace(row * left.daily.length);
   }
   return { variance, most_correlated: closest, correlations: { symbols, matrix } };
 }
