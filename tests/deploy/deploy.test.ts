@@ -57,6 +57,18 @@ test("a second deploy keeps the project, the address, the token and each secret'
   expect(google().functions[0]).toHaveProperty("environmentVariables.BULLPEN_SECRETS", "BULLPEN_TOKEN");
 });
 
+test("the allowed addresses are sent only as the limit on all fetches, and a local page may call the functions", async () => {
+  enter("BULLPEN_FETCH_ALLOW=wiki.example:443\nBULLPEN_CORS_ORIGINS=http://localhost:3000");
+  const always = { BULLPEN_CORS_ORIGINS: "http://localhost:3000", BULLPEN_REGION: "us-central1" };
+  expect((await makePlan({})).settings).toEqual(always);
+  vi.stubEnv("BULLPEN_FETCH_PUBLIC", "off");
+  expect((await makePlan({})).settings).toEqual({
+    ...always,
+    BULLPEN_FETCH_ALLOW: "wiki.example:443",
+    BULLPEN_FETCH_PUBLIC: "off",
+  });
+});
+
 test("a project whose Functions API is still off gets its first deploy", async () => {
   const { google } = enter("", {
     listRefusal: "403, Cloud Functions API has not been used in project 123456 before or it is disabled.",
@@ -113,6 +125,10 @@ test("a remote browser's address travels as a secret, and this machine's browser
 test.each([
   ["BULLPEN_TOKEN=secret", "24 characters"],
   ["OPENAI_BASE_URL=http://localhost:11434/v1", "OPENAI_BASE_URL names this machine"],
+  [
+    "BULLPEN_FETCH_PUBLIC=off\nBULLPEN_FETCH_ALLOW=wiki.example:443,127.0.0.1:8080",
+    "BULLPEN_FETCH_ALLOW names this machine",
+  ],
   ["BULLPEN_MARKET=../prices", "BULLPEN_MARKET: give a relative path"],
   ["BULLPEN_MODEL_API=telepathy", "BULLPEN_MODEL_API"],
   ["BULLPEN_REGION=Europe", "BULLPEN_REGION"],

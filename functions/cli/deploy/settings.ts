@@ -11,9 +11,10 @@ export const TOKEN = "BULLPEN_TOKEN";
 const MIN_TOKEN_LENGTH = 24;
 const BROWSER = "BULLPEN_BROWSER";
 const BROWSER_DRIVER = "@playwright/mcp";
+const FETCH_ALLOW = "BULLPEN_FETCH_ALLOW";
 
 /** These describe this machine, or the deploy sets them itself. */
-const NOT_CARRIED = /^(PORT|BULLPEN_(HOST|DATA|STORE|URL|WORKERS|FETCH_ALLOW|SECRETS))$/;
+const NOT_CARRIED = /^(PORT|BULLPEN_(HOST|DATA|STORE|URL|WORKERS|SECRETS))$/;
 export const LOOKS_SECRET = /_(KEY|TOKEN|SECRET|PASSWORD)$/;
 const LOOPBACK_URL = /^(http|ws)s?:\/\/(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|\/|$)/i;
 const PATH_SETTINGS = ["BULLPEN_AGENCY", "BULLPEN_MARKET"];
@@ -38,6 +39,8 @@ export function carriedSettings(env: Environment, catalog: Catalog): CarriedSett
     const value = env[name]?.trim();
     if (!value || NOT_CARRIED.test(name)) continue;
     if (name === BROWSER && !isHostedBrowser(value, catalog)) continue;
+    // Unless it names all that may be reached, the list only opens hosts on this machine's own network.
+    if (name === FETCH_ALLOW && env.BULLPEN_FETCH_PUBLIC?.trim() !== "off") continue;
     if (name === TOKEN || catalog.secrets.includes(name)) carried.secrets[name] = value;
     else if ((name.startsWith("BULLPEN_") && !LOOKS_SECRET.test(name)) || isBaseUrl(name)) {
       carried.settings[name] = value;
@@ -52,11 +55,19 @@ export function carriedSettings(env: Environment, catalog: Catalog): CarriedSett
 const isHostedBrowser = (value: string, { secrets }: Catalog) =>
   secrets.includes(BROWSER) && isBrowserAddress(value) && !LOOPBACK_URL.test(value);
 
+/** The addresses in a setting that the functions would connect to. They never call a page that may call them. */
+function destinationsIn(name: string, value: string): string[] {
+  if (name === FETCH_ALLOW) return value.split(/[\s,]+/).map((hostPort) => `http://${hostPort}`);
+  return name === "BULLPEN_CORS_ORIGINS" ? [] : [value];
+}
+
 function firstProblem({ secrets, settings }: CarriedSettings, { agency }: Catalog): string | undefined {
   const unset = agency.plugins.flatMap((plugin) => plugin.secrets ?? []).find((name) => !secrets[name]);
   if (unset) return `${unset} is not set, and the agency needs it.`;
-  const local = Object.keys(settings).find((name) => LOOPBACK_URL.test(settings[name] ?? ""));
-  if (local) return `${local} names this machine, which a deployed function cannot reach.`;
+  const local = Object.entries(settings).find(([name, value]) =>
+    destinationsIn(name, value).some((url) => LOOPBACK_URL.test(url)),
+  );
+  if (local) return `${local[0]} names this machine, which a deployed function cannot reach.`;
   const isOutside = (path = "") => isAbsolute(path) || normalize(path).startsWith("..");
   const outside = PATH_SETTINGS.find((name) => isOutside(settings[name]));
   if (outside)
