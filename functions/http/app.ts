@@ -6,7 +6,7 @@ import type { Backend } from "../actions/invoke.ts";
 import { BullpenError, publicError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
 import { Gate } from "../plugins/keys/index.ts";
-import { mcpChallenge, oauth } from "../plugins/oauth/index.ts";
+import { mcpChallenge, NO_OAUTH, oauth } from "../plugins/oauth/index.ts";
 import { type AppOptions, actionRoutes, bearerOf } from "./action-routes.ts";
 import { AppFault, appSignIn, type DoorOptions, type Embedding } from "./app-sign-in.ts";
 import { OWNS_REQUESTS } from "./body.ts";
@@ -60,7 +60,14 @@ function addRoutes(router: Router, backend: Backend, options: DoorOptions): void
   );
   router.all(
     "/mcp",
-    mcpRoute(backend, authenticate, embedding ? 'Bearer realm="mcp"' : mcpChallenge(origin), options),
+    embedding
+      ? mcpRoute(
+          backend,
+          (request) => authenticate(request).catch(explainNoOAuth),
+          'Bearer realm="mcp"',
+          options,
+        )
+      : mcpRoute(backend, authenticate, mcpChallenge(origin), options),
   );
   router.get("/privacy", (_request, response) => void response.send(privacyPage(backend)));
   if (embedding?.dashboard !== false) router.use(dashboardRoutes(backend, options));
@@ -81,6 +88,12 @@ function authenticator(backend: Backend, options: DoorOptions): (request: Reques
     if (caller) return caller;
     throw new BullpenError("unauthorized", "Sign in, or send the header Authorization: Bearer KEY.");
   };
+}
+
+/** An MCP host takes any 401 for an offer to sign in by OAuth. */
+function explainNoOAuth(error: unknown): never {
+  if (!(error instanceof BullpenError && error.code === "unauthorized")) throw error;
+  throw new BullpenError(error.code, `${error.message} ${NO_OAUTH}`);
 }
 
 function errorReply(log: Logger): ErrorRequestHandler {

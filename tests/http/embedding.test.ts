@@ -164,7 +164,7 @@ describe("the app's users", () => {
 });
 
 test("the OpenAPI document, streaming and MCP work under the path, and OAuth is not offered", async () => {
-  const { url, call, post } = await startHostApp({ before: [express.json()], dashboard: false });
+  const { url, call, post, bullpen } = await startHostApp({ before: [express.json()], dashboard: false });
   expect(await (await fetch(`${url}/openapi.json`)).json()).toMatchObject({ servers: [{ url }] });
   const transport = new GENERATIONS["2026-07-28"].Transport(new URL(`${url}/mcp`), {
     requestInit: { headers: alice.headers },
@@ -173,7 +173,10 @@ test("the OpenAPI document, streaming and MCP work under the path, and OAuth is 
   const { task_id } = await mcp.call("SendMessage", { recipient: "Helper", message: "Hi" });
   expect(await call("GetResponse", { task_id }, alice)).toMatchObject({ status: "completed" });
   expect(await (await post("WatchTask", { task_id }, alice)).text()).toMatch(/^event: .*"completed"/s);
-  expect((await fetch(`${url}/mcp`)).headers.get("www-authenticate")).toBe('Bearer realm="mcp"');
+  const refused = await fetch(`${url}/mcp`);
+  expect(refused.headers.get("www-authenticate")).toBe('Bearer realm="mcp"');
+  for (const reply of [refused, await post("SetGptClient", { name: "Desk" }, { key: bullpen.token })])
+    expect(await reply.text()).toContain("offers no OAuth when it is embedded");
   for (const path of ["/", "/.well-known/oauth-authorization-server"])
     expect((await fetch(url + path)).status).toBe(404);
 });

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { defineAction, derivedId, z } from "../../lib.ts";
+import { BullpenError, defineAction, derivedId, z } from "../../lib.ts";
 import { ownerName } from "../keys/index.ts";
-import { oauthRecords, recordIdOf, secretDigest } from "./records.ts";
+import { NO_OAUTH, oauthRecords, recordIdOf, secretDigest } from "./records.ts";
 
 const CALLBACK = /^https:\/\/(?:chatgpt\.com|chat\.openai\.com)\/aip\/([\w-]+)\/oauth\/callback$/;
 
@@ -33,7 +33,10 @@ export const setGptClient = defineAction({
     new_secret: z.boolean().default(false),
   }),
   output: z.object({ client_id: z.string(), client_secret: z.string().nullable() }),
-  handler({ name, callback_url, new_secret }, { store }) {
+  handler({ name, callback_url, new_secret }, { store, env }) {
+    // Only an embedded router's address has a path.
+    const mountPath = URL.parse(env.BULLPEN_URL ?? "")?.pathname ?? "/";
+    if (mountPath !== "/") throw new BullpenError("not_allowed", NO_OAUTH);
     const clientId = `gpt-${derivedId(name.toLowerCase())}`;
     const id = recordIdOf("Client", clientId);
     const gptId = CALLBACK.exec(callback_url ?? "")?.[1];

@@ -5,7 +5,7 @@ import { oauthKeys, oauthRecords, oauthSettings } from "./records.ts";
 import { oauthRoutes } from "./routes.ts";
 
 export { setGptClient } from "./gpt-client.ts";
-export { OAUTH_PATHS, OAUTH_SCOPE, oauthRecords, passOfToken } from "./records.ts";
+export { NO_OAUTH, OAUTH_PATHS, OAUTH_SCOPE, oauthRecords, passOfToken } from "./records.ts";
 export { mcpChallenge } from "./routes.ts";
 
 export const oauth = definePlugin({

@@ -7,6 +7,9 @@ export const RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource";
 /** How long a client that registered itself is kept, unless someone signs in with it. */
 export const UNUSED_CLIENT_SECONDS = 24 * 3600;
 
+export const NO_OAUTH =
+  "Bullpen offers no OAuth when it is embedded in another app. Connect with a key, or run it as a server of its own.";
+
 export const OAUTH_PATHS = {
   authorization: "/oauth/authorize",
   token: "/oauth/token",
