@@ -37,8 +37,7 @@ const keepPlaces: Plugin = {
         const url_ = new URL("${place}", import.meta.resolve("bullpen-agency")).href;
         const filename_ = pathOfUrl(url_), dirname_ = pathOfUrl(new URL(".", url_));`;
       const code = readFileSync(path, "utf8");
-      const moved = code.replace(/import\.meta\.(url|filename|dirname)/g, "$1_");
-      return { contents: moved === code ? code : `${meta}\n${moved}`, loader: "ts" };
+      return { contents: code.includes("import.meta.") ? `${meta}\n${code}` : code, loader: "ts" };
     }),
 };
 
@@ -57,6 +56,11 @@ await build({
   packages: "external",
   format: "esm",
   platform: "node",
+  define: {
+    "import.meta.url": "url_",
+    "import.meta.filename": "filename_",
+    "import.meta.dirname": "dirname_",
+  },
   plugins: [keepPlaces],
 });
 cpSync(source, dist, {

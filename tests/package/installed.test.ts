@@ -59,6 +59,12 @@ test.each([
   expect(
     typeCheck(project, "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "typed.ts"),
   ).toBe("");
+
+  const untyped = `import { definePlugin } from "bullpen-agency";
+    try { definePlugin({ name: "p", dashboard: "page.tsx" }); } catch ({ message }) { console.log(message); }`;
+  expect(run(project, process.execPath, "--input-type=module", "-e", untyped)).toContain(
+    'new URL("./dashboard.tsx", import.meta.url)',
+  );
 });
 
 test("an installed init makes a project whose test passes, whose types check and whose schema generates", async () => {
