@@ -1,10 +1,8 @@
 // A scripted model that speaks Responses and Chat Completions on loopback, for the demo and for tests.
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { randomId } from "../core/ids.ts";
-import { listenOnLoopback } from "../net/loopback.ts";
 import { type ChatRequest, chatProblem, fromChat, toCompletion } from "./chat-stand-in.ts";
+import { standInServer } from "./stand-in-server.ts";
 import { eventStreamOf } from "./stream-stand-in.ts";
 
 interface InputItem {
@@ -72,7 +70,7 @@ export async function startModelStandIn(
   pace?: () => Promise<unknown>,
 ): Promise<ModelStandIn> {
   const turns: Turn[] = [];
-  const server = createServer(async (request, response) => {
+  const { url, close } = await standInServer(async (request, response) => {
     if (request.method !== "POST") return void response.writeHead(404).end();
     try {
       const turn = toTurn((await json(request)) as ResponsesRequest | ChatRequest);
@@ -89,14 +87,10 @@ export async function startModelStandIn(
       response.writeHead(400).end(`The stand-in failed: ${error}`);
     }
   });
-  const { host } = await listenOnLoopback(server);
   return {
-    env: { OPENAI_API_KEY: "stand-in-key", OPENAI_BASE_URL: `http://${host}/v1` },
+    env: { OPENAI_API_KEY: "stand-in-key", OPENAI_BASE_URL: `${url}/v1` },
     turns,
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), "close");
-    },
+    close,
   };
 }
 

@@ -1,8 +1,7 @@
 // Stands in for both of the SEC's hosts. Its companies and all of their figures are made up.
-import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
-import { listenOnLoopback } from "../net/loopback.ts";
+import type { RequestListener } from "node:http";
 import { addDays, dateOf } from "../plugins/market/calendar.ts";
+import { standInServer } from "./stand-in-server.ts";
 
 /** A filing, with its figures as `[tag, span, value, unit]`. A span is "start/end", or a balance's one date. */
 export interface MadeUpFiling {
@@ -161,15 +160,13 @@ const annualReport = (year: number) => `<!doctype html>
 export async function startSecStandIn(today = dateOf(Date.now())) {
   const files = new Map<string, RequestListener>();
   const requests: { path: string; userAgent: string }[] = [];
-  const server = createServer((request, response) => {
+  const { host, url, close } = await standInServer((request, response) => {
     const [path, userAgent] = [request.url ?? "", request.headers["user-agent"] ?? ""];
     requests.push({ path, userAgent });
     const file = files.get(path);
     if (file && userAgent.includes("@")) file(request, response);
     else response.writeHead(userAgent.includes("@") ? 404 : 403).end();
   });
-  const { host } = await listenOnLoopback(server);
-  const url = `http://${host}`;
   const listings: object[] = [];
   let lastCik = 9_000_000;
 
@@ -217,9 +214,6 @@ export async function startSecStandIn(today = dateOf(Date.now())) {
     requests,
     serve,
     addCompany,
-    async close() {
-      server.close().closeAllConnections();
-      await once(server, "close");
-    },
+    close,
   };
 }

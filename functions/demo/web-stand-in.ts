@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { HOUR_MS, isoTime } from "../core/clock.ts";
-import { listenOnLoopback } from "../net/loopback.ts";
+import { standInServer } from "./stand-in-server.ts";
 
 const API_KEY = "stand-in-search-key";
 const LABEL = "[Stand-in]";
@@ -93,20 +92,18 @@ export async function startWebStandIn(): Promise<WebStandIn> {
     else sendJson(response, 200, "999, 1000", searchReply(url, answer ? [] : articles));
   }
 
-  const server = createServer((request, response) => {
-    const url = new URL(request.url ?? "/", origin);
+  const server = await standInServer((request, response) => {
+    const url = new URL(request.url ?? "/", server.url);
     requests.push(url);
     const page = pages.get(url.pathname);
     if (/^\/res\/v1\/(web|news)\/search$/.test(url.pathname)) search(request, response, url);
     else if (page) page(request, response);
     else response.writeHead(404).end();
   });
-  const { host } = await listenOnLoopback(server);
-  const origin = `http://${host}`;
 
   const standIn: WebStandIn = {
-    env: { BRAVE_API_KEY: API_KEY, BRAVE_BASE_URL: `${origin}/res/v1`, BULLPEN_FETCH_ALLOW: host },
-    url: origin,
+    env: { BRAVE_API_KEY: API_KEY, BRAVE_BASE_URL: `${server.url}/res/v1`, BULLPEN_FETCH_ALLOW: server.host },
+    url: server.url,
     requests,
     script: (...answers) => void scripted.push(...answers),
     addArticle(article) {
@@ -119,12 +116,9 @@ export async function startWebStandIn(): Promise<WebStandIn> {
         path,
         typeof page === "string" ? (_, reply) => reply.writeHead(200, headers).end(page) : page,
       );
-      return origin + path;
+      return server.url + path;
     },
-    async close() {
-      server.close().closeAllConnections();
-      await once(server, "close");
-    },
+    close: server.close,
   };
   for (const article of ARTICLES) standIn.addArticle(article);
   return standIn;
