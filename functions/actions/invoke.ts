@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BullpenError, describeIssues, parseOrRefuse } from "../core/errors.ts";
+import { isObject } from "../engine/arguments.ts";
 import type { Action, ActionContext, Caller } from "./action.ts";
 import { Request } from "./once.ts";
 import type { RunningAgency } from "./plugin.ts";
@@ -100,6 +101,6 @@ function checkedOutput({ name, output }: Action, reply: unknown): Record<string,
 }
 
 function withoutNulls(body: unknown): unknown {
-  if (typeof body !== "object" || body === null || Array.isArray(body)) return body;
+  if (!isObject(body)) return body;
   return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
 }

@@ -7,7 +7,7 @@ That was a dry run, which changed nothing and asked Google nothing. A deploy goe
 login and the project, set the secrets, deploy the rules, indexes and functions, let the functions'
 account act as itself, write schema/ for the new address, and try all three functions.`;
 
-const deployCommand = new Command("deploy")
+export const deployCommand = new Command("deploy")
   .description("deploy the project in this folder to Firebase")
   .option("--project <id>", "the Firebase project; the first one is remembered")
   .option("--url <origin>", "a domain of your own that leads to the api function; it is remembered")
@@ -29,5 +29,3 @@ const deployCommand = new Command("deploy")
     console.log("Trying the functions. After a first deploy, their roles can take some minutes to arrive.");
     for await (const finding of tryDeployment(plan, released)) console.log(finding);
   });
-
-export const deployCommands: Command[] = [deployCommand];

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { BullpenError } from "../core/errors.ts";
 import { backupCommands } from "./backup.ts";
 import { chatCommand } from "./chat.ts";
-import { deployCommands } from "./deploy.ts";
+import { deployCommand } from "./deploy.ts";
 import { doctorCommand } from "./doctor.ts";
 import { initCommand } from "./init.ts";
 import { keyCommands } from "./key.ts";
@@ -19,7 +19,7 @@ for (const command of [
   chatCommand,
   traceCommand,
   schemaCommand,
-  ...deployCommands,
+  deployCommand,
   doctorCommand,
   mcpCommand,
   ...keyCommands,

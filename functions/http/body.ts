@@ -3,6 +3,7 @@ import type { Action } from "../actions/action.ts";
 import { requestSchema } from "../actions/invoke.ts";
 import { BullpenError } from "../core/errors.ts";
 import { FairQueue } from "../core/fair-queue.ts";
+import { isObject } from "../engine/arguments.ts";
 import { parseWithinBudget } from "./body-budget.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -53,7 +54,7 @@ export async function readJson(
 /** Leaves out the fields that the action would ignore. One that refuses or takes unknown fields still sees them. */
 export function knownFields(action: Action, body: unknown): unknown {
   const { shape, def } = requestSchema(action);
-  if (def.catchall || typeof body !== "object" || body === null || Array.isArray(body)) return body;
+  if (def.catchall || !isObject(body)) return body;
   return Object.fromEntries(Object.entries(body).filter(([name]) => Object.hasOwn(shape, name)));
 }
 

@@ -1,6 +1,7 @@
 import type { Agent, Response } from "undici";
 import { BullpenError } from "../core/errors.ts";
 import type { Environment } from "../core/settings.ts";
+import { networkCode } from "./connection-pool.ts";
 import { AddressGuard, hostPortOf } from "./guard.ts";
 
 /** A compressed body could go on for ever while it unpacks to nothing, so its bytes on the wire are limited too. */
@@ -142,8 +143,8 @@ function connectionError(error: unknown, url: URL): BullpenError {
   if (error instanceof BullpenError) return error;
   const cause = error instanceof Error ? error.cause : undefined;
   if (cause instanceof BullpenError) return cause;
-  const code = cause instanceof Error && "code" in cause ? ` (${cause.code})` : "";
-  return new BullpenError("unreachable", `The connection to ${url.host} failed${code}.`, {
+  const code = networkCode(cause);
+  return new BullpenError("unreachable", `The connection to ${url.host} failed${code ? ` (${code})` : ""}.`, {
     retryable: true,
     cause,
   });

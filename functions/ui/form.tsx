@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isCard } from "./card.ts";
+import { onFirstClick } from "./controls.tsx";
 import { Dialog } from "./dialog.tsx";
 import { useDraft } from "./drafts.ts";
 import { type Fields, FormContext, type FormOptions, Overtaken, useFormState } from "./form-state.ts";
@@ -117,7 +118,7 @@ function Outcome({ onClose, children }: { onClose(): void; children: ComponentCh
     <div class="form">
       {children}
       <div class="row end">
-        <button type="button" ref={close} onClick={(event) => event.detail <= 1 && onClose()}>
+        <button type="button" ref={close} onClick={onFirstClick(onClose)}>
           Close
         </button>
       </div>

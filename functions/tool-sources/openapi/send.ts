@@ -2,6 +2,7 @@
 import { decodeBuffer } from "encoding-sniffer";
 import { BullpenError } from "../../core/errors.ts";
 import { clip, lines } from "../../core/text.ts";
+import { networkCode } from "../../net/connection-pool.ts";
 import { readUpTo } from "../../net/guarded-web.ts";
 import { unknownOutcome } from "../../net/unknown-outcome.ts";
 import type { ApiRequest } from "./request.ts";
@@ -47,7 +48,7 @@ export async function exchange(
       signal?.throwIfAborted();
       if (isRead(init.method) && attempt === 1 && !timeout.aborted) continue;
       // An error's own text may hold an address with a key in it.
-      const code = String(Object(Object(error).cause).code ?? "the connection failed");
+      const code = networkCode(error) ?? "the connection failed";
       const lost = `${title} gave no result (${timeout.aborted ? "it did not answer in time" : code}).`;
       if (isRead(init.method) || NOT_SENT.test(code))
         throw new BullpenError("api_unavailable", lost, { retryable: true });
