@@ -87,6 +87,15 @@ test.each([
   expect(await desk.pages()).toEqual(pages);
 });
 
+test("a deleted account's pages are erased with its ledger", async () => {
+  const desk = await busyDesk();
+  const accounts = desk.platform.use(accountsService);
+  const { commit } = await accounts.delete(await accounts.load({ owner: "alice" }));
+  await desk.direct.transact(commit);
+  await accounts.tick();
+  expect(await desk.pages()).toEqual([]);
+});
+
 test("entries from before a reset stay out, although they share a page with later ones", async () => {
   const desk = await busyDesk();
   await desk.call("ResetAccount");

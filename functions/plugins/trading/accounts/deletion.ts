@@ -3,6 +3,7 @@
 import { type Collection, queryBatches, type Store } from "../../../lib.ts";
 import { passRecords } from "../journal/records.ts";
 import { newAccount, scopeOf } from "../ledger/balance.ts";
+import { ledgerPages } from "../ledger/postings.ts";
 import {
   type Account,
   accountRecords,
@@ -12,7 +13,9 @@ import {
 } from "../ledger/records.ts";
 import { checkpointRecords } from "../performance/history.ts";
 
-const BATCH = 200;
+/** How many records one commit deletes. A page holds a hundred entries' amounts. */
+const BATCH = { records: 200, pages: 10 };
+const HISTORY = [ledgerRecords, ledgerPages, orderRecords, strategyRecords, passRecords] as Collection[];
 
 /** What is left of a deleted account. It is due at once, for `eraseHistory`. */
 export function remnantOf(account: Account, now: number): Account {
@@ -22,8 +25,9 @@ export function remnantOf(account: Account, now: number): Account {
 
 /** It can stop anywhere and run again. A task's orders stay, because they are that task's receipts. */
 export async function eraseHistory(store: Store, remnant: Account): Promise<void> {
-  const query = { prefix: [remnant.owner, remnant.id], limit: BATCH };
-  for (const collection of [ledgerRecords, orderRecords, strategyRecords, passRecords] as Collection[]) {
+  for (const collection of HISTORY) {
+    const limit = collection.name === ledgerPages.name ? BATCH.pages : BATCH.records;
+    const query = { prefix: [remnant.owner, remnant.id], limit };
     for await (const records of queryBatches(store, collection, "owner", query)) {
       const erased = records.filter((one) => collection.name !== orderRecords.name || !("taskId" in one));
       await store.transact((tx) => {

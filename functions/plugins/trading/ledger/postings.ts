@@ -88,10 +88,11 @@ async function readPages(store: Store, account: Account, first: number, count: n
   return numbers.flatMap((number) => stored.get(number) ?? byPage.get(number) ?? []);
 }
 
-/** If the owner's data was erased during the read, the account is gone or has begun a new ledger. */
+/** During the read the account may have been deleted, or erased with its owner's data and begun anew. */
 async function putUnlessErased(tx: Transaction, account: Account, pages: readonly LedgerPage[]) {
   const latest = await tx.get(accountRecords, account.id);
-  if (latest?.start.time === account.start.time) for (const page of pages) tx.put(ledgerPages, page);
+  if (latest?.start.time !== account.start.time || latest.isDeleted) return;
+  for (const page of pages) tx.put(ledgerPages, page);
 }
 
 async function fromLedger(reader: Reader, { owner, id }: Account, after: number, through: number) {
