@@ -77,6 +77,11 @@ describeWithChromium("the Schedules page", (executablePath) => {
     expect((await call("ListSchedules")).schedules).toMatchObject([
       { cron: "5 16 * * *", allow: { sell: "5" }, status: "paused" },
     ]);
+    await press(page, "Edit");
+    await page.getByLabel("What it may do").selectOption("What the usual limits allow");
+    await press(page, "Save the schedule");
+    await page.getByText("May sell up to").waitFor({ state: "detached" });
+    expect((await call("ListSchedules")).schedules).toMatchObject([{ allow: null, status: "paused" }]);
     await press(page, "Delete");
     await press(page, "Delete it");
     await page.getByText("No schedules yet").waitFor();

@@ -52,6 +52,16 @@ test("an edit changes only what it names, and a repeated request makes no second
   expect((await post("DeleteSchedule", { schedule_id })).status).toBe(404);
 });
 
+test("an edit keeps a schedule's allow, and only its owner can remove that", async () => {
+  const { call, post } = await startServerAt(SATURDAY);
+  const { schedule_id, next: _, ...set } = await call("SetSchedule", { ...REVIEW, allow: { buy: 5 } });
+  expect((await call("SetSchedule", { schedule_id, allow: null })).allow).toEqual({ buy: "5" });
+  const bob = { key: (await call("CreateKey", { name: "bob" })).key };
+  expect((await post("ClearScheduleAllow", { schedule_id }, bob)).status).toBe(404);
+  await call("ClearScheduleAllow", { schedule_id });
+  expect((await call("ListSchedules")).schedules).toEqual([{ ...set, schedule_id, allow: null }]);
+});
+
 test("a new schedule never pauses or resumes one like it, and an empty name follows the message again", async () => {
   const { call } = await startServerAt(SATURDAY);
   const { schedule_id } = await call("SetSchedule", { ...REVIEW, name: "Old", paused: true });

@@ -10,7 +10,7 @@ import {
   z,
 } from "../../lib.ts";
 import { namedScope, readTaskFields, taskFields } from "../tasks/index.ts";
-import { findSchedule, listSchedules, saveSchedule } from "./edits.ts";
+import { clearAllow, findSchedule, listSchedules, saveSchedule } from "./edits.ts";
 import { messageField, recipientField } from "./errands.ts";
 import { type Schedule, scheduleRecords } from "./records.ts";
 import { scheduleView, viewSchedule } from "./view.ts";
@@ -178,8 +178,24 @@ const deleteSchedule = defineAction({
   },
 });
 
+/** SetSchedule cannot do this, because it takes a null `allow` as no change, and models send such nulls. */
+const clearScheduleAllow = (agency: Agency) =>
+  defineAction({
+    name: "ClearScheduleAllow",
+    description: "Remove a schedule's allow, so that its runs have the limits of a task without one.",
+    audience: "owner",
+    writes: true,
+    input: z.object({ schedule_id: scheduleId }),
+    output: scheduleView(agency),
+    async handler({ schedule_id }, { caller: { owner, keyId }, once, store }) {
+      const schedule = await once(() => ({ commit: (tx) => clearAllow(tx, owner, keyId, schedule_id) }));
+      return viewSchedule(agency, schedule, store);
+    },
+  });
+
 export const scheduleActions = (agency: Agency) => [
   setSchedule(agency),
   listSchedulesAction(agency),
   deleteSchedule,
+  ...(agency.authority ? [clearScheduleAllow(agency)] : []),
 ];

@@ -55,6 +55,18 @@ export async function saveSchedule(tx: Transaction, edit: Edit, editor: Editor):
   return saved;
 }
 
+/** Like any edit, it passes the schedule to the key that made it. */
+export async function clearAllow(
+  tx: Transaction,
+  owner: string,
+  keyId: string,
+  id: string,
+): Promise<Schedule> {
+  const saved = { ...(await findSchedule(tx, owner, id)), allow: undefined, keyId };
+  tx.put(scheduleRecords, saved);
+  return saved;
+}
+
 /**
  * A model that repeats its call must not double the work, so an identical schedule stands in for a new one.
  * That never pauses or resumes a schedule, which takes its id.

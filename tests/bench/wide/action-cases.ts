@@ -121,6 +121,9 @@ export const ACTION_CASES: Record<string, Case> = {
     const { schedules } = await rest("ListSchedules");
     return { ...schedule(), schedule_id: schedules[0].schedule_id };
   },
+  ClearScheduleAllow: async ({ rest }) => ({
+    schedule_id: (await rest("ListSchedules")).schedules[0].schedule_id,
+  }),
   DeleteSchedule: async ({ rest }) => ({
     schedule_id: (await rest("SetSchedule", { ...schedule(), message: fresh() })).schedule_id,
   }),

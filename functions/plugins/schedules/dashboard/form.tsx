@@ -21,6 +21,8 @@ function useScheduleForm(schedule?: Schedule) {
   const { agency } = useSession();
   const scope = useScope();
   const allow = useAllow(schedule);
+  // A saved schedule has the same choices as a new one, since its limits can be removed.
+  const { controls } = useAllow();
   const conditions = Object.keys(agency.conditions);
   const scopeName = schedule ? scope.of(schedule) : scope.name;
   const choosable = scope.isOneOfSeveral && scope.noun;
@@ -72,7 +74,7 @@ function useScheduleForm(schedule?: Schedule) {
               {sentence(words)}
             </Check>
           ))}
-          {allow.controls(fields)}
+          {controls(fields)}
         </>
       ),
     },
@@ -118,6 +120,13 @@ const doesTheSame = (schedule: Schedule, wanted: object) =>
 export function EditSchedule({ schedule }: { schedule: Schedule }) {
   const { schedule_id } = schedule;
   const { values, input, dialog } = useScheduleForm(schedule);
+
+  async function save(fields: Fields, request_id: string) {
+    const saved = await call("SetSchedule", { ...input(fields), schedule_id, request_id });
+    if (fields.toggled("allow") === false) await call("ClearScheduleAllow", { schedule_id });
+    tellNextRun(saved);
+  }
+
   return (
     <FormButton
       {...dialog}
@@ -126,9 +135,7 @@ export function EditSchedule({ schedule }: { schedule: Schedule }) {
       title="Edit the schedule"
       draft={`schedule ${schedule_id}`}
       values={values}
-      onSubmit={(fields, request_id) =>
-        call("SetSchedule", { ...input(fields), schedule_id, request_id }).then(tellNextRun)
-      }
+      onSubmit={save}
     />
   );
 }
