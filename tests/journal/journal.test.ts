@@ -104,6 +104,23 @@ test("trades that the first release stored, without the journal's indexes, are i
   expect(decisions[0].scores.month.return).toBeCloseTo((110 * 1.01) / 100.2 - 1, 7);
 });
 
+test("a misspelt filter or term is refused, and only the CEO's made-up argument is dropped", async () => {
+  const script = playing({ CEO: [[["GetJournal", { all: true }]], "None."] });
+  const { call, model } = await journalDesk({ script });
+  const reads = {
+    GetJournal: {},
+    ScreenStocks: { list: "gainers" },
+    ListRuns: {},
+    PreviewOrder: { side: "buy", symbol: "KO", quantity: 1, rationale: "A test." },
+    PreviewChange: { order_id: "x" },
+    PreviewImport: { account: "New", csv: "KO 1" },
+  };
+  for (const [action, input] of Object.entries(reads))
+    await expect(call(action, { ...input, symbl: "KO" }), action).rejects.toThrow(/400.*symbl/);
+  await call("Chat", { message: "How did we do?", wait_seconds: 40 });
+  expect(toldTo("CEO", model)[0]).toContain('"decisions":[]');
+});
+
 test("SPY's return beside a decision backs an answer about SPY, and another figure does not", async () => {
   const answer = "KO has returned 9.8% and SPY 1.0%. SPY has returned 4.3%.";
   const script = playing({ CEO: [[["GetJournal", {}]], answer, answer] });

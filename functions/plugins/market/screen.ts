@@ -126,7 +126,7 @@ export const screenStocks = defineAction({
   audience: "owner",
   writes: false,
   hints: { openWorld: true },
-  input: screenInput,
+  input: screenInput.strict(),
   output: screenView,
   handler: (input, { use }) => screen(use(marketService), input),
 });

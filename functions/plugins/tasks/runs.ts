@@ -126,7 +126,7 @@ const listRuns = (views: TaskViews, run: RunSchema) =>
     description: "Like ListTasks, but a task counts as unfinished until all that it delegated has ended too.",
     audience: "owner",
     writes: false,
-    input: z.object({
+    input: z.strictObject({
       show: z
         .enum(["unfinished", "completed", "failed", "cancelled"])
         .optional()

@@ -1,4 +1,5 @@
 // What an order, a change or an import would do. Each is tried by the real rules, on books that are never saved.
+// Each refuses unknown fields as its write does, or a misspelt limit would preview an order at market.
 import { defineAction } from "../../../lib.ts";
 import { accountsService } from "../accounts/service.ts";
 import { changeOf, requestOf } from "../agents/changes.ts";
@@ -16,7 +17,7 @@ const previewOrder = defineAction({
   name: "PreviewOrder",
   description:
     "The status that PlaceOrder would give this order now, and what it would come to. Nothing is placed.",
-  input: orderInput,
+  input: orderInput.strict(),
   output: previewView,
   async handler(input, context) {
     const request = await requestOf(context, input);
@@ -31,7 +32,7 @@ const previewChange = defineAction({
   ...ownerRead,
   name: "PreviewChange",
   description: "The order as ChangeOrder would leave it, and what it would come to. Nothing is changed.",
-  input: changeInput,
+  input: changeInput.strict(),
   output: previewView,
   async handler(input, context) {
     const accounts = context.use(accountsService);
@@ -48,7 +49,7 @@ const previewImport = defineAction({
   ...ownerRead,
   name: "PreviewImport",
   description: "What ImportPositions would reply now. No account is opened.",
-  input: importInput,
+  input: importInput.strict(),
   output: importView,
   async handler({ csv, account: name }, { use, caller, newId }) {
     const asked = { owner: caller.owner, name, key: newId(), csv };

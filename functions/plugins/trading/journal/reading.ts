@@ -56,6 +56,8 @@ async function readJournal(platform: Platform, ref: AccountRef, query: DecisionQ
   return { account: account.name, market: facts.kind, decisions, warnings, next_cursor: page.cursor };
 }
 
+const filters = z.object({ symbol: symbolInput.optional().describe("Only this ticker's."), cursor });
+
 export const getJournal = defineAction({
   name: "GetJournal",
   description:
@@ -64,9 +66,11 @@ export const getJournal = defineAction({
   writes: false,
   asTool: {
     description: "Past decisions with their reasons, and how each did against SPY.",
+    // An argument that a model makes up is dropped, which spares it a second call.
+    input: filters,
     untrusted: true,
   },
-  input: z.object({ account, symbol: symbolInput.optional().describe("Only this ticker's."), cursor }),
+  input: z.strictObject({ account, ...filters.shape }),
   output: z.object({
     account: z.string(),
     market: marketKind,
