@@ -4,7 +4,7 @@ import { DAY_MS } from "../../functions/core/clock.ts";
 import type { Script } from "../../functions/demo/model-stand-in.ts";
 import { MemoryShare } from "../../functions/engine/memory.ts";
 import { defineAgency, defineAgent, defineTool, z } from "../../functions/lib.ts";
-import { pruneTraces } from "../../functions/plugins/tasks/trace.ts";
+import { pruneTraces } from "../../functions/plugins/tasks/pruning.ts";
 import { startServer } from "../support/server.ts";
 import { storedRecords } from "../support/stored-records.ts";
 

@@ -10,7 +10,7 @@ import {
   type Tool,
   z,
 } from "../../functions/lib.ts";
-import { pruneTraces } from "../../functions/plugins/tasks/trace.ts";
+import { pruneTraces } from "../../functions/plugins/tasks/pruning.ts";
 import { gate, startServer } from "../support/server.ts";
 
 const nothing = { description: "For a test.", input: z.object({}) };

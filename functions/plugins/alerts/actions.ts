@@ -1,10 +1,10 @@
 import { type ActionContext, type Agency, defineAction, firstWords, paging, z } from "../../lib.ts";
 import { isRevoked } from "../keys/index.ts";
-import { marketService, toSymbol } from "../market/index.ts";
+import { marketService, symbolInput, toSymbol } from "../market/index.ts";
 import { KEY_REVOKED, messageField, recipientField } from "../schedules/index.ts";
-import { readTaskFields, taskFields } from "../tasks/index.ts";
+import { pageWithin, readTaskFields, taskFields } from "../tasks/index.ts";
 import { deliver } from "./firing.ts";
-import { levelInput, percentInput, symbolInput } from "./inputs.ts";
+import { levelInput, percentInput } from "./inputs.ts";
 import { type Alert, alertRecords } from "./records.ts";
 import { alertReceipts, deletion, invalid, prepareAlert, refuseGuest, whyUnsent } from "./setting.ts";
 import { alertView, viewAlert } from "./view.ts";
@@ -149,7 +149,7 @@ const listAlerts = (agency: Agency) =>
       const index = symbol ? "ownerSymbol" : "owner";
       const prefix = symbol ? [caller.owner, toSymbol(symbol) ?? symbol] : [caller.owner];
       // A long `allow` can make a full page too long for a chat.
-      for (let limit = PAGE; ; limit = Math.ceil(limit / 2)) {
+      return pageWithin(room, PAGE, async (limit) => {
         const page = await store.query(alertRecords, index, { prefix, descending: true, limit, cursor });
         const problems = await problemsOf(page.records, context);
         const views = await Promise.all(page.records.map((alert) => viewAlert(agency, alert, store)));
@@ -157,13 +157,12 @@ const listAlerts = (agency: Agency) =>
           const { message, problem = problems.get(whole.alert_id), ...view } = whole;
           return { ...view, message: message && firstWords(message, LISTED_MESSAGE_LENGTH), problem };
         });
-        if (limit > 1 && JSON.stringify(alerts).length > room) continue;
         const waiting = page.records.filter(({ fired }) => !fired);
         let warning: string | undefined;
         for (const givesTask of new Set(waiting.map(({ errand }) => errand !== undefined)))
           warning ??= await whyUnsent(store, caller.owner, givesTask);
         return { alerts, warning, next_cursor: page.cursor };
-      }
+      });
     },
   });
 

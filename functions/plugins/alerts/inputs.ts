@@ -9,8 +9,6 @@ const written = (unit: string, number: z.ZodNumber) =>
     return text && WRITTEN.test(text) ? Number(text.replaceAll(",", "")) : given;
   }, number);
 
-export const symbolInput = z.string().trim().min(1).max(80);
-
 export const levelInput = written(
   "$",
   z.number("give a price in dollars, such as 62.5").positive("give a price above zero").max(1e9),

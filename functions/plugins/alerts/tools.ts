@@ -8,7 +8,8 @@ import {
   report,
   z,
 } from "../../lib.ts";
-import { levelInput, percentInput, symbolInput } from "./inputs.ts";
+import { symbolInput } from "../market/index.ts";
+import { levelInput, percentInput } from "./inputs.ts";
 import { alertReceipts, type Condition, prepareAlert, whyUnsent } from "./setting.ts";
 import { summaryOf } from "./view.ts";
 

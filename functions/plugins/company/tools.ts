@@ -1,5 +1,5 @@
 import { BullpenError, defineTool, inOneForm, report, z } from "../../lib.ts";
-import { eachSymbol, waitOutLimits } from "../market/index.ts";
+import { eachSymbol, symbolInput, waitOutLimits } from "../market/index.ts";
 import { type Extent, shortened } from "./short-view.ts";
 import { MAX_QUARTERS, MAX_YEARS } from "./statements.ts";
 import { type CompanyView, sourcesOf, viewCompany } from "./view.ts";
@@ -18,11 +18,7 @@ const getCompany = defineTool({
       symbols: typeof symbols === "string" ? symbols.split(/[,;](?!\s*(?:inc|ltd)\b)/i) : symbols,
     }),
     z.object({
-      symbols: z
-        .array(z.string().trim().min(1).max(80))
-        .min(1)
-        .max(MAX_COMPANIES)
-        .describe("Tickers, such as KO"),
+      symbols: z.array(symbolInput).min(1).max(MAX_COMPANIES).describe("Tickers, such as KO"),
       years: count(MAX_YEARS).describe("How many years"),
       quarters: count(MAX_QUARTERS).describe("How many quarters"),
       all_lines: z.boolean().optional().describe("Add assets, debt and more"),

@@ -1,5 +1,5 @@
 import { BullpenError } from "../../lib.ts";
-import { addDays } from "./calendar.ts";
+import { addDays, since } from "./calendar.ts";
 import { confirmedActions } from "./corporate-actions.ts";
 import type { Market } from "./market.ts";
 import { answerFor, splitFactorAfter } from "./prices.ts";
@@ -31,8 +31,7 @@ export async function priceHistory(market: Market, text: string, { from, to }: {
   const all = bars
     .filter(({ date }) => date <= to)
     .map(({ date, close }) => ({ date, close: close / splitFactorAfter(date, splits) }));
-  const since = (day: string) => all.filter(({ date }) => date >= day);
-  const shown = since(from);
+  const shown = since(from, all);
   const [first, last] = [shown[0], shown.at(-1)];
   if (!first || !last) throw new BullpenError("no_price", `${symbol} has no prices from ${from} to ${to}.`);
 
@@ -40,7 +39,7 @@ export async function priceHistory(market: Market, text: string, { from, to }: {
   const [sma50, sma200, rsi] = [new SMA(50), new SMA(200), new RSI(14)];
   const macd = new MACD(new EMA(12), new EMA(26), new EMA(9));
   for (const indicator of [sma50, sma200, rsi, macd]) for (const { close } of all) indicator.add(close);
-  const year = since(yearBefore).map(({ close }) => close);
+  const year = since(yearBefore, all).map(({ close }) => close);
   const step = Math.ceil(shown.length / MAX_POINTS);
   const points = shown.filter((point, index) => index % step === 0 || point === last);
   return {

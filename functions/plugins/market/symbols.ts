@@ -1,4 +1,4 @@
-import { BullpenError, clip } from "../../lib.ts";
+import { BullpenError, clip, z } from "../../lib.ts";
 
 export const COIN_NAMES: ReadonlyMap<string, string> = new Map([
   ["BTC-USD", "Bitcoin"],
@@ -20,6 +20,9 @@ const COIN_ALIASES: ReadonlyMap<string, string> = new Map([
 export const SHARED_WITH_COINS: ReadonlySet<string> = new Set(
   "APT ATOM BCH COMP DASH LINK LTC NEAR STX SUI TRX".split(" "),
 );
+
+/** A ticker or a name, as it was typed. */
+export const symbolInput = z.string().trim().min(1).max(80);
 
 /** Returns the standard spelling of a symbol, or undefined if the text cannot be one. */
 export function toSymbol(text: string): string | undefined {

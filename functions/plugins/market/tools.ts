@@ -6,13 +6,13 @@ import { marketService } from "./market.ts";
 import { priceHistory } from "./price-history.ts";
 import { asFailure } from "./prices.ts";
 import { findQuote, viewQuote } from "./quotes.ts";
+import { symbolInput } from "./symbols.ts";
 
 const MAX_QUOTES = 25;
 const USUAL_DAYS = 90;
 /** This is below the two minutes after which the engine ends a tool's call. */
 const MAX_WAIT_MS = 100_000;
 
-const symbol = z.string().trim().min(1).max(80);
 const date = z.iso.date("write a date as YYYY-MM-DD");
 
 const getQuote = defineTool({
@@ -20,7 +20,9 @@ const getQuote = defineTool({
   description: "Latest price and the day's change of US stocks, funds or coins.",
   input: inOneForm(
     ({ symbol, symbols = symbol }) => ({ symbols: typeof symbols === "string" ? [symbols] : symbols }),
-    z.object({ symbols: z.array(symbol).min(1).max(MAX_QUOTES).describe("Tickers, such as KO or BTC-USD") }),
+    z.object({
+      symbols: z.array(symbolInput).min(1).max(MAX_QUOTES).describe("Tickers, such as KO or BTC-USD"),
+    }),
   ),
   async run({ symbols }, context) {
     const market = context.use(marketService);
@@ -36,7 +38,7 @@ const getQuote = defineTool({
 const findSymbol = defineTool({
   name: "find_symbol",
   description: "Tickers that match a name.",
-  input: z.object({ name: symbol.describe("A company, fund or coin") }),
+  input: z.object({ name: symbolInput.describe("A company, fund or coin") }),
   run: async ({ name }, context) => {
     const matches = await waitOutLimits(context, () => context.use(marketService).search(name));
     return matches.length ? matches : "No US listing matches that name.";
@@ -47,7 +49,7 @@ const getPriceHistory = defineTool({
   name: "get_price_history",
   description: "Past closes, the year's range, moving averages, RSI and MACD.",
   input: z.object({
-    symbol: symbol.describe("The ticker"),
+    symbol: symbolInput.describe("The ticker"),
     from: date.optional().describe("The first day"),
     to: date.optional().describe("The last day; today by default"),
     days: z.int().min(2).max(20_000).optional().describe(`In place of from; ${USUAL_DAYS} by default`),

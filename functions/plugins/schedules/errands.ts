@@ -18,7 +18,7 @@ const MAX_MESSAGE_LENGTH = 3000;
 const MAX_MESSAGE_JSON_LENGTH = 3400;
 /** How long after its time an errand waits for a limit that is about to lift. */
 const PATIENCE_MS = 15 * MINUTE_MS;
-const MAX_REASON_LENGTH = 300;
+export const MAX_REASON_LENGTH = 300;
 
 export const errandSchema = z.object({
   recipient: z.string(),
@@ -91,10 +91,10 @@ export async function startErrand(
 
 function refused({ code, message, retryAfterSeconds }: BullpenError, dueAt: number, now: number): Start {
   if (code === "unauthorized") return { outcome: "barred", miss: KEY_REVOKED };
+  const miss = { code, reason: clip(message, MAX_REASON_LENGTH) };
   // What it was bound to, such as an account, is gone.
-  if (code === "not_found")
-    return { outcome: "barred", miss: { code, reason: clip(message, MAX_REASON_LENGTH) } };
+  if (code === "not_found") return { outcome: "barred", miss };
   const tryAt = now + Math.max(MINUTE_MS, Math.ceil((retryAfterSeconds ?? Infinity) * 1000));
   if (tryAt <= dueAt + PATIENCE_MS) return { outcome: "postponed", tryAt };
-  return { outcome: "missed", miss: { code, reason: clip(message, MAX_REASON_LENGTH) } };
+  return { outcome: "missed", miss };
 }

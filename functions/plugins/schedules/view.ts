@@ -9,12 +9,11 @@ import {
   taskRecords,
   z,
 } from "../../lib.ts";
-import { conversationOf } from "./errands.ts";
+import { conversationOf, MAX_REASON_LENGTH } from "./errands.ts";
 import { originOf, type Schedule, scheduleSchema } from "./records.ts";
 import { type Conditions, describeTiming, localTime, MIN_GAP_MS, runAfter } from "./timing.ts";
 
 const RUNS_SHOWN = 3;
-const MAX_REASON_LENGTH = 300;
 
 const moment = z.object({ time: z.string(), local: z.string().describe("In the schedule's time zone.") });
 

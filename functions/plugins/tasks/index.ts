@@ -11,11 +11,13 @@ import {
 import { taskActions } from "./actions.ts";
 import { chatActions } from "./chats.ts";
 import { listTasks } from "./lists.ts";
+import { pruneTraces } from "./pruning.ts";
 import { runActions, runSchema } from "./runs.ts";
-import { getTrace, pruneTraces } from "./trace.ts";
+import { getTrace } from "./trace.ts";
 import { TaskViews } from "./view.ts";
 
 export { namedScope, readTaskFields, scopeView, taskFields } from "./fields.ts";
+export { pageWithin } from "./lists.ts";
 export type { TracedTask } from "./trace.ts";
 export { approvalsOf, approvalView, type TaskView, TaskViews, withShortLists } from "./view.ts";
 

@@ -7,6 +7,17 @@ export const LISTED_VIEW_LENGTH = 4500;
 
 const { cursor, next_cursor } = paging;
 
+/** Halves a page until it fits, so that long rationales make it shorter and never too long for a chat. */
+export async function pageWithin<Page>(
+  maxLength: number,
+  limit: number,
+  read: (limit: number) => Promise<Page>,
+): Promise<Page> {
+  const page = await read(limit);
+  const fits = limit === 1 || JSON.stringify(page).length <= maxLength;
+  return fits ? page : pageWithin(maxLength, Math.ceil(limit / 2), read);
+}
+
 export function indexFor(
   status: string | undefined,
   scope: string | undefined,

@@ -1,6 +1,8 @@
 // The input fields that actions and tools share, so that both refuse the same things.
 import { z } from "../../lib.ts";
-import { decimal, priceText, sum, toQuantity, toSymbol } from "../market/index.ts";
+import { decimal, priceText, sum, symbolInput, toQuantity, toSymbol } from "../market/index.ts";
+
+export { symbolInput };
 
 const NUMBER = /^-?(\d{1,15}(\.\d{0,40})?|\.\d{1,40})$/;
 
@@ -67,7 +69,6 @@ export const sideInput = z
   .preprocess((side) => (typeof side === "string" ? side.toLowerCase() : side), z.enum(["buy", "sell"]))
   .describe("Whether to buy or to sell");
 
-export const symbolInput = text(80);
 export const rationaleInput = text(2000);
 export const strategyInput = text(4000);
 

@@ -9,6 +9,12 @@ export const SCREENS = {
   most_active: "most_actives",
 } as const satisfies Record<MoverList, string>;
 
+/** Yahoo sends seconds, but its library turns most of them into dates. */
+export const marketTime = z.union([
+  z.number().transform((seconds) => seconds * 1000),
+  z.date().transform(Number),
+]);
+
 const ifKnown = z.number().positive().optional().catch(undefined);
 const row = z.object({
   symbol: z
@@ -20,7 +26,7 @@ const row = z.object({
   regularMarketPrice: z.number(),
   regularMarketPreviousClose: z.number(),
   regularMarketVolume: z.number().default(0),
-  regularMarketTime: z.union([z.number().transform((seconds) => seconds * 1000), z.date().transform(Number)]),
+  regularMarketTime: marketTime,
   marketCap: ifKnown,
   trailingPE: ifKnown,
 });

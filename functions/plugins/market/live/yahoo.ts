@@ -22,7 +22,7 @@ import { foreignListing, isTradable, unknownSymbol } from "../symbols.ts";
 import { ProviderClient, ProviderError, undefinedOn } from "./client.ts";
 import { type Feed, type LastPrice, sessionBars } from "./feed.ts";
 import { YahooLibrary } from "./yahoo-library.ts";
-import { readScreen, SCREENS } from "./yahoo-movers.ts";
+import { marketTime, readScreen, SCREENS } from "./yahoo-movers.ts";
 
 const NAME = "Yahoo Finance";
 /** Every chart reaches back this far, so that a quote, recent bars and recent actions share one call. */
@@ -43,10 +43,7 @@ const summary = z.object({
   currency: z.string().nullish(),
   regularMarketPrice: z.number().nullish(),
   regularMarketPreviousClose: z.number().nullish(),
-  // Yahoo sends seconds, but the library that fetches batches turns most of them into dates.
-  regularMarketTime: z
-    .union([z.number().transform((seconds) => seconds * 1000), z.date().transform(Number)])
-    .nullish(),
+  regularMarketTime: marketTime.nullish(),
 });
 type Summary = z.output<typeof summary>;
 const batchReply = z.array(summary.extend({ symbol: z.string() }));

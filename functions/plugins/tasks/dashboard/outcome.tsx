@@ -92,7 +92,7 @@ export function Answer({
 const OTHER_PLACES: Record<string, string> = { "attachment:": "Attached file", "knowledge:": "Knowledge" };
 
 function placeOf(address: string): string | undefined {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const url = URL.parse(address) ?? undefined;
   return url && (OTHER_PLACES[url.protocol] ?? url.hostname);
 }
 

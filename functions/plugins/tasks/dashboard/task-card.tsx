@@ -4,14 +4,13 @@ import { useEffect, useState } from "preact/hooks";
 import type { TaskView as Task } from "../view.ts";
 import { useAction } from "./client.ts";
 import { Answer, Outcome } from "./outcome.tsx";
+import { isAtWork, isUnderWay } from "./trace.ts";
 
 /** A wait ends with the task, so this bounds only how old the progress on show can be. */
 const WAIT_SECONDS = 3;
 const PAUSE_MS = { working: 1000, waiting: 5000 };
 
-const isWorking = ({ status }: Pick<Task, "status">) => status === "queued" || status === "running";
-const isOpen = (task: Pick<Task, "status">) => isWorking(task) || task.status === "awaiting_approval";
-const hasEnded = (task: Task) => ![task, ...task.delegated].some(isOpen);
+const hasEnded = (task: Task) => ![task, ...task.delegated].some(isUnderWay);
 
 export default function TaskCard({ reply, repliedAt, tellModel }: CardProps<Task>) {
   const { task_id } = reply;
@@ -23,7 +22,7 @@ export default function TaskCard({ reply, repliedAt, tellModel }: CardProps<Task
     (task) =>
       hasEnded(task)
         ? Infinity
-        : [task, ...task.delegated].some(isWorking)
+        : [task, ...task.delegated].some(isAtWork)
           ? PAUSE_MS.working
           : PAUSE_MS.waiting,
   );
@@ -59,7 +58,7 @@ export default function TaskCard({ reply, repliedAt, tellModel }: CardProps<Task
       <Outcome run={{ ...task, decisions: [], late_answers: [] }} />
       {task.delegated.map(
         (child) =>
-          !isOpen(child) &&
+          !isUnderWay(child) &&
           task.finished_at && (
             <LateAnswer key={child.task_id} taskId={child.task_id} after={task.finished_at} />
           ),
@@ -78,7 +77,7 @@ export default function TaskCard({ reply, repliedAt, tellModel }: CardProps<Task
 }
 
 function Progress({ task }: { task: Task }) {
-  const [atWork] = [task, ...task.delegated].filter(isWorking);
+  const [atWork] = [task, ...task.delegated].filter(isAtWork);
   if (!atWork) return null;
   return (
     <p class="row muted" role="status" aria-label="Progress">

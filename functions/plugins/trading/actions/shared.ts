@@ -6,6 +6,8 @@ import { accountsService } from "../accounts/service.ts";
 import type { Entry } from "../ledger/records.ts";
 import { viewOrder } from "../views/orders.ts";
 
+export { pageWithin } from "../../tasks/index.ts";
+
 export const account = z
   .string()
   .max(200)
@@ -33,17 +35,6 @@ export function accountOf(input: AccountInput, context: ActionContext): AccountR
 
 export function currentAccount(input: AccountInput, context: ActionContext, needs?: FactsNeeded) {
   return context.use(accountsService).current(accountOf(input, context), needs);
-}
-
-/** Halves a page until it fits, so that long rationales make it shorter and never too long for a chat. */
-export async function pageWithin<Page>(
-  maxLength: number,
-  limit: number,
-  read: (limit: number) => Promise<Page>,
-): Promise<Page> {
-  const page = await read(limit);
-  const fits = limit === 1 || JSON.stringify(page).length <= maxLength;
-  return fits ? page : pageWithin(maxLength, Math.ceil(limit / 2), read);
 }
 
 export function decideOrder(orderId: string, decision: "approve" | "cancel", context: ActionContext) {

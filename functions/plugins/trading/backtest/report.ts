@@ -2,16 +2,8 @@
 import { z } from "../../../lib.ts";
 import { cashText, daysBetween, least, marketKind, priceText } from "../../market/index.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
-import {
-  dailyReturns,
-  growthOf,
-  maxDrawdown,
-  mean,
-  sessionReturns,
-  sharpe,
-  volatility,
-} from "../performance/metrics.ts";
-import { fraction, pointView } from "../performance/performance.ts";
+import { dailyReturns, growthOf, mean } from "../performance/metrics.ts";
+import { fraction, pointView, riskFigures } from "../performance/performance.ts";
 import { latestIndexes, type PriceSeries } from "../performance/price-series.ts";
 import type { Day, Simulation } from "./simulate.ts";
 
@@ -136,16 +128,12 @@ function valuesWith(returns: readonly number[], startValue: number, days: readon
 
 function statisticsOf(dates: readonly string[], returns: readonly number[], years: number) {
   const growth = growthOf(returns).at(-1) ?? 1;
-  const sessions = sessionReturns(dates, returns);
-  const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
   // One day has no yearly rate, and a few days of a steep rise may have none that a number can hold.
   const cagr = fraction(growth ** (1 / years) - 1);
   return {
     total_return: fraction(growth - 1),
     cagr: years > 0 && Number.isFinite(cagr) ? cagr : null,
-    max_drawdown: fraction(maxDrawdown(returns)),
-    volatility: risk && fraction(risk),
-    sharpe: ratio && fraction(ratio),
+    ...riskFigures(dates, returns),
   };
 }
 

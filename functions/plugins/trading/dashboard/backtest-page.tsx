@@ -17,17 +17,10 @@ import {
 } from "bullpen-agency/dashboard";
 import { useEffect, useRef } from "preact/hooks";
 import { useAccount } from "./account.tsx";
-import {
-  MAX_TARGETS,
-  type Plan,
-  planFrom,
-  readWeights,
-  requestFor,
-  usualPlan,
-  weightsOf,
-} from "./backtest-plan.ts";
+import { type Plan, planFrom, readWeights, requestFor, usualPlan, weightsOf } from "./backtest-plan.ts";
 import { BacktestResult } from "./backtest-result.tsx";
 import { type Account, call, type Reply, useAction } from "./client.ts";
+import { MAX_TARGETS } from "./numbers.ts";
 
 const PERIODS = [
   ["never", "Never"],

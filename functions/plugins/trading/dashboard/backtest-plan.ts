@@ -1,6 +1,7 @@
 // A backtest's inputs as the form and the address hold them, and as the action takes them.
 import { ApiError, count } from "bullpen-agency/dashboard";
 import type { Account } from "./client.ts";
+import { MAX_TARGETS } from "./numbers.ts";
 
 const FIELDS = [
   "targets",
@@ -16,7 +17,6 @@ const FIELDS = [
 ] as const;
 export type Plan = Partial<Record<(typeof FIELDS)[number], string>>;
 
-export const MAX_TARGETS = 50;
 /** Thirds and sevenths, as a person rounds them, may come to this much. */
 const MOST_PERCENT = 100.05;
 const USUAL_YEARS = 10;

@@ -3,13 +3,17 @@ import type { TradesAndOrders } from "../index.ts";
 import { AccountPicker, AccountProvider, ApprovalCount, FirstApproval } from "./account.tsx";
 import { AccountsPage } from "./accounts-page.tsx";
 import { allow } from "./allow.tsx";
-import { analysisPages } from "./analysis-pages.tsx";
+import { BacktestPage } from "./backtest-page.tsx";
+import { JournalPage } from "./journal-page.tsx";
 import { OrdersPage } from "./orders-page.tsx";
 import { PortfolioPage } from "./portfolio-page.tsx";
+import { RiskPage } from "./risk-page.tsx";
 import { StrategyPage } from "./strategy-page.tsx";
 import { TaskReceipts } from "./waiting-orders.tsx";
 import "./portfolio.css";
 import "./forms.css";
+
+const group = "Investing";
 
 export default defineDashboard<TradesAndOrders & { status: string; account: string | null }>({
   pages: [
@@ -18,28 +22,23 @@ export default defineDashboard<TradesAndOrders & { status: string; account: stri
       title: "Portfolio",
       icon: "chart",
       position: 10,
-      group: "Investing",
+      group,
       View: PortfolioPage,
       Badge: ApprovalCount,
     },
-    { path: "orders", title: "Orders", icon: "list", position: 12, group: "Investing", View: OrdersPage },
+    { path: "orders", title: "Orders", icon: "list", position: 12, group, View: OrdersPage },
+    { path: "journal", title: "Journal", icon: "pen", position: 22, group, View: JournalPage },
+    { path: "risk", title: "Risk", icon: "shield", position: 24, group, View: RiskPage },
+    { path: "backtests", title: "Backtests", icon: "flask", position: 26, group, View: BacktestPage },
     {
       path: "strategy",
       title: "Strategy and rules",
       icon: "sliders",
       position: 40,
-      group: "Investing",
+      group,
       View: StrategyPage,
     },
-    {
-      path: "accounts",
-      title: "Accounts",
-      icon: "swap",
-      position: 45,
-      group: "Investing",
-      View: AccountsPage,
-    },
-    ...analysisPages,
+    { path: "accounts", title: "Accounts", icon: "swap", position: 45, group, View: AccountsPage },
   ],
   Provider: AccountProvider,
   allow,

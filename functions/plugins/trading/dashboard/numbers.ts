@@ -1,3 +1,6 @@
+/** The server's limit on a rebalance or a backtest. */
+export const MAX_TARGETS = 50;
+
 /** Times a power of ten, without the noise that makes 0.07 × 100 more than 7. */
 export const scaled = (value: number, exponent: number) => Number((value * 10 ** exponent).toPrecision(15));
 

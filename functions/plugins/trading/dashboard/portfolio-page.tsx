@@ -3,6 +3,7 @@ import {
   dollars,
   Loaded,
   Notice,
+  orDash,
   Page,
   pathTo,
   percent,
@@ -87,8 +88,6 @@ function Figures({
   performance: Reply<"GetValueSeries"> | undefined;
 }) {
   const { total_return, benchmark_return, max_drawdown, sharpe } = performance ?? {};
-  const shown = (value: number | null | undefined, format: (value: number) => string) =>
-    typeof value === "number" ? format(value) : "–";
   const held = account.cash !== account.available_cash;
   return (
     <dl class="stats">
@@ -99,9 +98,9 @@ function Figures({
       />
       <Stat
         label="Return"
-        value={shown(total_return, signedPercent)}
+        value={orDash(total_return, signedPercent)}
         tone={trend(total_return ?? 0)}
-        note={`SPY ${shown(benchmark_return, signedPercent)}`}
+        note={`SPY ${orDash(benchmark_return, signedPercent)}`}
       />
       <Stat
         label="Cash"
@@ -110,8 +109,8 @@ function Figures({
       />
       <Stat
         label="Deepest fall"
-        value={shown(max_drawdown, percent)}
-        note={`Sharpe ratio ${shown(sharpe, ratio)}`}
+        value={orDash(max_drawdown, percent)}
+        note={`Sharpe ratio ${orDash(sharpe, ratio)}`}
       />
     </dl>
   );

@@ -13,12 +13,10 @@ import { useMemo } from "preact/hooks";
 import { useDraftName } from "./account.tsx";
 import { type Account, call, type Order, type Reply } from "./client.ts";
 import { FigureTable } from "./figure-table.tsx";
-import { ANY_NUMBER, scaled } from "./numbers.ts";
+import { ANY_NUMBER, MAX_TARGETS, scaled } from "./numbers.ts";
 import { Rationale, rationaleOf } from "./order-fields.tsx";
 import { reasonOf, roughCount } from "./order-words.ts";
 import { byPlan, OrderReceipt, PlanReceipt } from "./receipts.tsx";
-
-const MAX_TARGETS = 50;
 
 const rowsOf = (fields: Fields) => Array.from({ length: Number(fields("rows")) }, (_, index) => index);
 

@@ -1,5 +1,5 @@
 // Trades and orders as they are shown. These need no server, so a card in a chat can draw them too.
-import { Badge, dollars, plural, Time } from "bullpen-agency/dashboard";
+import { Badge, dollars, plural, ScopeTag, Time } from "bullpen-agency/dashboard";
 import type { ComponentChildren } from "preact";
 import type { Order, WaitingOrder } from "./client.ts";
 import { costOf, isWaiting, latestOf, reasonOf, termsOf, tradeWords } from "./order-words.ts";
@@ -12,9 +12,6 @@ interface Extras {
   actions?: ComponentChildren;
 }
 
-const AccountTag = ({ name }: { name: Extras["account"] }) =>
-  name && <span class="badge scope">Account: {name}</span>;
-
 export function TradeReceipt({ trade, account, facts }: { trade: NonNullable<Order["trade"]> } & Extras) {
   return (
     <li class="receipt">
@@ -22,7 +19,7 @@ export function TradeReceipt({ trade, account, facts }: { trade: NonNullable<Ord
         <p class="row">
           <Badge value="filled" tone="good" />
           <strong>{tradeWords(trade)}</strong>
-          <AccountTag name={account} />
+          <ScopeTag name={account ?? undefined} />
         </p>
         <p class="muted verbatim">{trade.rationale}</p>
         {facts && <p class="muted fine facts">{facts}</p>}
@@ -46,7 +43,7 @@ export function OrderReceipt({ order, account, facts, actions }: { order: Waitin
         <p class="row">
           <Badge value={order.status} />
           <strong>{termsOf(order)}</strong>
-          <AccountTag name={account ?? order.account} />
+          <ScopeTag name={account ?? order.account} />
         </p>
         {(cost || !waits) && <p>{cost || reasonOf(order)}</p>}
         <p class="muted verbatim">{order.rationale}</p>
@@ -80,7 +77,7 @@ export function PlanReceipt({ orders, account, facts, actions }: { orders: Waiti
         <p class="row">
           <Badge value={first.status} />
           <strong>Rebalance in {plural(orders.length, "order")}</strong>
-          <AccountTag name={account ?? first.account} />
+          <ScopeTag name={account ?? first.account} />
         </p>
         <ul class="plan">
           {orders.map((order) => (

@@ -253,7 +253,7 @@ export const orderRecords = defineCollection({
   indexes: { owner: (order) => [order.owner, order.accountId, order.placedAt] },
 });
 
-const isTrade = ({ type }: Entry) => type === "buy" || type === "sell";
+export const isTrade = ({ type }: Entry) => type === "buy" || type === "sell";
 
 /** All the orders of a plan, or undefined if there is no such plan. */
 export async function readPlan(reader: Reader, planId: string): Promise<Order[] | undefined> {

@@ -49,6 +49,17 @@ export type Performance = z.infer<typeof performanceView>;
 /** Rounds to eight places, which removes floating-point noise and loses nothing that matters. */
 export const fraction = (value: number): number => Math.round(value * 1e8) / 1e8 || 0;
 
+/** An account and a backtest are measured alike. */
+export function riskFigures(dates: readonly string[], returns: readonly number[]) {
+  const sessions = sessionReturns(dates, returns);
+  const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
+  return {
+    max_drawdown: fraction(maxDrawdown(returns)),
+    volatility: risk && fraction(risk),
+    sharpe: ratio && fraction(ratio),
+  };
+}
+
 export async function performanceOf(platform: Platform, current: CurrentAccount): Promise<Performance> {
   const { account, facts } = current;
   refuseWrongMarket(account, facts);
@@ -62,16 +73,12 @@ export async function performanceOf(platform: Platform, current: CurrentAccount)
   const startValue = Number(account.start.cash);
   const returns = dailyReturns(startValue, days);
   const series = seriesOf(startValue, days, growthOf(returns), Array.isArray(benchmark) ? benchmark : []);
-  const sessions = sessionReturns(dates, returns);
-  const [risk, ratio] = [volatility(sessions), sharpe(sessions)];
   return {
     account: account.name,
     market: facts.kind,
     total_return: series.at(-1)?.return ?? 0,
     benchmark_return: series.at(-1)?.benchmark ?? null,
-    max_drawdown: fraction(maxDrawdown(returns)),
-    volatility: risk && fraction(risk),
-    sharpe: ratio && fraction(ratio),
+    ...riskFigures(dates, returns),
     series,
     holdings: lines
       .map((line) => profitOf(account, line))

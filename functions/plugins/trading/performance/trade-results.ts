@@ -9,7 +9,7 @@ import {
   splitFactorAfter,
   splitsIn,
 } from "../../market/index.ts";
-import type { Entry } from "../ledger/records.ts";
+import { type Entry, isTrade } from "../ledger/records.ts";
 import { transactionView, viewTransaction } from "../views/orders.ts";
 import { fraction } from "./performance.ts";
 
@@ -23,7 +23,7 @@ export type TradeResult = z.infer<typeof tradeResultView>;
 
 /** The trades among the entries, each with what its symbol has done since. */
 export async function tradeResults(market: Market, entries: readonly Entry[]): Promise<TradeResult[]> {
-  const trades = entries.filter(({ type }) => type === "buy" || type === "sell");
+  const trades = entries.filter(isTrade);
   if (!trades.length) return [];
   const symbols = [...new Set(trades.flatMap(({ shares }) => shares?.symbol ?? []))];
   const from = dateOf(Math.min(...trades.map(({ time }) => time)));
