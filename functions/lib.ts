@@ -42,7 +42,7 @@ export { derivedId } from "./core/ids.ts";
 export { pacer } from "./core/pacer.ts";
 export { RateLimit } from "./core/rate-limit.ts";
 export { type Environment, httpUrl, positiveNumber, readSettings } from "./core/settings.ts";
-export { clip, firstWords, jsonOrText, lines, sameName, withShortTexts } from "./core/text.ts";
+export { clip, firstFew, firstWords, jsonOrText, lines, sameName, withShortTexts } from "./core/text.ts";
 export { type Agent, type Answer, type AnswerCheck, defineAgent, type FirstCall } from "./engine/agent.ts";
 // Reading tasks and what they have used.
 export { taskIdIn } from "./engine/approvals.ts";
@@ -98,7 +98,7 @@ export { modelService } from "./models/service.ts";
 // Reaching addresses that a user or a model chose.
 export { type AddressGuard, hostPortOf } from "./net/guard.ts";
 export { startGuardProxy } from "./net/guard-proxy.ts";
-export { type GuardedReply, type GuardedWeb, guardedWeb, webUrl } from "./net/guarded-web.ts";
+export { type GuardedReply, type GuardedWeb, guardedWeb, readUpTo, webUrl } from "./net/guarded-web.ts";
 export { McpClient } from "./net/mcp-client.ts";
 export { defineService, type Platform } from "./platform.ts";
 // Storing records.

@@ -39,3 +39,8 @@ export function jsonOrText(text: unknown): unknown {
     return text;
   }
 }
+
+/** Lists the first few, as in "A, B and 3 more". */
+export function firstFew(items: readonly (string | number)[], most: number): string {
+  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+}

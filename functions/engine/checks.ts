@@ -30,7 +30,8 @@ export async function judgeAnswer(run: Run, mayMend: boolean): Promise<void> {
   const { sentBackBy } = journal.work;
   const answer = answerOf(run, journal.steps.at(-1)?.text ?? "");
   const { notices } = setup.team;
-  const textCall = callAsText(answer.text, specs, notices);
+  const writtenCall = callSpelledOutIn(answer.text, specs);
+  const textCall = callAsText(answer.text, writtenCall, specs, notices);
   const checks = [
     textCall,
     uncollectedTask(journal.work, notices),
@@ -65,12 +66,26 @@ export async function judgeAnswer(run: Run, mayMend: boolean): Promise<void> {
   objections.push(...[withheld, wrongOutput].filter((one) => one !== undefined));
   if (objections.length === 0)
     return run.end({ status: "completed", response: answer.text, output: parsed?.data });
+  return sendBack(run, objections, writtenCall);
+}
 
+function sendBack(
+  run: Run,
+  objections: readonly Objection[],
+  writtenCall?: Step["writtenCall"],
+): Promise<void> {
   const objection = objections.map(({ reason }) => reason).join(" ");
-  const objected = withLatestStep(journal, { objection, writtenCall: callSpelledOutIn(answer.text, specs) });
-  return run.commit(() =>
-    withWork(objected, { sentBackBy: [...sentBackBy, ...objections.map(({ name }) => name)] }),
-  );
+  const objected = withLatestStep(run.journal, { objection, writtenCall });
+  const sentBackBy = [...run.journal.work.sentBackBy, ...objections.map(({ name }) => name)];
+  return run.commit(() => withWork(objected, { sentBackBy }));
+}
+
+/** An answer that ran out of room is asked for once more, since a task that fails now may already have had its effect. */
+export async function askForShorter(run: Run): Promise<boolean> {
+  const tooLong = { name: "cut off", reason: run.setup.team.notices.cutOff() };
+  if (run.journal.work.sentBackBy.includes(tooLong.name)) return false;
+  await sendBack(run, [tooLong]);
+  return true;
 }
 
 /** Throws if a guardrail objects to the task's message, or to the instructions that came with it. */
@@ -110,8 +125,13 @@ function withheldOutcome({ reason }: Objection): Outcome {
 }
 
 /** The check is named for the tool, so that a slip with one does not use up the chance of the next. */
-function callAsText(text: string, specs: readonly ToolSpec[], notices: Notices): AnswerCheck {
-  const written = callSpelledOutIn(text, specs) ?? specs.find((spec) => writesCall(text, spec));
+function callAsText(
+  text: string,
+  spelledOut: Step["writtenCall"],
+  specs: readonly ToolSpec[],
+  notices: Notices,
+): AnswerCheck {
+  const written = spelledOut ?? specs.find((spec) => writesCall(text, spec));
   const hasMarkup = specs.length > 0 && /<\/?(tool_call|tools|function)\b/.test(text);
   return {
     name: `${written?.name ?? "call"} as text`,
@@ -138,6 +158,7 @@ function writesCall(text: string, { name, parameters }: ToolSpec): boolean {
   const required = (parameters.required ?? []) as string[];
   if (required.length > 1 && required.every((argument) => text.includes(`"${argument}":`))) return true;
   if (!text.includes(name)) return false;
+  if (required.some((argument) => text.startsWith(`${name} ${argument}`))) return true;
   const asJson = String.raw`"(name|tool|function|action)"\s*:\s*"${name}"`;
   return new RegExp(String.raw`${asJson}|\b${name}(\(|[\s:\x60*]*(json\s*)?\{\s*["}])`).test(text);
 }

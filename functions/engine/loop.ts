@@ -4,7 +4,7 @@ import type { Reader } from "../store/store.ts";
 import { askModel } from "./ask.ts";
 import { hasOpenCalls, runNextCalls } from "./calls.ts";
 import type { Outcome } from "./changes.ts";
-import { endFailed, guardMessage, judgeAnswer } from "./checks.ts";
+import { askForShorter, endFailed, guardMessage, judgeAnswer } from "./checks.ts";
 import { writeBrief } from "./context.ts";
 import { withStep } from "./journal.ts";
 import { collectFinished } from "./link-calls.ts";
@@ -77,6 +77,7 @@ async function takeTurn(run: Run): Promise<void> {
   run.journal = withStep(run.journal, step);
   if (wrapUpFor) throw limitReached(wrapUpFor, wrapUpFor === TURNS_SETTING ? "turn limit" : "limit");
   if (step.calls.length > 0) return;
+  if (stop === "cut_off" && step.text && mayMend(run) && (await askForShorter(run))) return;
 
   const failure = failureOf(step.text, stop);
   await (failure ? endFailed(run, failure) : judgeAnswer(run, mayMend(run)));

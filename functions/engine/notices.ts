@@ -33,6 +33,7 @@ export const DEFAULT_NOTICES = {
     `This task has reached its limit (${limit}). Answer now with what you have, and say what is missing.`,
   callAsText: (tool: string | undefined) =>
     `Not run, because it was written as text. Call ${tool ?? "it"} now. Reply with only the function call.`,
+  cutOff: () => "Your answer was too long, and was cut off. Give it again in a few short sentences.",
   uncollected: (agent: string, taskId: string) =>
     `Your answer was not sent. You have not collected the task that you sent to ${agent}. Call GetResponse with task_id "${taskId}", or tell the user that it goes on in the background.`,
   rightCall: (example: string) => `Nothing was done. Call it again as ${example}`,

@@ -1,8 +1,12 @@
 // What a later task may do, on pages that do not know what the agency's `allow` means.
-import type { ComponentType } from "preact";
 import { Select } from "./fields.tsx";
 import type { Fields, Values } from "./form-state.ts";
 import { useParts } from "./parts.tsx";
+
+const CHOICES = [
+  ["", "What the usual limits allow"],
+  ["limited", "Only what I allow below"],
+] as const;
 
 /** Its `allow` is null until its owner sets limits. */
 const allowOf = (record: object | undefined): object | null =>
@@ -23,27 +27,10 @@ export function useAllow(record?: object) {
         : undefined,
     controls: (fields: Fields) =>
       part && (
-        <Controls isLimited={fields.checked("allow")} isSaved={saved !== null} Limits={part.Controls} />
+        <>
+          <Select name="allow" label="What it may do" options={CHOICES} />
+          {fields.checked("allow") && <part.Controls />}
+        </>
       ),
   };
-}
-
-function Controls({
-  isLimited,
-  isSaved,
-  Limits,
-}: {
-  isLimited: boolean;
-  isSaved: boolean;
-  Limits: ComponentType;
-}) {
-  const limited = ["limited", "Only what I allow below"] as const;
-  // An action takes a missing `allow` as no change, so saved limits can be widened but not removed.
-  const options = isSaved ? [limited] : [["", "What the usual limits allow"] as const, limited];
-  return (
-    <>
-      <Select name="allow" label="What it may do" options={options} />
-      {isLimited && <Limits />}
-    </>
-  );
 }

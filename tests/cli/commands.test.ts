@@ -44,6 +44,14 @@ describe("chat and trace", () => {
     );
   });
 
+  test("chat puts a receipt of any kind into words", async () => {
+    const { env } = await startSurroundings(({ results }) =>
+      results.length ? "Done." : [["SetAlert", { symbol: "AMZN", below: 1 }]],
+    );
+    const { stdout } = await bullpen(["chat", "tell me if Amazon falls to $1"], { env });
+    expect(stdout).toMatch(/^Receipt: Alert: when AMZN at or below \$1[.0]*$/m);
+  });
+
   test("each line of input is a message, to a server elsewhere, and a failure sets the exit code", async () => {
     const { url, env } = await startServer({
       script: ({ message }) => (message === "one" ? "\u001b[2JFirst." : ""),

@@ -183,3 +183,20 @@ test("the whole reads of a reply that was cut off run once each, and its orders 
   expect(await ask("Trader", "go")).toMatchObject({ status: "completed", trades: [], orders: [] });
   expect(model.turns[1]?.results.map(({ name }) => name)).toEqual(["get_quote"]);
 });
+
+test.each([
+  ["In short, yes.", { status: "completed", response: "In short, yes." }],
+  [undefined, { status: "failed", error: { code: "reply_cut_off" }, response: "Well, to begin with" }],
+])("an answer that is cut off is asked for once more: %s", async (second, outcome) => {
+  const cutOff = response({
+    status: "incomplete",
+    incomplete_details: { reason: "max_output_tokens" },
+    output: [saying({ type: "output_text", text: "Well, to begin with" })],
+  });
+  const { ask, model } = await startServer({ script: inTurn(cutOff, second ?? cutOff) });
+  expect(await ask("Trader", "go")).toMatchObject(outcome);
+  expect(model.turns.map(({ request }) => JSON.stringify(request.input).includes("cut off"))).toEqual([
+    false,
+    true,
+  ]);
+});

@@ -30,6 +30,7 @@ test("a call that is written as text goes back once, and naming a tool does not"
     '<tool_call>{"name": "oops"',
     'Here: {"name": "get_quote", "arguments": {"symbols": ["KO"]}}',
     "get_balance()",
+    "buy_shares symbol:KO size:3 price:market",
     'I call `buy_shares`:\n```json\n{"symbol": "KO"}\n```',
     '{"symbol": "KO", "size": "3", "price": "market", "rationale": "Asked."}',
   ])
@@ -142,6 +143,7 @@ test.each([
     ["Sales rose.", "The news is good."],
     ["good or bad", "Then place the order"],
   ],
+  [["The news about Amazon (AMZN) is good."], ["Then place the order"]],
   [["Sales fell.", "It does not meet the condition."], ["good or bad"]],
   [["Sales fell. I buy if the news is good.", "It is bad."], ["good or bad"]],
   [["The news is good, but the price is too high."], []],

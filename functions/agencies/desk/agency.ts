@@ -1,7 +1,7 @@
 import { type AnswerCheck, defineAgency, defineAgent } from "../../lib.ts";
 import { alerts, alertTools } from "../../plugins/alerts/index.ts";
 import { calculate } from "../../plugins/claims/index.ts";
-import { company, companyTools } from "../../plugins/company/index.ts";
+import { company, companyBrief, companyTools } from "../../plugins/company/index.ts";
 import { market, marketTools, screenTools } from "../../plugins/market/index.ts";
 import {
   firstSearch,
@@ -47,7 +47,7 @@ const researcher = defineAgent({
   instructions: prompt("researcher"),
   tools: [...researchTools, ...marketTools, ...companyTools, ...screenTools, calculate],
   firstCall: firstSearch,
-  brief: researchBrief,
+  brief: (context) => researchBrief(context) || companyBrief(context),
   checks: [usedATool],
 });
 

@@ -10,6 +10,7 @@ import {
   HOUR_MS,
   MINUTE_MS,
   type Platform,
+  readUpTo,
   z,
 } from "../../lib.ts";
 import { dateOf, marketService, ProviderClient, ProviderError, waitForTurn } from "../market/index.ts";
@@ -152,15 +153,10 @@ export class Edgar {
   }
 }
 
-async function boundedBytes({ body }: Response): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw new Error("The reply is too large.");
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+async function boundedBytes(response: Response): Promise<Uint8Array> {
+  const { body, truncated } = await readUpTo(response, MAX_REPLY_BYTES);
+  if (truncated) throw new Error("The reply is too large.");
+  return body;
 }
 
 const OFF = `off; ${CONTACT_ADVICE}`;

@@ -1,5 +1,5 @@
 // What a model is shown of a document: the best passages for its query, or one part of the text.
-import { BullpenError, lines } from "../../lib.ts";
+import { BullpenError, firstFew, lines } from "../../lib.ts";
 import type { Document } from "./document.ts";
 import type { Glossary } from "./glossary.ts";
 import { bestPassages, type Passage } from "./passages.ts";
@@ -86,7 +86,6 @@ function requirePage(number: number, count: number): void {
 
 function unreadPagesOf({ pages }: Document): string | false {
   const empty = pages.flatMap((text, position) => (text ? [] : position + 1));
-  const more = empty.length > LISTED_PAGES ? ` and ${empty.length - LISTED_PAGES} more` : "";
-  const list = empty.slice(0, LISTED_PAGES).join(", ") + more;
+  const list = firstFew(empty, LISTED_PAGES);
   return empty.length > 0 && `These pages have no text, and may be blank, scanned or damaged: ${list}.`;
 }

@@ -5,6 +5,7 @@ import {
   definePlugin,
   defineService,
   defineTool,
+  firstFew,
   lines,
   report,
   sourceReceipt,
@@ -55,9 +56,8 @@ async function searchShelf({ documents, unread }: Shelf, query: string) {
 }
 
 function someNames(files: readonly { name: string }[]): string {
-  const names = files.slice(0, NAMED_FILES).map(({ name }) => name);
-  const more = files.length - names.length;
-  return (names.join(", ") || "none") + (more ? ` and ${more} more` : "");
+  const names = files.map(({ name }) => name);
+  return firstFew(names, NAMED_FILES) || "none";
 }
 
 function health({ documents, unread }: Shelf): string {

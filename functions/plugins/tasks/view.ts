@@ -181,15 +181,25 @@ export class TaskViews {
   /** The task's receipts in words. */
   summary(task: Task): SummaryLine[] {
     const { receipts } = task.work;
-    const others = this.#otherReceipts(receipts).map(({ kind, data }) => ({
-      text: `${kind}: ${clip(JSON.stringify(data), 300)}`,
-    }));
+    const others = this.#otherReceipts(receipts).map((receipt) => ({ text: inWords(receipt) }));
     return [...this.#parts.flatMap((part) => part.summary?.(part.read(receipts), task) ?? []), ...others];
   }
 
   #otherReceipts(receipts: readonly Receipt[]): Receipt[] {
     return receipts.filter((one) => !isSourceReceipt(one) && !this.#kindsShownElsewhere.includes(one.kind));
   }
+}
+
+/** Such as "Alert: when AMZN at or below $180". A reader has no use for the thing's own id. */
+function inWords({ kind, data }: Receipt): string {
+  const facts = Object.entries(data)
+    .filter(([name, value]) => name !== `${kind}_id` && value !== undefined && value !== null)
+    .map(
+      ([name, value]) =>
+        `${name.replaceAll("_", " ")} ${typeof value === "string" ? value : JSON.stringify(value)}`,
+    );
+  const title = kind.charAt(0).toUpperCase() + kind.slice(1).replaceAll("_", " ");
+  return facts.length ? `${title}: ${clip(facts.join(", "), 300)}` : title;
 }
 
 export function toUsageView(usage: Usage): TaskView["usage"] {

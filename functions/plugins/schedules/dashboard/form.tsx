@@ -21,8 +21,6 @@ function useScheduleForm(schedule?: Schedule) {
   const { agency } = useSession();
   const scope = useScope();
   const allow = useAllow(schedule);
-  // A saved schedule has the same choices as a new one, since its limits can be removed.
-  const { controls } = useAllow();
   const conditions = Object.keys(agency.conditions);
   const scopeName = schedule ? scope.of(schedule) : scope.name;
   const choosable = scope.isOneOfSeveral && scope.noun;
@@ -74,7 +72,7 @@ function useScheduleForm(schedule?: Schedule) {
               {sentence(words)}
             </Check>
           ))}
-          {controls(fields)}
+          {allow.controls(fields)}
         </>
       ),
     },

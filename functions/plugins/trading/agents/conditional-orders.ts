@@ -26,7 +26,10 @@ const ASKS_AN_AGENT = /^(researcher|SendMessage)$/;
 const GOOD = "(?:good|positive|favou?rable|encouraging|promising|strong|bullish)";
 const IS_GOOD = String.raw`\b(?:is|are|was|looks?|seems?|sounds?) ${GOOD}\b`;
 const WANTS_GOOD_NEWS = new RegExp(String.raw`\b(?:if|provided|as long as)\b[^.,]{0,40}${IS_GOOD}`, "i");
-const FINDS_IT_GOOD = new RegExp(String.raw`(?<!\b(?:if|whether|unless)\b[^.]{0,80})\bnews ${IS_GOOD}`, "i");
+const FINDS_IT_GOOD = new RegExp(
+  String.raw`(?<!\b(?:if|whether|unless)\b[^.]{0,80})\bnews (?:(?:on|about|for|from) [^,.]{1,60} )?${IS_GOOD}`,
+  "i",
+);
 const HAS_DOUBT = /\b(?:no|not|never|mixed|but|however)\b|n't/i;
 const DECLINES =
   /(?:\b(?:no|not|none|nothing|cannot)\b|n't)[^.]{0,40}\b(?:order|buy|bought|purchas|sell|sold|trade|place|condition|me?et|good|positive)|\b(?:bad|negative|unmet)\b/i;

@@ -95,7 +95,7 @@ const changeStrategy = defineTool({
   async prepare({ strategy }, context) {
     const effect = await strategyEffect(context, boundAccount(context), context.key, strategy);
     return mapEffect(effect, ({ account }) =>
-      report("The strategy is changed.", { receipts: [strategyReceipt(context, account.name, strategy)] }),
+      report({ status: "saved", strategy }, { receipts: [strategyReceipt(context, account.name, strategy)] }),
     );
   },
 });

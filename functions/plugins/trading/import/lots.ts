@@ -1,4 +1,5 @@
 // Adds up the lots of one symbol: their shares, and what they cost.
+import { firstFew } from "../../../lib.ts";
 import { type Decimal, dateReader, least, type Quote, sum, toCents, ZERO } from "../../market/index.ts";
 import { badTable } from "./columns.ts";
 import type { Lot } from "./rows.ts";
@@ -68,8 +69,7 @@ export function holdingsFrom(lots: readonly PricedLot[]) {
   const warnings = unclear ? [unclear.warning] : [];
   const lacking = [...new Set(lots.filter((lot) => !costOf(lot)).map(({ symbol }) => symbol))];
   if (lacking.length && lots.some(costOf)) {
-    const named =
-      lacking.slice(0, 10).join(", ") + (lacking.length > 10 ? ` and ${lacking.length - 10} more` : "");
+    const named = firstFew(lacking, 10);
     warnings.push(`Some shares of ${named} have no cost in US dollars, and count at today's value.`);
   }
   return { holdings, warnings };

@@ -56,11 +56,13 @@ async function recall(context: TaskContext, account: Account): Promise<string | 
   return lines(HEADING, ...told);
 }
 
-const { format: percent } = new Intl.NumberFormat("en-US", {
-  style: "percent",
-  minimumFractionDigits: 1,
-  signDisplay: "exceptZero",
-});
+/** A formatter made at load would load the locale data before every first reply. */
+const percent = (fraction: number) =>
+  fraction.toLocaleString("en-US", {
+    style: "percent",
+    minimumFractionDigits: 1,
+    signDisplay: "exceptZero",
+  });
 
 function outcomeOf({ so_far: latest }: Scores): string {
   if (!latest) return "";

@@ -1,5 +1,5 @@
 // An account's risk: how today's holdings, at today's weights, moved over the recent past.
-import { BullpenError, isoTime, pacer } from "../../../lib.ts";
+import { BullpenError, firstFew, isoTime, pacer } from "../../../lib.ts";
 import { addDays, cashText, dateOf, isTradingDay, type Market } from "../../market/index.ts";
 import { type CurrentAccount, refuseWrongMarket } from "../ledger/market-facts.ts";
 import { BENCHMARK } from "../performance/benchmark.ts";
@@ -129,10 +129,7 @@ async function correlate(rows: readonly Row[]) {
   return { variance, most_correlated: closest, correlations: { symbols, matrix } };
 }
 
-function named(items: readonly string[]): string {
-  const more = items.length - NAMED_SYMBOLS;
-  return items.slice(0, NAMED_SYMBOLS).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
+const named = (items: readonly string[]) => firstFew(items, NAMED_SYMBOLS);
 
 /** One warning for each kind of lack, however many holdings have it. */
 function historyWarnings(rows: readonly Row[], found: Found, returns: number, spyReturns: number): string[] {
