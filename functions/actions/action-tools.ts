@@ -19,14 +19,6 @@ import { type Agency, scopeName } from "./plugin.ts";
 
 type Body = Record<string, unknown>;
 
-/** The argument by which a model spares itself the call that would only put the result into words. */
-const WHOLE_REQUEST = {
-  whole_request: {
-    type: "boolean",
-    description: "True if the message asks for this and nothing else, in English",
-  },
-};
-
 /** An agent that has tools of its own is no stand-in for a chat host, and gets none of these. */
 export function actionTools(agency: Agency, actions: readonly Action[], backend: () => Backend): Tool[] {
   if (agency.host.caller === USER) return [];
@@ -47,15 +39,14 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
   const takesScope = action.input.shape[field]?.safeParse(undefined).success === true;
   const shown = input ?? without(action.input, takesScope ? [field, "request_id"] : ["request_id"]);
   const checked = z.looseObject({}).transform((given, context): Body => {
-    const { request_id: _, conversation_id: _also, whole_request, ...body } = given;
+    const { request_id: _, conversation_id: _also, ...body } = given;
     const { [field]: named, ...unscoped } = body;
     const { data, error } = shown.safeParse(takesScope ? unscoped : body, { reportInput: true });
     context.issues.push(...((error?.issues ?? []) as typeof context.issues));
-    const fields = input ? { ...data, ...(named !== undefined && { [field]: named }) } : body;
-    return whole_request === true ? { ...fields, whole_request } : fields;
+    return input ? { ...data, ...(named !== undefined && { [field]: named }) } : body;
   });
 
-  async function call({ whole_request, ...body }: Body, context: ToolContext, once: ActionContext["once"]) {
+  async function call(body: Body, context: ToolContext, once: ActionContext["once"]) {
     const { task, owner, store, receipts, room = Number.POSITIVE_INFINITY, signal } = context;
     if (!task) throw new Error("An action's tool was called outside a task.");
     if (action.writes && !checksAuthority && !task.speaksForUser)
@@ -77,19 +68,24 @@ function toolOf(action: Action, agency: Agency, backend: () => Backend): Tool {
       { ...body, ...(named && { [field]: named }) },
       invocation,
     );
-    // Whatever the task has already done or read belongs in its answer too, and only the model can tell that.
-    const endsTask = whole_request && receipts.length === 0;
     return report(action.asTool?.result?.(reply) ?? json, {
       receipts: action.writes ? [] : action.asTool?.receipts?.(reply),
-      answer: endsTask ? answer?.(reply, task.message) : undefined,
+      // Whatever the task has already done or read belongs in its answer too, and only the model can tell that.
+      answer: receipts.length === 0 ? answer?.(reply, task.message) : undefined,
     });
   }
 
   const parameters = parametersOf({ input: shown });
   // A model that is told that any further argument is welcome makes some up.
   if (parameters.additionalProperties === true) delete parameters.additionalProperties;
-  if (answer) parameters.properties = { ...(parameters.properties as object), ...WHOLE_REQUEST };
-  const tool = { name, description, input: checked, parameters, untrusted };
+  const tool = {
+    name,
+    description,
+    input: checked,
+    parameters,
+    untrusted,
+    answersWholeRequest: Boolean(answer),
+  };
   const noEffect = () => Promise.reject(new Error(`${name} has an effect, so it needs writes: true.`));
   return action.writes
     ? defineTool({

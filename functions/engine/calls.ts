@@ -20,6 +20,7 @@ import {
 } from "./tool.ts";
 import type { ReadyCall, Toolbox } from "./toolbox.ts";
 import { type Allowance, settingOf, type Usage } from "./usage.ts";
+import { mayEndTask, ownArguments } from "./whole-request.ts";
 import { remaining } from "./work.ts";
 
 const MAX_CALLS_PER_STEP = 16;
@@ -83,7 +84,7 @@ function checkCall(
     const tool = toolbox.tools.get(call.name);
     if (!tool) throw refuse(notices.unknownTool(call.name, [...toolbox.tools.keys()].join(", ")));
     const given = parseJson(call.arguments, () => refuse(notices.brokenArguments()));
-    const input = parseArguments(tool, given, notices);
+    const input = parseArguments(tool, ownArguments(tool, given), notices);
     const meter = "meter" in tool ? tool.meter : undefined;
     const ahead = batch.filter((other) => other.tool.meter === meter).length;
     if (meter && remaining(run.task.allowance, run.journal.work)[meter] - ahead < 1) {
@@ -228,7 +229,7 @@ async function write(run: Run, { tool, input, key, position }: ReadyCall<Writing
       lock: effect.lock,
       durable: true,
     });
-    if (effect.afterwards) await improveResult(run, position, effect.afterwards);
+    if (effect.afterwards) await improveResult(run, tool, position, effect.afterwards);
   } catch (error) {
     run.lease.signal.throwIfAborted();
     // The effect may have been committed all the same, and only the stored journal can tell.
@@ -241,13 +242,18 @@ async function write(run: Run, { tool, input, key, position }: ReadyCall<Writing
 }
 
 /** The effect stands whatever happens here, so a failure leaves the result that was committed with it. */
-async function improveResult(run: Run, position: number, afterwards: () => Promise<unknown>): Promise<void> {
+async function improveResult(
+  run: Run,
+  tool: Tool,
+  position: number,
+  afterwards: () => Promise<unknown>,
+): Promise<void> {
   const committed = run.journal.steps.at(-1)?.calls[position]?.result;
   const output = await run.withinTime(afterwards).catch(() => undefined);
   if (!committed || output === undefined) return;
   const fuller = toReport(output);
   const text = clip(fuller.text, roomForResult(run.journal));
-  const answer = usableAnswer(run, fuller.answer) ?? committed.answer;
+  const answer = usableAnswer(run, tool, fuller.answer) ?? committed.answer;
   if (text !== committed.text || answer !== committed.answer)
     run.journal = withCall(run.journal, position, { result: { ...committed, text, answer } });
 }
@@ -259,16 +265,15 @@ function success(run: Run, tool: Tool, output: unknown): CallResult {
   return {
     text,
     receipts,
-    answer: usableAnswer(run, answer),
+    answer: usableAnswer(run, tool, answer),
     ...marks,
     finishedAt: run.now(),
     usage: { dollars },
   };
 }
 
-/** A tool's answer would leave out the results of the calls beside it. */
-const usableAnswer = ({ journal }: Run, answer: string | undefined) =>
-  answer && journal.steps.at(-1)?.calls.length === 1 ? clip(answer, roomForResult(journal)) : undefined;
+const usableAnswer = ({ journal }: Run, tool: Tool, answer: string | undefined) =>
+  answer && mayEndTask(tool, journal) ? clip(answer, roomForResult(journal)) : undefined;
 
 const metered = ({ meter }: Tool) => (meter ? { [meter]: 1 } : {});
 

@@ -56,6 +56,8 @@ interface ToolBase<Input> {
   readonly hearsay?: boolean;
   /** Its results are erased when the task ends. */
   readonly transient?: boolean;
+  /** The `answer` of its report ends the task only if the model marks the call as all that the message asks for. */
+  readonly answersWholeRequest?: boolean;
   /** How long a call may take; 120 by default. */
   readonly timeoutSeconds?: number;
   /** Whether a call waits for its owner to approve it. An approved call never runs twice. */
@@ -103,6 +105,7 @@ const toolOptions = optionsOf<ReadingTool & WritingTool>({
   untrusted: aFlag,
   hearsay: aFlag,
   transient: aFlag,
+  answersWholeRequest: aFlag,
   timeoutSeconds: z.number().positive().optional(),
   meter: z.enum(["searches", "pageReads"]).optional(),
   approval: z.union([z.boolean(), aFunction], "give true, or a test of the arguments").optional(),

@@ -8,6 +8,7 @@ import { type LinkTool, linkToolsOf } from "./links.ts";
 import type { Team } from "./setup.ts";
 import type { RunningTask } from "./task-context.ts";
 import type { Tool, ToolSource } from "./tool.ts";
+import { shownParameters } from "./whole-request.ts";
 
 export type AnyTool = Tool | LinkTool;
 
@@ -72,7 +73,7 @@ export function createToolboxes(team: Team, platform: Platform): Toolboxes {
     const specs = listed.map((tool) => ({
       name: tool.name,
       description: tool.description,
-      parameters: parametersOf(tool),
+      parameters: shownParameters(tool),
     }));
     const toolbox = { agent, instructions: instructionsOf(agent, team), tools: byName(agent, listed), specs };
     latest.set(agent, { sourced, toolbox });

@@ -265,3 +265,13 @@ describe("the rule for reading the SEC's pages", () => {
     expect(await listed).toHaveLength(4);
   });
 });
+
+test.each([
+  ["Which grew its revenue faster, ZEPH or QUIL?", true],
+  ["Is there news about ZEPH's revenue?", false],
+  ["What is the revenue in https://reports.example/zeph.pdf?", false],
+])("the Researcher's brief for %j points to the filings: %s", async (message, points) => {
+  const { ask, model } = await startServer({ script: () => "Done." });
+  await ask("Researcher", message);
+  expect(JSON.stringify(model.turns[0]?.request.input).includes("with get_company")).toBe(points);
+});

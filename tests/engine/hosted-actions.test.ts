@@ -49,6 +49,22 @@ describe("a call that is the whole request", () => {
     });
   });
 
+  test.each([
+    ["Yes, sell 1 KO.", true, /^Sold 1 KO at \$[\d.]+, for/],
+    ["Sell 1 KO.", false, /^In my words/],
+    ["Sell 1 KO, then tell me my cash.", true, /^In my words/],
+  ])("the Trader answers %j, marked as whole: %s, with %s", async (message, whole_request, answer) => {
+    const sale = { symbol: "KO", size: "1", price: "market", rationale: "Asked.", whole_request };
+    const { call, ask } = await startServer({
+      script: playing({ Trader: [[["sell_shares", sale]], "In my words."] }),
+    });
+    await call("PlaceOrder", { side: "buy", symbol: "KO", quantity: 2, rationale: "Held." });
+    expect(await ask("Trader", message)).toMatchObject({
+      response: expect.stringMatching(answer),
+      trades: [{ side: "sell" }],
+    });
+  });
+
   const coin: ScriptedCall = ["PlaceOrder", { ...whole, symbol: "BTC-USD", size: "0.01" }];
   test.each<[string, ScriptedCall[][]]>([
     ["is rejected", [[["PlaceOrder", { ...whole, size: "9000 shares" }]]]],

@@ -144,6 +144,7 @@ test.each([
     ["good or bad", "Then place the order"],
   ],
   [["The news about Amazon (AMZN) is good."], ["Then place the order"]],
+  [["I will wait. If it is bad, I will not place the order.", "It is bad."], ["good or bad"]],
   [["Sales fell.", "It does not meet the condition."], ["good or bad"]],
   [["Sales fell. I buy if the news is good.", "It is bad."], ["good or bad"]],
   [["The news is good, but the price is too high."], []],

@@ -2,8 +2,12 @@
 import { tradeLine } from "../views/notices.ts";
 import type { OrderView } from "../views/orders.ts";
 
-/** A weak model calls any order the whole request, so a question, a second sentence or a second clause overrules it. */
-const ASKS_FOR_MORE = /\?|[.!;\n]\s*\p{L}{2}|(?:,|\b(?:[Aa]nd|[Tt]hen|[Aa]lso)) (?!with |please)\p{Ll}{2}/u;
+/**
+ * A weak model calls any order the whole request, so a question, a second sentence or a second clause overrules it.
+ * A first word such as "Yes," is no clause.
+ */
+const ASKS_FOR_MORE =
+  /\?|[.!;\n]\s*\p{L}{2}|(?:(?<!^\p{L}{2,6}),|\b(?:[Aa]nd|[Tt]hen|[Aa]lso)) (?!with |please)\p{Ll}{2}/u;
 
 type Placed = Pick<OrderView, "trade" | "exit_order_ids"> & { note?: string | undefined };
 

@@ -15,6 +15,7 @@ import {
   strategyEffect,
   strategyReceipt,
 } from "./changes.ts";
+import { fillAnswer } from "./fill-answer.ts";
 import { buyForm, changeForm, sellForm } from "./order-form.ts";
 import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "./rebalance.ts";
 import { orderResult, planResult } from "./results.ts";
@@ -72,8 +73,8 @@ const listTrades = defineTool({
   },
 });
 
-const reportOrder = (order: Parameters<typeof orderResult>[0]) =>
-  report(orderResult(order), { receipts: receiptsOf(order) });
+const reportOrder = (order: Parameters<typeof orderResult>[0], answer?: string) =>
+  report(orderResult(order), { receipts: receiptsOf(order), answer });
 const reportPlan = (plan: PlanView) => report(planResult(plan), { receipts: planReceipts(plan) });
 
 function orderTool(side: Order["side"], description: string) {
@@ -81,9 +82,13 @@ function orderTool(side: Order["side"], description: string) {
     name: `${side}_shares`,
     description,
     input: side === "buy" ? buyForm : sellForm,
+    answersWholeRequest: true,
     async prepare(order, context) {
-      const effect = await orderEffect(context, boundAccount(context), context.key, { ...order, side });
-      return mapEffect(effect, reportOrder);
+      const { task, receipts, key } = context;
+      const effect = await orderEffect(context, boundAccount(context), key, { ...order, side });
+      return mapEffect(effect, (placed) =>
+        reportOrder(placed, task && receipts.length === 0 ? fillAnswer([placed], task.message) : undefined),
+      );
     },
   });
 }
