@@ -191,3 +191,19 @@ test("the CEO does not pass on an error of GetCompany as its answer", async () =
   const { call } = await startServer({ script });
   expect(await call("Chat", { message: "Any news?" })).toMatchObject({ response: "Mended." });
 });
+
+test.each([
+  ["Amazon's sales rose.", ["leaves out that this task bought 1 KO"]],
+  ["Amazon's sales rose, and you now own KO.", []],
+])("after research and a trade, %j goes back with %j", async (answer, reasons) => {
+  const look: ScriptedCall = ["researcher", { message: "News?", search: "Amazon" }];
+  const buy: ScriptedCall = ["buy_shares", { symbol: "KO", quantity: 1, rationale: "Asked." }];
+  const { ask, call } = await startServer({
+    script: playing({ Trader: [[buy], [look], answer, "I bought 1 KO."] }),
+  });
+  const { task_id, trades } = await ask("Trader", "Buy 1 KO, and tell me Amazon's news.");
+  expect(trades).toHaveLength(1);
+  expect(objectionsIn(await call("GetTrace", { task_id }))).toEqual(
+    reasons.map((one) => expect.stringContaining(one)),
+  );
+});

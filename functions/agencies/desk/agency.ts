@@ -20,6 +20,7 @@ import {
   journalTools,
   tradeClaims,
   trading,
+  untoldTrades,
 } from "../../plugins/trading/index.ts";
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
@@ -38,7 +39,7 @@ const ceo = defineAgent({
   description: "Talks with the user and delegates to the desk.",
   instructions: prompt("ceo"),
   brief: accountBrief,
-  checks: [tradeClaims, ...conditionChecks, askedTheResearcher],
+  checks: [tradeClaims, untoldTrades, ...conditionChecks, askedTheResearcher],
 });
 
 const researcher = defineAgent({
@@ -66,7 +67,7 @@ const trader = defineAgent({
   instructions: prompt("trader"),
   tools: [...accountTools, ...marketTools, ...analysisTools, ...alertTools, ...journalTools, calculate],
   brief: journalBrief,
-  checks: [tradeClaims, ...conditionChecks],
+  checks: [tradeClaims, untoldTrades, ...conditionChecks],
 });
 
 export default defineAgency({

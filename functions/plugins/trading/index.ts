@@ -22,7 +22,7 @@ export { accountBrief } from "./agents/brief.ts";
 export { conditionChecks } from "./agents/conditional-orders.ts";
 export type { TradesAndOrders } from "./agents/receipts.ts";
 export { accountTools } from "./agents/tools.ts";
-export { tradeClaims } from "./agents/trade-claims.ts";
+export { tradeClaims, untoldTrades } from "./agents/trade-claims.ts";
 export { journalBrief, journalTools } from "./journal/index.ts";
 export type { AccountView } from "./views/account.ts";
 export type { OrderView, TradeView } from "./views/orders.ts";

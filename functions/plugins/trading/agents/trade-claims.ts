@@ -1,5 +1,14 @@
 // Checks what an answer says was traded against the receipts and the account's history.
-import type { Answer, AnswerCheck, CheckedClaims, Evidence, Hooks, Receipt } from "../../../lib.ts";
+import {
+  type Answer,
+  type AnswerCheck,
+  type CheckedClaims,
+  type Evidence,
+  firstFew,
+  type Hooks,
+  isSourceReceipt,
+  type Receipt,
+} from "../../../lib.ts";
 import { recordsIn, Subjects } from "../../claims/index.ts";
 import { isOrderReceipt } from "./receipts.ts";
 import { mayTellOfTrade, ORDERED, sentencesOf, type ToldTrade, TRADED, tradesToldIn } from "./told-trades.ts";
@@ -11,6 +20,7 @@ const PROMISED =
   /\b(?:I|we)(?:'ll| will| shall)(?: now| then)?(?: proceed to| go ahead and)? (?:buy|sell|purchase|place)\b/i;
 /** An answer that only repeats the message's instruction to trade has not carried it out. */
 export const COMMAND = { inMessage: /\b(?:buy|sell) \$?\d[^?]*$/i, inAnswer: /^\W*(?:buy|sell) \$?\d/i };
+const TELLS_OF_ORDER = /\b(?:bought|sold|purchased|filled|placed|rebalanced)\b/i;
 const READS_HISTORY = /^(list_trades|get_?journal|backtest|ListTransactions|ListTasks|GetPerformance)$/i;
 
 const isAccepted = ({ kind, data }: Receipt) =>
@@ -20,6 +30,27 @@ const isAccepted = ({ kind, data }: Receipt) =>
 export const tradeClaims: AnswerCheck = {
   name: "trade without a receipt",
   objection: (answer, { task }) => missingReceipt(answer, task.message),
+};
+
+const tradesMade = (receipts: readonly Receipt[]) =>
+  receipts.filter(({ kind }) => kind === "trade").map(({ data }) => data);
+
+const inWords = (trades: readonly Receipt["data"][]) =>
+  firstFew(
+    trades.map(({ side, quantity, symbol }) => `${side === "buy" ? "bought" : "sold"} ${quantity} ${symbol}`),
+    10,
+  );
+
+/** After a long read, a model may tell what it found and forget that it also traded. */
+export const untoldTrades: AnswerCheck = {
+  name: "trade left out",
+  objection({ text, receipts }) {
+    const made = tradesMade(receipts);
+    const isTold = TELLS_OF_ORDER.test(text) || made.every(({ symbol }) => text.includes(String(symbol)));
+    return isTold || !receipts.some(isSourceReceipt)
+      ? undefined
+      : `Your answer leaves out that this task ${inWords(made)}. That is done, so place no order. Write the whole answer again, and begin with it.`;
+  },
 };
 
 function missingReceipt({ text, receipts, toolsCalled }: Answer, message: string): string | undefined {
@@ -44,12 +75,8 @@ export const tradeHooks = {
     const [first] = checkTrades(answer.text, answer.evidence).unverified;
     const wasTold = answer.sentBackBy.includes(tradeClaims.name) && missingReceipt(answer, task.message);
     if (!first || wasTold) return undefined;
-    const made = answer.receipts.filter(({ kind }) => kind === "trade").map(({ data }) => data);
-    const shown = made
-      .slice(0, 10)
-      .map(({ side, quantity, symbol }) => `${side === "buy" ? "bought" : "sold"} ${quantity} ${symbol}`);
     // It must not read as a request to make up the difference.
-    return `No receipt shows "${first}". This task ${shown.join(", ") || "has traded nothing"}. Place no order. Write your answer again, and tell only what happened.`;
+    return `No receipt shows "${first}". This task ${inWords(tradesMade(answer.receipts)) || "has traded nothing"}. Place no order. Write your answer again, and tell only what happened.`;
   },
 } satisfies Hooks;
 
