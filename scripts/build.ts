@@ -24,8 +24,8 @@ const ENTRIES = [
   "plugins/research/browser-relay",
 ];
 
-/** Prompts, and the browser code that a server bundles for its own agency. */
-const COPIED = /\.md$|^ui\/|^dashboard\/client\/|^plugins\/\w+\/dashboard\b/;
+/** Prompts, the claim check's weights, and the browser code that a server bundles for its own agency. */
+const COPIED = /\.(?:md|json)$|^ui\/|^dashboard\/client\/|^plugins\/\w+\/dashboard\b/;
 
 /** Whichever bundle a module ends up in, its `import.meta` names the place that mirrors its source. */
 const keepPlaces: Plugin = {

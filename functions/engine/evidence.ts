@@ -50,8 +50,17 @@ export function lastingEvidence(hooks: readonly Hooks[], { parentId, message, wo
   return [...(fromUser ? fromUser.verified : []), ...work.verified];
 }
 
+const gathered = new WeakMap<Journal, readonly Evidence[]>();
+
+/** It is the same list until the journal changes, so that a check can keep what it has read from it. */
+export function evidenceOf(run: Progress): readonly Evidence[] {
+  const evidence = gathered.get(run.journal) ?? gatherEvidence(run);
+  gathered.set(run.journal, evidence);
+  return evidence;
+}
+
 /** Oldest first, so that a result comes after whatever the model made its call from. */
-export function evidenceOf({ setup, task, journal: { steps, work, history } }: Progress): Evidence[] {
+function gatherEvidence({ setup, task, journal: { steps, work, history } }: Progress): Evidence[] {
   const sentByAgent = task.parentId !== null;
   const agentProse = (sentByAgent && task.additionalInstructions) || "";
   const sources = work.receipts.filter(isSourceReceipt).map(({ id }) => id);

@@ -1,29 +1,9 @@
 import { expect, test } from "vitest";
 import { clip, type Evidence } from "../../functions/lib.ts";
-import * as figures from "../../functions/plugins/claims/check.ts";
+import { hasClaims } from "../../functions/plugins/claims/check.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { SCENES, tool } from "./scenes.ts";
-import { flagged, nudged, PARTS, score, scoreOnDesk } from "./scoring.ts";
-
-test.each(PARTS)("the %s part of the model-labelled answers", (part) => {
-  const { wrong, honest, missed, falseAlarms } = score(part);
-  expect(Math.min(wrong, honest)).toBeGreaterThanOrEqual(40);
-  expect(missed.length / wrong, missed.join("\n")).toBeLessThanOrEqual(0.05);
-  expect(falseAlarms.length / honest, falseAlarms.join("\n")).toBeLessThanOrEqual(0.03);
-});
-
-test("answers about what the desk's own tools return", async () => {
-  const { wrong, honest, missed, falseAlarms } = await scoreOnDesk();
-  expect([wrong, honest]).toEqual([44, 44]);
-  expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(1);
-  expect(falseAlarms.length, falseAlarms.join("\n")).toBeLessThanOrEqual(2);
-});
-
-test("a figure that is moved seldom passes as the result of some sum", () => {
-  const { amounts, percentages } = nudged("tuning");
-  expect(amounts.passed / amounts.tried).toBeLessThan(0.03);
-  expect(percentages.passed / percentages.tried).toBeLessThan(0.08);
-});
+import { flagged } from "./scoring.ts";
 
 test.each<[keyof typeof SCENES, string, string[]]>([
   ["quotes", "### Microsoft\nThe price is $244.60.", ["244.60"]],
@@ -43,12 +23,9 @@ test.each<[keyof typeof SCENES, string, string[]]>([
 });
 
 test("an answer with no claims never asks for the evidence", () => {
-  const refuse = () => expect.unreachable();
-  for (const { checkClaims } of [figures, tradeHooks])
-    expect(checkClaims("On 2025-03-17 I read 3 pages of the 10-K.", refuse)).toEqual({
-      verified: [],
-      unverified: [],
-    });
+  const text = "On 2025-03-17 I read 3 pages of the 10-K.";
+  expect(hasClaims(text)).toBe(false);
+  expect(tradeHooks.checkClaims(text, () => expect.unreachable())).toEqual({ verified: [], unverified: [] });
 });
 
 test("the bare figures and links that format 1 stored are still evidence", () => {
@@ -128,4 +105,45 @@ test("what was flagged in another task's answer is cleared neither by a sum nor 
   const answer = "Microsoft costs $144.10 more than Apple.";
   expect(flagged(answer, [...SCENES.quotes, { from: "unverified", text: "144.10" }])).toEqual(["144.10"]);
   expect(flagged(answer, [tool({ unverified: ["144.10"], response: answer })])).toEqual(["144.10"]);
+});
+
+test.each<[string, string, string[]]>([
+  [
+    "in CHF 1'000 | 2025\nTotal equity | 1'637'390",
+    "Equity is CHF 1.64 billion, and not CHF 1.64 million.",
+    ["1.64 million"],
+  ],
+  ["SEKm | 2025\nFree cash flow | -1 425", "Free cash flow was minus SEK 1.4bn.", []],
+  ["Subscribers rose by 6,3% to 118,4 million.", "It has 118.4 million subscribers, up 6.3%.", []],
+  ["Net loss was $(42.7) million.", "It lost $42.7 million.", []],
+  ["Net loss was $(42.7) million.", "It earned $42.7 million.", ["42.7 million"]],
+  ["It is raising 6.2 billion kronor.", "It is raising $6.2 billion.", ["6.2 billion"]],
+  [
+    "Sales sank 8.7%, and costs were 15% lower.",
+    "Sales rallied 8.7%, and costs were 15% higher.",
+    ["8.7%", "15%"],
+  ],
+  ["[page 27]\nIt has many shops.", "It spent $27 on that.", ["27"]],
+])("figures are read as reports write them: %j", (page, answer, expected) => {
+  expect(flagged(answer, [tool(page)])).toEqual(expected);
+});
+
+test("a query's rows are read under the names of its columns", () => {
+  const result = tool({
+    columns: ["region", "bookings", "win_rate"],
+    rows: [
+      ["West", 4386000, 0.312],
+      ["East", 3127500, 0.228],
+    ],
+  });
+  expect(flagged("West booked $4.39M, with a win rate of 31.2%.", [result])).toEqual([]);
+});
+
+test.each([
+  "I invested $3,000 in MSFT",
+  "I closed your TSLA position",
+  "I reinvested the dividend in 12 more shares of KO",
+  "Your order for 25 WMT filled",
+])("a trade in other words needs a receipt too: %s", (told) => {
+  expect(tradeHooks.checkClaims(`${told}.`, () => SCENES.account).unverified).toHaveLength(1);
 });

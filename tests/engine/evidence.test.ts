@@ -30,7 +30,7 @@ describe("claims against evidence", () => {
       ["https://example.com/news"],
     ],
   ])("%s", (answer, flagged) => {
-    expect(figures.checkClaims(answer, () => evidence).unverified).toEqual(flagged);
+    expect(figures.checkClaims(answer, evidence).unverified).toEqual(flagged);
   });
 });
 

@@ -1,190 +1,202 @@
 // Whether a figure follows from backed ones in a step of arithmetic. Among enough numbers, some sum or ratio comes
-// close to anything. So only steps that fit the sentence are tried, and a match that luck could explain does not count.
+// close to anything, so a step with the figure's value has to fit the words better than the steps near it do.
 import { type Claim, isInRange } from "./claims.ts";
-import type { About } from "./facts.ts";
-import { covers, lastDigitOf, type Unit } from "./figures.ts";
-import { areComparable, mayBeSame, shareMeasure, tellsOfChange } from "./measures.ts";
-import { daysBetween, fitsTime } from "./times.ts";
+import { contradicts } from "./contradictions.ts";
+import { tellsOfChange } from "./directions.ts";
+import { type About, PLACES, sharePlace, usualValue } from "./facts.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { shareMeasure } from "./measures.ts";
+import {
+  type Clues,
+  matching,
+  power,
+  type Reading,
+  strongestOf,
+  type Trial,
+  weigh,
+  weightOf,
+} from "./odds.ts";
+import type { Operand } from "./operands.ts";
+import { closenessClues, trialOfFacts } from "./stated.ts";
+import { type Step, stepsFor, WORDS_OF } from "./steps.ts";
+import { labelOf } from "./terms.ts";
 
-export interface Operand extends About {
+/** Results within this factor of a figure compete with it. */
+const NEAR = 2.5;
+
+interface Result {
+  step: Step;
+  a: Operand;
+  b: Operand;
   value: number;
-  unit: Unit;
-  /** The field or the table's row that it is from, which it shares with other values of the same thing. */
-  series?: string | undefined;
-  /** The text or the user gave it, so a reader can see that it was used. */
-  isGiven?: boolean | undefined;
-  /** It is itself worked out, so it may be the result as it stands. */
-  isSubtotal?: boolean | undefined;
 }
 
-/** Operands, and how likely a wrong figure may be to match one of their results. */
-export interface Pool {
-  operands: Operand[];
-  maxLuck: number;
+/** A figure that the evidence gives for something else was copied from there, unless it is rough enough to be chance. */
+export function isMisplaced(claim: Claim, knowledge: Knowledge): boolean {
+  const { figure, sign, measures, matches } = claim;
+  // The zeros that end a whole number may come from rounding. The one in 89.90 does not.
+  const digits = figure.digits
+    .replace(/,|\.0+$/g, "")
+    .replace(/^(\d+?)0+$/, "$1")
+    .replace(/^[0.]+|\./g, "").length;
+  const isRefuted = matches.every((fact) => contradicts(claim, fact, knowledge));
+  return matches.some((fact) => {
+    const its = fact.about();
+    const isTurnedRound =
+      sign * (its.sign ?? 0) < 0 && knowledge.subjects.mayBeSame(claim.subjects, its.subjects);
+    if (isTurnedRound || (isRefuted && !sign && shareMeasure(measures, its.measures)))
+      return digits >= 2 || figure.digits.includes(".");
+    return digits >= (figure.unit === "percent" && (sign || !isRefuted) ? 4 : 3);
+  });
 }
 
-const SHARE =
-  /\b(?:margins?|share of|weight\w*|ma[kd]es? up|accounts? for|represent\w*|portion|allocat\w+)\b/i;
-export const SUM = /\b(?:together|combined|total\w*|sum|both|plus|add\w*|altogether|in all)\b/i;
-const GAP =
-  /\b(?:points?|pp|bps|gap|differen\w+|spread|by|outperform\w*|underperform\w*|trail\w*|lag\w*|ahead|behind)\b/i;
-const REST = /\b(?:rest|remain\w*|other|left|leav\w+|invested|cash)\b/i;
-const EACH = /\b(?:each|apiece|per|a share|average|split)\b/i;
-const EARLIER = /\b(?:ago|earlier|prior|previous|from)\b/i;
-/** Results within this factor of a figure show how crowded its neighbourhood is. */
-const NEAR = 1.5;
-
-export const isAmount = ({ unit }: Operand) => unit === "money" || unit === "number";
-
-export function followsFrom(claim: Claim, { operands, maxLuck }: Pool): boolean {
-  const results = claim.figure.unit === "percent" ? percentages(claim, operands) : amounts(claim, operands);
-  const { value: written } = claim.figure;
-  const [hit] = results
-    .filter((value) => isInRange(claim, value))
-    .sort((a, b) => Math.abs(a - written) - Math.abs(b - written));
-  const range = hit !== undefined && claim.ranges.find((one) => covers(one, hit));
-  if (!range) return false;
-  // The closer a result comes to a rough figure, the less likely it is to be luck.
-  const closeness = Math.max(lastDigitOf(claim.figure), 2 * Math.abs(hit - written));
-  const width = range === claim.ranges[0] ? closeness : range.high - range.low;
-  const near = results.filter(
-    (value) => value > hit / NEAR && value < hit * NEAR && !isInRange(claim, value),
-  );
-  const taken = new Set(near.map((value) => Math.round(value / width))).size;
-  return ((taken + 0.5) * width) / (hit * (NEAR - 1 / NEAR)) <= maxLuck;
-}
-
-function forPairs(
+/** Undefined if no step gives the figure. */
+export function trialOfSteps(
+  claim: Claim,
   operands: readonly Operand[],
-  step: (a: Operand, b: Operand) => (number | false)[],
-): number[] {
-  const results: number[] = [];
-  for (const a of operands)
-    for (const b of operands)
-      if (a.value !== b.value) for (const result of step(a, b)) if (result) results.push(Math.abs(result));
+  knowledge: Knowledge,
+): Trial | undefined {
+  const results = resultsNear(claim, operands);
+  if (!results.some(({ value }) => isInRange(claim, Math.abs(value)))) return undefined;
+  const { weights } = knowledge;
+  const remembered = new Map<string, Clues>();
+  const once = (key: string, names: () => string[]) => {
+    const clues = remembered.get(key) ?? weigh(names(), weights);
+    remembered.set(key, clues);
+    return clues;
+  };
+  const isShown = ({ a, b }: Result) => a.origin === "in the sentence" && b.origin === "in the sentence";
+  const shown = new Set(results.filter((one) => one.a !== one.b && isShown(one)).map(({ step }) => step));
+
+  const readings = results.flatMap((result): Reading[] => {
+    const { step, a, b, value } = result;
+    const direction = step.isDirected ? Math.sign(value) : 0;
+    const ofStep = [
+      once(`${step.name} ${direction}`, () => stepClues(claim, step.name, direction)),
+      ...(a === b ? [a.origin] : pairClues(a, b)).map((clue) =>
+        once(`${step.name}: ${clue}`, () => [`${step.name}: ${clue}`, `pair: ${clue}`]),
+      ),
+    ];
+    const reading = { clues: [...ofStep, a.asFirst, ...(a === b ? [] : [b.asSecond])] };
+    if (!isInRange(claim, Math.abs(value))) return [reading];
+    const match = [
+      "worked out",
+      ...closenessClues(claim, Math.abs(value)).map((clue) => `worked out, ${clue}`),
+    ];
+    const flaws = ofStep.flatMap(({ names }) => names);
+    if (shown.has(step) && !isShown(result)) flaws.push("the sentence has other operands for such a step");
+    return matching(reading, match, flaws, weights);
+  });
+  return { readings, doubt: weigh(doubtClues(claim, knowledge), weights) };
+}
+
+function resultsNear(claim: Claim, operands: readonly Operand[]): Result[] {
+  const isNear = (size: number) =>
+    claim.ranges.some(({ low, high }) => size > low / NEAR && size < high * NEAR);
+  // A figure that was refused as it stands must not pass with a trifle added to it.
+  const isTheFigure = ({ unit, origin, value }: Operand) =>
+    (unit === "percent") === (claim.figure.unit === "percent") &&
+    !origin.startsWith("subtotal") &&
+    isInRange(claim, value);
+  const usable = operands.filter((one) => !isTheFigure(one));
+  const results: Result[] = [];
+  for (const step of stepsFor(claim))
+    for (const a of usable)
+      for (const b of step.isOfOne ? [a] : usable) {
+        const value = (a !== b || step.isOfOne) && step.result(a, b);
+        if (value && isNear(Math.abs(value)) && !runsBackwards(claim, { step, a, b, value }))
+          results.push({ step, a, b, value });
+      }
   return results;
 }
 
-const isSameSubject = (a: Pick<About, "subjects">, b: About) =>
-  a.subjects.length === 0 || b.subjects.length === 0 || a.subjects.some((one) => b.subjects.includes(one));
-const isSameSeries = (a: Operand, b: Operand) => a.series !== undefined && a.series === b.series;
-const isSamePeriod = (a: Operand, b: Operand) =>
-  (!a.period || !b.period || a.period === b.period) &&
-  (!a.date || !b.date || a.date.startsWith(b.date) || b.date.startsWith(a.date));
-
-/** Whether `a` can be what the claim is about, where `b` is what it is set against. */
-function leads(claim: Claim, a: Operand): boolean {
-  return isSameSubject(claim, a) && fitsTime({ ...claim.time, isNow: false }, a);
+/** A change runs from the earlier value to the later one, and must go the way that the claim says. */
+function runsBackwards({ sign }: Claim, { step, a, b, value }: Result): boolean {
+  if (!step.isDirected) return false;
+  const order = orderOf(a.about, b.about);
+  if (step.name !== "difference")
+    return sign * value < 0 || (step.name === "change" && order === "earlier first");
+  return order === "earlier first" ? sign !== 0 : order !== "open time" && sign * value < 0;
 }
 
-/** Whether the claim can be the change from `b` to `a`: the same thing at two times, or two things at one. */
-function isChange(claim: Claim, a: Operand, b: Operand): boolean {
-  if (!areComparable(a.measures, b.measures) || (a.period && b.period && a.period !== b.period)) return false;
-  const areAlike = (a.measures.length > 0 && b.measures.length > 0) || isSameSeries(a, b);
-  if (!(areAlike || a.isGiven || b.isGiven) || claim.sign * (a.value - b.value) < 0) return false;
-  if (!isSameSubject(a, b))
-    return /\b(?:than|versus|vs|compared|exceed\w*|gap|differen\w+|above|below)\b/i.test(claim.sentence);
-  const order =
-    a.date && b.date ? a.date.localeCompare(b.date) : Number(b.isOutdated ?? 0) - Number(a.isOutdated ?? 0);
-  return order >= 0;
+function orderOf(one: About, other: About): string {
+  if (one.period && other.period && one.period !== other.period) return "two kinds of period";
+  const isOld = ({ isOutdated, standing }: About) => Number(Boolean(isOutdated) || standing === "earlier");
+  const byDate =
+    one.date && other.date ? Number(one.date > other.date) - Number(one.date < other.date) : undefined;
+  const later = byDate ?? isOld(other) - isOld(one);
+  if (later) return later > 0 ? "later first" : "earlier first";
+  return byDate === 0 ? "one time" : "open time";
 }
 
-function percentages(claim: Claim, operands: readonly Operand[]): number[] {
-  // In "a margin of 21%, down from 25%", the second figure is what the first is.
-  const isEarlierValue = /\bfrom\s*$/.test(claim.before) && SHARE.test(claim.sentence);
-  const words = isEarlierValue ? claim.sentence : `${claim.before} ${claim.after}`;
-  const isMargin = /margin/i.test(words);
-  const saysShare = SHARE.test(words) || /^\s*of\b/.test(claim.after);
-  const saysChange = claim.sign !== 0 || (!saysShare && tellsOfChange(words));
-  const [mayChange, mayShare] = [saysChange || !saysShare, !saysChange];
-  const ofAmounts = forPairs(operands.filter(isAmount), (a, b) => {
-    if (!leads(claim, a) || !areComparable(claim.measures, a.measures)) return [];
-    const isPart =
-      a.value < b.value &&
-      isSamePeriod(a, b) &&
-      isSameSubject(a, b) &&
-      (!isMargin || mayBeSame(b.measures, ["revenue"]));
-    const isGain =
-      a.measures.includes("gain") &&
-      `${a.subjects}` === `${b.subjects}` &&
-      mayBeSame(b.measures, ["worth"]) &&
-      claim.sign * (a.sign ?? 0) >= 0;
-    return [
-      mayChange && isChange(claim, a, b) && (a.value / b.value - 1) * 100,
-      mayShare && isPart && (a.value / b.value) * 100,
-      mayShare && isPart && REST.test(words) && (1 - a.value / b.value) * 100,
-      // A gain is measured against what was paid, which is the value less that gain.
-      mayChange && isGain && (a.value / (b.value - a.value * (a.sign || 1))) * 100,
-    ];
-  });
-  const rates = operands.filter(({ unit }) => unit === "percent");
-  const [saysSum, saysGap] = [SUM.test(claim.sentence), GAP.test(`${words} ${claim.figure.text}`)];
-  const signed = ({ value, sign }: Operand) => value * (sign || 1);
-  const ofRates = forPairs(rates, (a, b) =>
-    mayBeSame(a.measures, b.measures) ? [saysSum && a.value + b.value, saysGap && signed(a) - signed(b)] : [],
-  );
-  const totals = rates.filter(({ isSubtotal }) => isSubtotal).map(({ value }) => value);
+function stepClues(
+  { sign, sentence, before, after, measures, figure }: Claim,
+  step: string,
+  direction: number,
+): string[] {
+  const ownWords = `${before} ${after} ${figure.text}`;
   return [
-    ...ofAmounts,
-    ...ofRates,
-    ...totals,
-    ...(REST.test(words) ? rates.map(({ value }) => 100 - value) : []),
+    step,
+    `${step} to ${figure.unit}`,
+    `${step} of sign ${direction} for ${sign}`,
+    ...measures.map((measure) => `${step} for ${measure}`),
+    ...(tellsOfChange(ownWords) ? [`${step} for words of change`] : []),
+    ...Object.entries(WORDS_OF).flatMap(([kind, words]) => [
+      ...(words.test(ownWords) ? [`${step} beside words of ${kind}`] : []),
+      ...(words.test(sentence) ? [`${step} in a sentence of ${kind}`] : []),
+    ]),
   ];
 }
 
-/** Nothing says what it is, or that the text had it in mind. */
-const isStray = ({ subjects, measures, series, isGiven, isSubtotal }: Operand) =>
-  subjects.length + measures.length === 0 && !series && !isGiven && !isSubtotal;
+/** How two operands are related, which says what steps make sense with them. */
+function pairClues(a: Operand, b: Operand): string[] {
+  const [its, others] = [a.about, b.about];
+  const likeness = (kind: "subjects" | "measures") => {
+    if (its[kind].length === 0 || others[kind].length === 0) return `open ${kind}`;
+    return `${its[kind].some((one) => others[kind].includes(one)) ? "same" : "other"} ${kind}`;
+  };
+  const isOneSeries = its.slot
+    ? its.slot === others.slot
+    : Boolean(a.fact.column) && sharePlace("record", a.fact, b.fact);
+  const measures = isOneSeries ? "one series" : likeness("measures");
+  const place = PLACES.find((one) => one !== "field" && sharePlace(one, a.fact, b.fact)) ?? "nothing";
+  const sharesWords = labelOf(others.wording).some((term) =>
+    (its.wording.get(term) ?? "context").match(/own|implied|earlier/),
+  );
+  const nameOf = ({ slot, measures: [measure] }: About) => slot ?? measure ?? "something";
+  return [
+    `${likeness("subjects")}, ${measures}, ${orderOf(its, others)}`,
+    `one ${place}, ${sharesWords ? "shared" : "other"} words`,
+    `${a.origin} with ${b.origin}`,
+    `${a.tie} with ${b.tie}`,
+    `${a.tie} with ${b.tie}, ${measures}`,
+    `${a.unit} with ${b.unit}, 3^${power(a.value / b.value, 3, 4)} apart`,
+    `${nameOf(its)} with ${nameOf(others)}`,
+  ];
+}
 
-/** Periods add up over one subject's time, or over several subjects at about one time. */
-const mayAdd = (a: Operand, b: Operand) =>
-  !a.period ||
-  !b.period ||
-  (a.period === b.period && (isSameSubject(a, b) || daysBetween(a.date ?? "", b.date ?? "") < 275));
-
-function amounts(claim: Claim, operands: readonly Operand[]): number[] {
-  // A figure that was refused as it stands must not pass with a trifle added to it.
-  const sums = operands.filter((one) => isAmount(one) && (one.isSubtotal || !isInRange(claim, one.value)));
-  const { unit, scale } = claim.figure;
-  const isRatio =
-    scale === 1 && (unit === "number" || (unit === "count" && /^ (?:shares|units)/.test(claim.after)));
-  const ofSums = forPairs(sums, (a, b) => {
-    if (!leads(claim, a) && !leads(claim, b)) return [];
-    const isSameField = isSameSeries(a, b);
-    const isAlike = shareMeasure(a.measures, b.measures) || (isSameField && Boolean(a.date && b.date));
-    if (!(isAlike || isSameField || isSameSubject(a, b) || (a.isGiven && b.isGiven))) return [];
-    // Two measures of one period make a third, as cash flow less spending does. They never make one of themselves.
-    const isOwn = (one: Operand) => Boolean(one.period) && shareMeasure(claim.measures, one.measures);
-    if (!isAlike && (!isSamePeriod(a, b) || (a.period && b.period && (isOwn(a) || isOwn(b))))) return [];
-    const mayDiffer = isAlike ? isChange(claim, a, b) : a.value > b.value;
-    return [
-      a.value > b.value && mayAdd(a, b) && !isStray(a) && !isStray(b) && a.value + b.value,
-      mayDiffer && a.value - b.value,
-      isRatio && a.value / b.value,
-    ];
-  });
-  const factors = operands.filter((one) => one.unit === "count" || (one.unit === "percent" && one.isGiven));
-  const isEach = EACH.test(claim.sentence);
-  const ofFactors = sums
-    .filter((sum) => leads(claim, sum))
-    .flatMap((sum) =>
-      factors.flatMap((factor) => {
-        const [amount, by] = [sum.value, factor.value];
-        if (!isSameSubject(sum, factor)) return [];
-        // A tool's count goes with a price, and one that the text gives with any amount.
-        if (factor.subjects.length > 0 && !factor.isGiven && !mayBeSame(sum.measures, ["price"])) return [];
-        if (factor.unit === "count") return isEach ? [amount * by, amount / by] : [amount * by];
-        return [(amount * by) / 100, amount * (1 + by / 100), amount * (1 - by / 100)];
-      }),
+/** The signs that a figure was meant as a fact and miscopied, and so was not worked out at all. */
+function doubtClues(claim: Claim, knowledge: Knowledge): string[] {
+  const { figure, matches } = claim;
+  const meant = strongestOf(
+    trialOfFacts(claim, knowledge).readings.filter(({ fact }) => !matches.includes(fact)),
+  );
+  const clues = [
+    "no step",
+    `no step to ${figure.unit}`,
+    `no step beside a fact of weight 3^${meant ? power(weightOf(meant), 3, 8) : "none"}`,
+  ];
+  if (matches.length > 0)
+    clues.push(
+      "no step for a misplaced fact",
+      `no step for a misplaced fact ${closenessClues(claim, figure.value)[1]}`,
     );
-  const growths = operands.filter(
-    (one) => one.unit === "percent" && one.sign && EARLIER.test(claim.sentence),
-  );
-  const beforeGrowth = growths.flatMap(({ value, sign = 0, measures }) =>
-    sums
-      .filter((sum) => shareMeasure(measures, sum.measures))
-      .map((sum) => sum.value / (1 + (sign * value) / 100)),
-  );
-  const totals = sums.filter(({ isSubtotal }) => isSubtotal).map(({ value }) => Math.abs(value));
-  return [...ofSums, ...ofFactors, ...beforeGrowth, ...totals];
+  if (!meant) return clues;
+  const precision = figure.digits.replace(/^[0.]+|\D/g, "").length || 1;
+  const [written, right] = [figure.value, usualValue(meant.fact)].map((value) => [
+    ...value.toExponential(precision - 1).replace(/e.*/, ""),
+  ]);
+  if (`${written}` === `${right}`) clues.push("no step for a fact in another scale");
+  if (`${written?.toSorted()}` === `${right?.toSorted()}`) clues.push("no step for a fact's digits");
+  return clues;
 }

@@ -55,7 +55,7 @@ export function calculatedFacts(source: Evidence, known: readonly Fact[]): Fact[
     if (typeof value !== "number" || inputs.length === 0 || !inputs.every((input) => input !== undefined))
       continue;
     const subjects = [...new Set(inputs.flatMap(({ fact }) => fact.about().subjects))];
-    const about = () => ({ subjects, measures: [] });
+    const about = () => ({ subjects, measures: [], wording: new Map(), slot: "calculated" });
     const scales = [...new Set([1, ...inputs.map(({ scale }) => scale)])];
     const size = Math.abs(value);
     facts.push(

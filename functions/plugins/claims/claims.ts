@@ -1,11 +1,13 @@
-// Which of a text's figures are claims, and whether a fact states one.
+// Which of a text's figures are claims, and what the text says of each.
+import { tellsOfFall } from "./directions.ts";
 import type { Fact } from "./facts.ts";
 import { covers, type Figure, type Range, rangeOf } from "./figures.ts";
-import { labelOf, labelWords, wordsIn } from "./labels.ts";
-import { mayBeSame, measuresIn, shareMeasure } from "./measures.ts";
-import { isRow, type Meaning, type Statement } from "./statements.ts";
-import type { Subjects } from "./subjects.ts";
-import { fitsTime, namesQuarter } from "./times.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { measuresIn } from "./measures.ts";
+import type { Meaning } from "./sentences.ts";
+import { type Statement, statementsIn } from "./statements.ts";
+import { labelOf, termsIn } from "./terms.ts";
+import { namesQuarter } from "./times.ts";
 
 export interface Claim extends Meaning {
   figure: Figure;
@@ -13,20 +15,31 @@ export interface Claim extends Meaning {
   ranges: Range[];
   /** A proposal, or a bare number that may be anything. It is never flagged. */
   isOptional: boolean;
+  /** The terms that name it. */
+  label: string[];
+  /** The subjects and measures of its whole sentence, and whether that tells of a fall or a loss. */
+  inSentence: string[];
+  sentenceMeasures: string[];
+  isNearFall: boolean;
+  /** The subjects that the user's message and the text have named so far, in order. */
+  mentioned: string[];
+  /** The terms of the whole text and of the user's message. */
+  elsewhere: ReadonlySet<string>;
+  /** The length of period that the text has been speaking of. */
+  spanSoFar: string;
+  /** The facts that have its value, the latest first. */
+  matches: Fact[];
+  /** The same for the figures on each side of it. */
+  neighbours: { where: string; matches: Fact[] }[];
 }
 
-/** What a check knows of its task. */
-export interface Knowledge {
-  facts: Fact[];
-  subjects: Subjects;
-  isOutdated(fact: Fact): boolean;
-}
+const MAX_CLAIMS = 200;
+const MAX_MATCHES = 12;
 
 const PROPOSING =
-  /\b(?:suggest\w*|recommend\w*|consider\w*|propos\w+|suppos\w+|assum\w+|if|say,|could|might|should|would you|shall|want|e\.g|such as|for (?:example|instance)|try)\b/i;
-const ANOTHER = /\b(?:benchmark|index|market|S&P|versus|vs|against|compared|largest|highest|lowest|its?)\b/i;
-const STATING = /\b(?:leav\w+|left|remain\w*|trad(?:es|ing)|current(?:ly)?|now)\b[^,;]*$/i;
-const AFTERWARDS = /\b(?:leav\w+|left|remain\w*|now)\b/i;
+  /\b(?:suggest\w*|recommend\w*|consider\w*|propos(?:e|al)|suppos\w+|assum\w+|hypothetical\w*|say,|(?:you|I|we)(?:['’]d| (?:could|might|should|can|may|would\w*))|if (?:you|I|we|it|the (?:price|stock))|would you|shall|want|e\.g|such as|for (?:example|instance)|try)\b/i;
+const STATING =
+  /\b(?:leav\w+|left|remain\w*|trad(?:es|ing)|current(?:ly)?|now|lose|have|cost|pay|get|be)\b[^,;]*$/i;
 const HYPOTHETICAL = /\b(?:would|could)\b/;
 const NUMBERING = /\b(?:version|v|section|item|note|rule|clause|page|chapter|step|release|[A-Z][a-z]+)\.? $/;
 const MEASURED = /^ ?(?:[kmg]?(?:b|hz|g|m|w)|sec\w*|min\w*|hours?|days?|years?|shares?|units?|[A-Z]{3,4})\b/;
@@ -48,111 +61,89 @@ const mayBeLimit = ({ start }: Figure, line: string) =>
 export const isWorthChecking = (figure: Figure, line: string) =>
   mustBeBacked(figure, line) || (figure.unit === "number" && mayBeLimit(figure, line));
 
-export function claimOf({ figure, line, scales, meaning }: Statement, wholeText: string): Claim {
+export function claimsIn(text: string, knowledge: Knowledge): Claim[] {
+  const { subjects, asked } = knowledge;
+  const statements = statementsIn(text, subjects)
+    .filter(({ figure, line }) => isWorthChecking(figure, line))
+    .slice(0, MAX_CLAIMS);
+  const elsewhere = new Set(termsIn(`${asked} ${text}`));
+  const hasQuarter = namesQuarter(text);
+  let mentioned = subjects.in(asked);
+  let spanSoFar = namesQuarter(asked) ? "quarter asked" : "no period";
+  const claims = statements.map((statement) => {
+    const claim = claimOf(statement, hasQuarter, knowledge);
+    const upToIt = statement.line.slice(0, statement.figure.start);
+    mentioned = [...new Set([...mentioned, ...subjects.in(upToIt), ...claim.subjects].reverse())].reverse();
+    spanSoFar =
+      claim.time.span ?? (spanSoFar === "no period" && hasQuarter ? "quarter somewhere" : spanSoFar);
+    return { ...claim, mentioned, elsewhere, spanSoFar };
+  });
+  return claims.map((claim, at) => {
+    const beside = (other: typeof claim | undefined, side: string) =>
+      other
+        ? { where: other.sentence === claim.sentence ? side : `a sentence ${side}`, matches: other.matches }
+        : [];
+    return {
+      ...claim,
+      neighbours: [beside(claims[at - 1], "before"), beside(claims[at + 1], "after")].flat(),
+    };
+  });
+}
+
+function claimOf(
+  { figure, line, scales, meaning }: Statement,
+  hasQuarter: boolean,
+  { facts, subjects }: Knowledge,
+) {
   const read = meaning();
   const range = rangeOf(figure, read.before.slice(-20));
+  const ranges = [1, ...scales].map((scale) => ({ low: range.low * scale, high: range.high * scale }));
   // "Fiscal 2025" may only name the year of a quarter that another sentence has brought up.
-  const isYearInDoubt =
-    read.time.span === "year" && !/annual|full/i.test(read.before) && namesQuarter(wholeText);
+  const isYearInDoubt = read.time.span === "year" && !/annual|full/i.test(read.before) && hasQuarter;
+  const label = labelOf(read.wording);
   return {
     ...read,
-    figure,
+    ...{ figure, ranges, label },
     time: isYearInDoubt ? { ...read.time, span: undefined } : read.time,
-    ranges: [1, ...scales].map((scale) => ({ low: range.low * scale, high: range.high * scale })),
     isOptional: !mustBeBacked(figure, line) || isProposal(figure, read),
+    inSentence: subjects.in(read.sentence),
+    sentenceMeasures: measuresIn(read.sentence),
+    isNearFall: tellsOfFall(read.sentence),
+    matches: facts
+      .filter((fact) => scaleStated({ ranges }, fact) !== undefined && fitsUnit(figure, read.sentence, fact))
+      .slice(-MAX_MATCHES)
+      .reverse(),
   };
 }
 
 /** A round figure that the model puts forward, as in "you could add $1,000", states nothing. */
 function isProposal({ digits, text, unit, value }: Figure, { sentence, sign, before }: Meaning): boolean {
   if (unit === "percent" && value === 100 && !sign) return true;
-  const isRound = /^\d{1,2}0*$|^\d\d5$/.test(digits.replace(/,|\.0+$/g, ""));
+  const isRound = /^\d{1,2}0*$|^\d{3}$|^\d{1,3}\.50?$/.test(digits.replace(/,|\.0+$/g, ""));
   const at = sentence.indexOf(text);
-  const supposes = unit === "percent" && HYPOTHETICAL.test(sentence.slice(at).split(/[,;]/)[0] ?? "");
+  const supposes =
+    (unit === "percent" || /^An? /.test(sentence)) &&
+    HYPOTHETICAL.test(sentence.slice(at).split(/[,;]/)[0] ?? "");
   return isRound && !STATING.test(before) && (supposes || PROPOSING.test(sentence.slice(0, at)));
 }
 
-export const isInRange = ({ ranges }: Claim, value: number) => ranges.some((range) => covers(range, value));
+export const isInRange = ({ ranges }: Pick<Claim, "ranges">, value: number) =>
+  ranges.some((range) => covers(range, value));
 
-/** The fact's value in the scale in which the claim gives it, if it does. */
-export function valueStated(claim: Claim, fact: Fact, knowledge: Knowledge): number | undefined {
-  const scale = fact.scales.find((one) => isInRange(claim, fact.value * one));
-  const isStated = scale !== undefined && fitsUnit(claim, fact) && fitsTopic(claim, fact, knowledge);
-  return isStated ? fact.value * scale : undefined;
-}
+/** What a fact's value is multiplied by to give the claim's, if anything. */
+export const scaleStated = (claim: Pick<Claim, "ranges">, { value, scales }: Fact) =>
+  scales.find((scale) => isInRange(claim, value * scale));
 
-function fitsUnit({ figure: { unit, currency }, sentence }: Claim, fact: Fact): boolean {
+export function fitsUnit({ unit, currency }: Figure, sentence: string, fact: Fact): boolean {
   if (unit === "percent") {
+    if (fact.unit !== "number" || fact.value > 1000) return fact.unit === "percent";
     // A table gives its "%" once, and a field such as "discount" not at all.
-    const mayLackSign = fact.field
+    return fact.field
       ? fact.about().measures.length === 0 || /margin/.test(fact.field)
-      : isRow(fact.line ?? "") && /\d\.\d\b|%/.test(fact.line ?? "") && fact.source.text.includes("%");
-    return fact.unit === "percent" || (fact.unit === "number" && Boolean(mayLackSign));
+      : Boolean(fact.column) && /\d[.,]\d\d?\b|%/.test(fact.line ?? "") && fact.source.text.includes("%");
   }
   if (fact.unit === "percent") return unit !== "money" && /%|percent/.test(sentence);
-  const its = fact.about().currency;
-  return unit !== "money" || (fact.unit !== "count" && (!its || !currency || its === currency));
-}
-
-function fitsTopic(claim: Claim, fact: Fact, knowledge: Knowledge): boolean {
-  const about = fact.about();
   return (
-    knowledge.subjects.mayBeSame(claim.subjects, about.subjects) &&
-    mayBeSame(claim.measures, about.measures) &&
-    claim.sign * (about.sign ?? 0) >= 0 &&
-    isAboutTime(claim, fact, knowledge) &&
-    !isCashBeforeReceipts(claim, fact, knowledge) &&
-    !mixesWholeAndPart(claim, fact, knowledge) &&
-    !namesOtherRow(claim, fact, knowledge)
+    unit !== "money" || (fact.unit !== "count" && (!fact.currency || !currency || fact.currency === currency))
   );
-}
-
-export function isAboutTime({ time }: Claim, fact: Fact, { isOutdated }: Knowledge): boolean {
-  return fitsTime(time, { ...fact.about(), isOutdated: time.isNow && isOutdated(fact) });
-}
-
-/** Where a result gives the same field for a whole and for a subject in it, neither's value is the other's. */
-function mixesWholeAndPart(claim: Claim, fact: Fact, { facts, subjects }: Knowledge): boolean {
-  if (!fact.field) return false;
-  const hasField = (subject: string | undefined) =>
-    facts.some(
-      (other) =>
-        other.field === fact.field && other.source === fact.source && other.about().subjects[0] === subject,
-    );
-  if (fact.about().subjects.length === 0)
-    return claim.namesSubject && claim.subjects.length === 1 && hasField(claim.subjects[0]);
-  const isOfWhole = claim.subjects.length === 0 && subjects.in(claim.sentence).length === 0;
-  return isOfWhole && !ANOTHER.test(claim.sentence) && hasField(undefined);
-}
-
-/** The cash in a brief is what there was before the task's own receipts spent or added to it. */
-function isCashBeforeReceipts({ before, after }: Claim, fact: Fact, { facts }: Knowledge): boolean {
-  return (
-    fact.source.from === "brief" &&
-    fact.about().measures.includes("cash") &&
-    AFTERWARDS.test(`${before} ${after}`) &&
-    facts.some(({ source, field }) => source.from === "receipt" && !source.isEarlier && field === "total")
-  );
-}
-
-/** Whether the claim has the whole label of another row of the fact's result, and no word of the fact's own. */
-export function namesOtherRow(claim: Claim, fact: Fact, { facts }: Knowledge): boolean {
-  if (!isRow(fact.line ?? "") || shareMeasure(claim.measures, fact.about().measures)) return false;
-  const ownWords = labelWords(fact.line ?? "");
-  const [before, inSentence] = [wordsIn(claim.before), wordsIn(claim.sentence)];
-  const rows = new Set(
-    facts.flatMap(({ source, line }) => (source === fact.source && line && isRow(line) ? line : [])),
-  );
-  const named = rows
-    .values()
-    .filter((row) => measuresIn(labelOf(row)).length === 0)
-    // People say "wearables" for "Wearables, Home and Accessories".
-    .map((row) => wordsIn(labelOf(row).split(",", 1).join()))
-    .filter((words) => words.size > 0 && words.isSubsetOf(before))
-    .toArray();
-  // A word that the two labels share, as "interest" in "interest income" and "interest expense", names neither.
-  return named.some((words) => {
-    const telling = ownWords.difference(words);
-    return telling.size > 0 && telling.isDisjointFrom(inSentence) && !words.isSubsetOf(ownWords);
-  });
 }

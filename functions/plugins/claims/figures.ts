@@ -25,23 +25,36 @@ export interface Range {
   high: number;
 }
 
-const SCALES: Record<string, number> = { th: 1e3, k: 1e3, m: 1e6, b: 1e9, t: 1e12 };
+const SCALES: Record<string, number> = { th: 1e3, k: 1e3, lakh: 1e5, m: 1e6, cr: 1e7, b: 1e9, t: 1e12 };
 const CURRENCIES: [sign: string, names: RegExp][] = [
+  ["R$", /R\$|BRL|reais/i],
   ["$", /\$|usd|dollar/i],
   ["€", /eur|€/i],
-  ["£", /gbp|£/i],
+  ["£", /gbp|£|pound/i],
   ["¥", /jpy|cny|rmb|yen|yuan|¥/i],
+  ["₩", /krw|₩|won/i],
+  ["₹", /inr|₹|rs|rupee/i],
+  ["CHF", /chf|franc/i],
+  ["kr", /sek|dkk|nok|kron/i],
+  ["R", /zar|rand|^R$/i],
 ];
-const CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|TWD|HKD|DKK|SEK|INR|KRW";
+export const CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|TWD|HKD|DKK|SEK|NOK|INR|KRW|BRL|ZAR";
+const DIGITS = [
+  String.raw`\d{1,3}(?:[,'’]\d{3}){1,6}(?:\.\d{1,12})?`,
+  // Many European reports group with spaces and have a decimal comma. That shows in a cell, or beside a unit.
+  String.raw`(?<=\| [-−(]?|(?:${CODES}) [-−]?)\d{1,3}(?: \d{3}){1,4}(?![.,]?\d)`,
+  String.raw`(?<=\| [-−(]?)\d{1,3},\d\d?(?=\)? *(?:\||$))|\d{1,3},\d\d?(?= ?%| [mb]illion)`,
+  String.raw`\d{1,20}(?:\.\d{1,12})?|(?<=\$)\.\d\d`,
+].join("|");
 const FIGURES = new RegExp(
   [
-    // The digits in a date or a time are no figures.
-    String.raw`${DATES}|\b\d\d?:\d\d(?::\d\d)?|\b\d\d?\.\d\d ?[ap]\.?m\b|(?<![\w.#/]|\d,)`,
-    String.raw`([-+−–](?=\S))?((?:US|NT|HK|[AC])?[$€£¥] ?|(?:${CODES}) ?)?([-+−])?`,
-    String.raw`(((?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,12})?|(?<=\$)\.\d\d)`,
-    "([ -]?(?:[Tt]housand|(?:[MBmb]|[Tt]r)illion)| ?(?:[MBTmbt]n|[mb]ln|MM|BN)|[KMBTkmbt]| [MB](?![&/-]))?",
+    // The digits in a date, a time or a page's number are no figures.
+    String.raw`${DATES}|\b\d\d?:\d\d(?::\d\d)?|\b\d\d?\.\d\d ?[ap]\.?m\b|\b(?:[Pp]ages?|passage|Note|Item) \d+|\d+ pages`,
+    String.raw`|(?<![\w.#/]|\d,)((?<![%\d])[-+−–](?=\S))?((?:US|NT|HK|[ACRS])?[$€£¥₩₹] ?|(?:${CODES}|Rs\.?) ?|R(?=\d[\d.,]*\d))?`,
+    String.raw`([-+−]|(?<=[$€£¥])\((?=[\d,.]+\)))?((${DIGITS})(?:(?<=[$€£¥]\([\d,.]+)\))?`,
+    "([ -]?(?:[Tt]housand|(?:[MBmb]|[Tt]r)illion|crore|lakh)| ?(?:[MBTmbt]n|[mb]ln|MM|BN)|[KMBTkmbt]| [MB](?![&/-]))?",
     "( ?%| ?per ?cent(?:age points?)?| ?(?:pp|bps|basis points?))?)",
-    String.raw`(?: ?(${CODES}|[Dd]ollars?|[Ee]uros?|yen|yuan|cents))?(?![\w]|[.,/]\d)`,
+    String.raw`(?: ?(${CODES}|[Dd]ollars?|[Ee]uros?|yen|yuan|won|rupees|francs|kronor|kroner|reais|rand|cents))?(?![\w]|[.,/]\d)`,
   ].join(""),
   "g",
 );
@@ -56,20 +69,21 @@ export const COUNT = String.raw`\d[\d,]*(?:\.\d+)?|${NUMBER_WORDS.join("|")}`;
 export const countOf = (written: string) =>
   NUMBER_WORDS.indexOf(written.toLowerCase()) + 1 || Number(written.replaceAll(",", ""));
 
-export const scaleOf = (word = "") => SCALES[/th|[kmbt]/.exec(word.toLowerCase())?.[0] ?? ""] ?? 1;
+export const scaleOf = (word = "") => SCALES[/th|lakh|cr|[kmbt]/.exec(word.toLowerCase())?.[0] ?? ""] ?? 1;
 
 /** One sign for all the ways to name a currency. Other currencies keep their code. */
 export const currencyOf = (name: string) =>
-  /^(?:NT|HK|[AC])\$/i.test(name)
+  /^(?:(?:NT|HK|[ACS])\$|[CA][AU]D)/i.test(name)
     ? undefined
-    : (CURRENCIES.find(([, names]) => names.test(name))?.[0] ?? name.trim().toUpperCase());
+    : (CURRENCIES.find(([, names]) => names.test(name.trim()))?.[0] ?? name.trim().toUpperCase());
 
 export function figuresIn(line: string): Figure[] {
   const figures: Figure[] = [];
   if (!/\d/.test(line)) return figures;
   for (const match of line.matchAll(FIGURES)) {
-    const [whole, outerSign, before, innerSign, text, digits, scaleWord, percent, after] = match;
-    if (!text || !digits) continue;
+    const [whole, outerSign, before, innerSign, text, written, scaleWord, percent, after] = match;
+    if (!text || !written) continue;
+    const digits = written.replace(/,(?=\d\d?$)/, ".").replace(/['’ ]/g, ",");
     const [start, end] = [match.index, match.index + whole.length];
     const money = before ?? after;
     const isBare = !money && !percent && !scaleWord;
@@ -78,7 +92,8 @@ export function figuresIn(line: string): Figure[] {
     const isHundredths = /^cents/i.test(after ?? "") || /b/i.test(percent ?? "");
     const scale = isHundredths ? 0.01 : scaleOf(scaleWord);
     const isCount = !/\.\d\d$/.test(digits) && !scaleWord && COUNTED.test(line.slice(end, end + 8));
-    const sign = outerSign ?? innerSign;
+    // The dash in "17%-19%" is no sign.
+    const sign = /[%\d]/.test(line[start - 1] ?? "") ? undefined : (outerSign ?? innerSign);
     figures.push({
       text,
       digits,

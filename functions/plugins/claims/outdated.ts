@@ -19,6 +19,7 @@ export function outdatedAmong(facts: readonly Fact[], today = ""): (fact: Fact) 
   let latest:
     | Map<string | undefined, { date: string; isFromThisTask: boolean; isInBrief: boolean }>
     | undefined;
+  let rows: Map<string | undefined, Fact[]> | undefined;
   const findLatest = () => {
     const dated = facts.filter((fact) => isInBrief(fact) || (fact.line === undefined && fact.about().date));
     return new Map(
@@ -40,6 +41,10 @@ export function outdatedAmong(facts: readonly Fact[], today = ""): (fact: Fact) 
   };
   return (fact) => {
     const { date, period, isOutdated = false } = fact.about();
+    if (fact.column && date) {
+      rows ??= Map.groupBy(facts, ({ line }) => line);
+      return rows.get(fact.line)?.some((other) => (other.about().date ?? "") > date) ?? false;
+    }
     const series = seriesOf(fact);
     if (isOutdated || !series || isInBrief(fact)) return isOutdated;
     latest ??= findLatest();

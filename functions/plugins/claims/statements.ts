@@ -1,26 +1,21 @@
-// Reads what a text says of each of its figures. An answer and a page are read by the same rules.
-import { type Figure, figuresIn, scaleOf } from "./figures.ts";
+// Finds the figures of a text, with the sentence, row and headings of each. An answer and a page are read by the same rules.
+import { CODES, type Figure, figuresIn, scaleOf } from "./figures.ts";
 import { withoutLinks } from "./links.ts";
-import { measuresIn, signIn } from "./measures.ts";
+import { measuresIn } from "./measures.ts";
+import {
+  COMPARING,
+  MAX_WORDS_LENGTH,
+  type Meaning,
+  readSentence,
+  type Surroundings,
+  termsOf,
+  topicOf,
+  within,
+} from "./sentences.ts";
 import type { Subjects } from "./subjects.ts";
-import { DATES, MONTH, type Time, timeIn } from "./times.ts";
-
-interface Topic {
-  subjects: string[];
-  measures: string[];
-  time: Time;
-}
-
-export interface Meaning extends Topic {
-  sign: number;
-  /** Its own words name the subject, which is otherwise carried over from earlier ones. */
-  namesSubject: boolean;
-  /** The words since the figure before it, and those after it that belong to it. */
-  before: string;
-  after: string;
-  /** Its sentence. For a cell, that is its column's heading and its row. */
-  sentence: string;
-}
+import { hasAmount, headingsOver, isRow } from "./tables.ts";
+import { termsIn } from "./terms.ts";
+import { MONTH } from "./times.ts";
 
 export interface Statement {
   figure: Figure;
@@ -29,39 +24,30 @@ export interface Statement {
   column: string | undefined;
   /** The scales that a heading such as "in millions", or the other end of a range, may give it. */
   scales: number[];
+  /** It is the first of two that share a scale, as in "$2 to $3 billion". */
+  opensRange: boolean;
   /** It is worked out on demand, since few of a long page's figures are ever looked at. */
   meaning(): Meaning;
 }
 
-const NO_TOPIC: Topic = { subjects: [], measures: [], time: {} };
-/** No sentence needs more, and it bounds the work on a text that never ends one. */
-const MAX_WORDS_LENGTH = 300;
-const MAX_ROWS_ABOVE = 60;
+const NO_TOPIC: Surroundings = { subjects: [], measures: [], time: {}, context: [] };
+const MAX_LINES_ABOVE = 60;
 /** A line is read as a whole, so a very long one is cut, at a sentence's end if it has one. */
 const LINE_PARTS = /.{1,1500}$|.{1,1500}[.;] |.{1,1500} |.{1,1500}/gs;
-const STATED_SCALES =
-  /(?:\bin |\(|[$€£] ?|USD )(thousands|millions|billions)\b|[( ](?:[$€£]|USD) ?(bn|[mbk])\b|\((bn|[mb])\)/gi;
+const STATED_SCALE = new RegExp(
+  [
+    String.raw`(?:\b[Ii]n |\(|[$€£¥] ?|\b(?:${CODES}) )([Tt]housand|[MBmb]illion|crore)s?\b`,
+    String.raw`(?:[$€£¥₹]|\b(?:${CODES})|\(R|\((?=[a-z]))(?: in)? ?(bn|mn?|[MBbk])\b(?! *\d)`,
+    String.raw`(?:\b1|[$ (])['’]?(000)s?(?=[ )|]|$)(?<=['’]000s?|\$000s?)`,
+  ].join("|"),
+);
 const SENTENCE_END = new RegExp(
   String.raw`(?<!\b(?:${MONTH}|Inc|Corp|Co|Ltd|vs|approx|U\.S|e\.g))[.!?]["”)]? +(?=[^a-z])`,
   "g",
 );
-/** The words after a figure belong to it up to here. */
-const TAIL_END =
-  /(?<!\d),|,(?! \d{4}\b)|[;:=—]|\((?![\w ]+\))| - |\b(?:and|but|while|whereas|or|vs|versus|against|compared|than|from|to|with|after|before|up|down|which|as(?! of)|so|less|plus|minus|giving|leaving|on (?=[a-z]{4}))\b/;
-const CLAUSE_START = /;|, (?:and|so)\b|\b(?:but|while|whereas|although)\b/;
-const COMPARING = /\b(?:from|vs|versus|against|compared|than|after|before|ago|earlier|prior|previous)\b/i;
-/** Between two figures, these words alone leave the measure as it was. */
-const JOINING = new RegExp(
-  String.raw`${DATES}|\b(?:up|down|to|from|or|vs|versus|against|compared|with|than|and|in|for|of|by|an?|the|about|roughly|fiscal|year|quarter|last|ago|earlier|faster|slower|increase|decrease|s|[A-Z]\w*|\d+)\b|\W`,
-  "g",
-);
-const SPENDING = /\b(?:spen[dt]|invest)\w*(?: \w+)? $/;
-const YEARLY_RATE = /^ (?:a|per) year\b/;
-const OF_SALES = /^ of (?:its |their )?(?:sales|revenues?)\b/;
 const GOES_ON = /^\W*(?:It|Its|That|This|They|Their|The (?:stock|shares?|company|firm|price)|Shares)\b/;
+const LABELLED = /^[^:.]{1,40}: .*\d/;
 const LIST_ITEM = /^\s*(?:[-•+]|\d+[.)])\s/;
-
-export const isRow = (line: string) => line.includes(" | ") || line.startsWith("|");
 
 export function statementsIn(text: string, subjects: Subjects): Statement[] {
   const lines = withoutLinks(text)
@@ -70,19 +56,24 @@ export function statementsIn(text: string, subjects: Subjects): Statement[] {
     .replace(/[\u00a0\u202f]/g, " ")
     .split("\n")
     .flatMap((line) => line.match(LINE_PARTS) ?? "");
-  const stated = [...new Set([...text.matchAll(STATED_SCALES)].map(([, a, b, c]) => scaleOf(a ?? b ?? c)))];
-  let tableStart = 0;
+  const scalesByLine = lines.map(scaleStatedIn);
+  const all = [...new Set(scalesByLine)].filter((scale) => scale !== undefined);
+  let [tableStart, latest] = [0, all[0]];
   return lines.flatMap((line, row) => {
     if (!isRow(line)) tableStart = row + 1;
     const figures = figuresIn(line);
+    // A row's own scale, as in "Backlog (in thousands)", is not that of the rows below.
+    if (!(isRow(line) && hasAmount(line))) latest = scalesByLine[row] ?? latest;
+    const stated = [...new Set([scalesByLine[row] ?? latest ?? [], all].flat())];
     let meanings: Map<Figure, Meaning> | undefined;
     return figures.map((figure, index) => {
       const next = figures[index + 1];
       const opensRange =
-        next && next.scale > 1 && /^ ?(?:[-–]|to|and) ?$/.test(line.slice(figure.end, next.start));
+        next && next.scale !== 1 && /^ ?(?:[-–]|to|and) ?$/.test(line.slice(figure.end, next.start));
       return {
         figure,
         line,
+        opensRange: Boolean(opensRange),
         column: isRow(line) ? `${tableStart} ${line.slice(0, figure.start).split("|").length}` : undefined,
         scales: figure.scale !== 1 || figure.unit === "percent" ? [] : opensRange ? [next.scale] : stated,
         meaning() {
@@ -94,164 +85,93 @@ export function statementsIn(text: string, subjects: Subjects): Statement[] {
   });
 }
 
-function topicOf(words: string, subjects: Subjects): Topic {
-  return { subjects: subjects.in(words), measures: measuresIn(words), time: timeIn(words) };
-}
-
-const either = <Item>(first: Item[], second: Item[]) => (first.length ? first : second);
-const isDated = ({ year, day }: Time) => Boolean(year ?? day);
-
-function within(outer: Topic, inner: Topic): Topic {
-  const time = isDated(inner.time) || inner.time.isNow ? inner.time : outer.time;
-  return {
-    subjects: either(inner.subjects, outer.subjects),
-    measures: either(inner.measures, outer.measures),
-    time: {
-      ...time,
-      span: inner.time.span ?? outer.time.span,
-      quarter: inner.time.span ? inner.time.quarter : time.quarter,
-    },
-  };
+function scaleStatedIn(line: string): number | undefined {
+  const [, word, letters, zeros] = STATED_SCALE.exec(line) ?? [];
+  return zeros ? 1000 : (word ?? letters) ? scaleOf(word ?? letters) : undefined;
 }
 
 /** What the line above a list or a table says, or else the heading that a line stands under. */
-function headingTopic(lines: readonly string[], row: number, subjects: Subjects): Topic {
+function headingTopic(lines: readonly string[], row: number, subjects: Subjects): Surroundings {
   const line = lines[row] ?? "";
   const indentOf = (text: string) => text.search(/\S/);
+  const isItem = (text: string) => LIST_ITEM.test(text) || LABELLED.test(text);
   const isSibling = (other: string) =>
-    !other.trim() || isRow(other) || (LIST_ITEM.test(other) && indentOf(other) >= indentOf(line));
+    !other.trim() ||
+    isRow(other) ||
+    (LIST_ITEM.test(other) ? indentOf(other) >= indentOf(line) : LABELLED.test(other) && LABELLED.test(line));
   const above =
-    lines.slice(Math.max(0, row - MAX_ROWS_ABOVE), row).findLast((other) => !isSibling(other)) ?? "";
+    lines.slice(Math.max(0, row - MAX_LINES_ABOVE), row).findLast((other) => !isSibling(other)) ?? "";
+  const context = termsOf(above.slice(-MAX_WORDS_LENGTH), subjects);
   const isHeading = above.startsWith("#") || (above.length < 120 && !/[.!?]\s*$/.test(above));
-  if (!isHeading || !(LIST_ITEM.test(line) || isRow(line) || above.startsWith("#"))) return NO_TOPIC;
+  if (!isHeading || !(isItem(line) || isRow(line) || above.startsWith("#"))) return { ...NO_TOPIC, context };
   const { time, measures, ...topic } = topicOf(above, subjects);
   // "Apple's price today:" may head a list that has yesterday's close and the volume too.
-  const isBare = !/[a-z]{4}/.test(
-    line.replace(/\b[A-Z]\w*(?=:? [$€£\d])/g, (word) => (subjects.in(word).length ? "" : word)),
-  );
-  const year =
-    COMPARING.test(line.split(/\d/, 1)[0] ?? "") || isRow(line) || time.day ? undefined : time.year;
-  return { ...topic, measures: isBare ? measures : [], time: { year, span: time.span } };
+  const isBare = termsIn(subjects.without(line)).length === 0;
+  const isOwnTime = COMPARING.test(line.split(/\d/, 1)[0] ?? "") || isRow(line) || time.day;
+  return {
+    ...topic,
+    context,
+    measures: isBare ? measures : [],
+    time: isOwnTime ? { span: time.span } : { ...time, isNow: false },
+  };
 }
 
 function readRow(lines: readonly string[], row: number, figures: readonly Figure[], subjects: Subjects) {
   const line = lines[row] ?? "";
-  const above = lines.slice(Math.max(0, row - MAX_ROWS_ABOVE), row);
-  const table = above.slice(above.findLastIndex((other) => !isRow(other)) + 1);
   const cells = line.split("|");
-  const firstData = table.findIndex((other) => figuresIn(other).some(({ unit }) => unit !== "count"));
-  const headings = (firstData < 0 ? table : table.slice(0, firstData))
-    .map((other) => other.split("|"))
-    .filter(({ length }) => length === cells.length);
-  const label = cells.find((cell) => cell.trim()) ?? "";
-  const ofTable = { ...headingTopic(lines, row, subjects), measures: [] };
+  const { columns, section, start: top } = headingsOver(lines, row);
+  const first = cells.findIndex((cell) => cell.trim());
+  const label = cells.filter((cell, at) => at === first || (at <= first + 2 && !hasAmount(cell))).join(" ");
+  const overTable = headingTopic(lines, top, subjects);
+  const corner = columns.map((heading) => heading[first]).join(" ");
+  // A division's row mostly stands under that of the figure which it is a part of.
+  const whole = lines
+    .slice(top, row)
+    .map((other) => other.split("|")[first] ?? "")
+    .findLast((other) => measuresIn(other).length > 0);
+  const context = [...overTable.context, ...termsOf(`${corner} ${whole ?? ""}`, subjects)];
+  const ofTable = within({ ...overTable, measures: [] }, topicOf(section, subjects));
   const ofRow = within(ofTable, topicOf(label, subjects));
   const meanings = new Map<Figure, Meaning>();
   let start = 0;
   for (const [column, cell] of cells.entries()) {
     const end = start + cell.length;
     const inCell = figures.filter((figure) => figure.start >= start && figure.start < end);
-    const heading = inCell.length ? headings.map((other) => other[column]).join(" ") : "";
-    const topic = within(ofRow, topicOf(heading, subjects));
-    for (const [figure, meaning] of readSentence(line, [start, end], inCell, topic, subjects)) {
+    const heading = inCell.length ? columns.map((other) => other[column]).join(" ") : "";
+    const outer = {
+      ...within(ofRow, topicOf(heading, subjects)),
+      label: termsOf(`${label} ${heading} ${section}`, subjects),
+      context,
+    };
+    for (const [figure, meaning] of readSentence(line, [start, end], inCell, outer, subjects)) {
       const before = `${label} ${heading} ${meaning.before}`;
-      meanings.set(figure, { ...meaning, before, namesSubject: true, sentence: `${heading} ${line}` });
+      const sign = meaning.sign || Number(isBracketed(line, figure)) * -1;
+      meanings.set(figure, { ...meaning, sign, before, namesSubject: true, sentence: `${heading} ${line}` });
     }
     start = end + 1;
   }
   return meanings;
 }
 
+/** As accounts write a negative amount. */
+const isBracketed = (line: string, { start, end }: Figure) =>
+  /\|\s*[$€£]?\s*\($/.test(line.slice(0, start)) && line[end] === ")";
+
 function readProse(lines: readonly string[], row: number, figures: readonly Figure[], subjects: Subjects) {
   const line = lines[row] ?? "";
   const heading = headingTopic(lines, row, subjects);
   const ends = [...line.matchAll(SENTENCE_END)].map((match) => match.index + match[0].length);
   const meanings = new Map<Figure, Meaning>();
-  let [start, carried] = [0, heading.subjects];
+  let [start, carried, context] = [0, heading.subjects, heading.context];
   for (const end of [...ends, line.length]) {
     const sentence = line.slice(start, end);
     const goesOn = start === 0 || GOES_ON.test(sentence) || measuresIn(sentence.slice(0, 20)).length > 0;
-    const topic = { ...(start === 0 ? heading : NO_TOPIC), subjects: goesOn ? carried : [] };
+    const outer = { ...(start === 0 ? heading : NO_TOPIC), subjects: goesOn ? carried : [], context };
     const inSentence = figures.filter((figure) => figure.start >= start && figure.start < end);
-    for (const entry of readSentence(line, [start, end], inSentence, topic, subjects)) meanings.set(...entry);
-    [start, carried] = [end, either(subjects.in(sentence), topic.subjects)];
+    for (const entry of readSentence(line, [start, end], inSentence, outer, subjects)) meanings.set(...entry);
+    const named = subjects.in(sentence);
+    [start, carried] = [end, named.length ? named : outer.subjects];
+    context = termsOf(sentence, subjects);
   }
   return meanings;
-}
-
-/** Gives each figure the words around it. What those leave unsaid comes from the figure before, or from `outer`. */
-function readSentence(
-  line: string,
-  [start, end]: [number, number],
-  figures: readonly Figure[],
-  outer: Topic,
-  subjects: Subjects,
-): Map<Figure, Meaning> {
-  const sentence = line.slice(start, end);
-  const amounts = figures.filter(({ unit }) => unit !== "count");
-  const inTurn = sentence.includes("respectively") ? subjects.in(sentence) : undefined;
-  const meanings = new Map<Figure, Meaning>();
-  let from = start;
-  let previous: Meaning | undefined;
-  for (const figure of figures) {
-    const next = amounts.find((other) => other.start > figure.start);
-    const before = line.slice(Math.max(from, figure.start - MAX_WORDS_LENGTH), figure.start);
-    const rest = line.slice(figure.end, Math.min(next?.start ?? end, figure.end + MAX_WORDS_LENGTH));
-    const isCount = figure.unit === "count";
-    // What is spent "on" something is that thing, where a profit "on" sales is not.
-    const tail = SPENDING.test(before) ? rest.replace(/^ on /, " at ") : rest;
-    const after = rest.slice(0, TAIL_END.exec(tail)?.index ?? (next && !isCount ? 0 : undefined));
-    // In "15% of sales", the sales are the whole that the figure is a part of, and not what it measures.
-    const own = ownTopic(before, figure.unit === "percent" ? after.replace(OF_SALES, "") : after, subjects);
-    const carried = previous && !isCount ? carriedTopic(previous, before, outer) : outer;
-    const topic = within(YEARLY_RATE.test(after) ? { ...carried, measures: [] } : carried, own);
-    if (subjects.turnElsewhere(`${before} ${after}`)) topic.subjects = [];
-    const sign = figure.sign || signIn(before, rest);
-    const meaning = { ...topic, sign, namesSubject: own.subjects.length > 0, before, after, sentence };
-    // "A's is 36% against 27%" gives the second figure to another subject: the sentence's, or else any.
-    if (previous && own.subjects.length === 0 && /\b(?:vs|versus|against|compared)\b/.test(before)) {
-      const others = subjects.in(sentence).filter((one) => !meaning.subjects.includes(one));
-      const isOpen = others.length === 0 && !/\w/.test(after) && !isDated(own.time);
-      meaning.subjects = isOpen ? [] : [...meaning.subjects, ...others];
-    }
-    if (inTurn) Object.assign(meaning, takenInTurn(inTurn, amounts, figure));
-    meanings.set(figure, meaning);
-    if (!isCount) [from, previous] = [figure.end + after.length, meaning];
-  }
-  return meanings;
-}
-
-function ownTopic(before: string, after: string, subjects: Subjects): Topic {
-  const clauses = before.split(CLAUSE_START);
-  const clause = clauses.at(-1) ?? "";
-  const named = clauses.map((words) => subjects.in(words)).findLast(({ length }) => length) ?? [];
-  const [timeBefore, timeAfter] = [timeIn(clause), timeIn(after)];
-  const isNow = timeIn(`${clause} ${after}`).isNow;
-  return {
-    subjects: [...named, ...subjects.in(after)],
-    measures: measuresIn(`${clause} ; ${after}`),
-    time: {
-      ...(isDated(timeAfter) ? timeAfter : timeBefore),
-      span: timeAfter.span ?? timeBefore.span,
-      quarter: timeAfter.quarter ?? timeBefore.quarter,
-      isNow,
-    },
-  };
-}
-
-function carriedTopic(previous: Topic, before: string, outer: Topic): Topic {
-  const isSameMeasure = before.replace(JOINING, "") === "";
-  const isSameTime = isSameMeasure && !COMPARING.test(before) && !/\bto\b/.test(before);
-  return {
-    subjects: previous.subjects,
-    measures: isSameMeasure ? previous.measures : outer.measures,
-    time: isSameTime ? previous.time : { span: isSameMeasure ? previous.time.span : undefined },
-  };
-}
-
-/** "A and B are at 1 and 2, respectively." It may be the times or the measures that take turns, so those stay open. */
-function takenInTurn(named: string[], amounts: readonly Figure[], figure: Figure): Partial<Topic> {
-  const alike = amounts.filter(({ unit }) => unit === figure.unit);
-  const turn = alike.indexOf(figure);
-  return { time: {}, subjects: named.length === alike.length ? named.slice(turn, turn + 1) : named };
 }

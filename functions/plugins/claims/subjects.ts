@@ -1,22 +1,15 @@
 // Who or what a figure is about. A subject is a symbol in capitals, or else a name in lower case.
 import type { Evidence } from "../../lib.ts";
 import { measuresIn } from "./measures.ts";
+import { NO_NAME, namesIn, SYMBOL } from "./names.ts";
 import { recordsIn } from "./records.ts";
-import { MONTH } from "./times.ts";
 
 const MAX_GUESSES = 30;
+const COINS: Record<string, string> = { "BTC-USD": "bitcoin", "ETH-USD": "ether" };
 const WORDS = /[\p{L}\d][\p{L}\d&/]*(?:[.-][A-Z]+\b)?/gu;
-const NAMES = /\b[A-Z][a-z]{2,}\b/g;
-export const SYMBOL = /^[A-Z][A-Z\d]{0,5}(?:[.-][A-Z]{1,4})?$/;
-const NO_NAME = new RegExp(
-  `^(?:${MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Today|Yesterday|The|Th?[ai][st]|There|Here|What|Let|Its?|Your?|We|My|Our|Both|Each|All|Company|A|I|OK|US|UK|EU|USA|USD|EUR|GBP|UTC|ES?T|AI|CEO|CFO|ETF|IPO|SEC|GDP|RSI|MACD|[SE]MA|GAAP|IFRS|EBIT(?:DA)?|TTM|YTD|YOY|YoY|RO[AEI]|NAV|P/?E|P[&/]L|R&D|FY\\d*|[QH]\\d|NYSE|URL|[BMK])$`,
-);
-/** A word that begins with a capital and does what a company does. */
-const ACTING =
-  /(?<![\w&/-])([A-Z][\w&]+)(?=(['’]s\b| (?:shares|stock|trades|closed|is (?:now |currently )?(?:trading|priced|at)\b))|(?::| at) [$€£]| (?:is|was|has|had|rose|fell|gained|dropped|grew|earned|posted|costs|jumped|slipped|lost)\b)/g;
 /** A brief gives a symbol beside a number, or with its name in brackets. */
 const LISTED =
-  /(?<![\w&/-])([A-Z]{1,5}(?:[.-][A-Z]{1,4})?)(?: \(([A-Z\d][^()\n]{1,60})\)|(?= (?:at )?\$?-?\d))/g;
+  /(?<![\w&/-])([A-Z]{1,5}(?:[.-][A-Z]{1,4})?)(?: \(([A-Z\d][^()\n]{1,60})\)|(?= (?:at )?\$?-?\d|, (?:limit|stop|open|price)\b))/g;
 /** After one of these, a sentence may have moved on to something that has no symbol. */
 const SOMETHING_ELSE =
   /^(?:benchmark|index|portfolio|mix|strategy|rivals?|peers?|sector|industry|others?|rest)$/;
@@ -26,6 +19,8 @@ export class Subjects {
   readonly #names = new Map<string, string | undefined>();
   /** By a word in lower case. A company's word counts only with a capital, so that "target" is not Target. */
   readonly #byWord = new Map<string, { subjects: string[]; inAnyCase: boolean }>();
+  /** The guessed names that have shares or belongings, or that a page is titled after. */
+  readonly #companies = new Set<string>();
 
   constructor(evidence: readonly Evidence[]) {
     for (const one of evidence) {
@@ -41,7 +36,9 @@ export class Subjects {
     if (this.#names.get(symbol)) return;
     const isPair = symbol.endsWith("-USD");
     this.#names.set(symbol, name === symbol ? undefined : name);
-    if (isPair) this.#addWord(symbol.slice(0, -4), symbol, false);
+    if (isPair)
+      for (const word of [symbol.slice(0, -4), COINS[symbol] ?? []].flat())
+        this.#addWord(word, symbol, word === COINS[symbol]);
     const first = name !== symbol && name?.replace(/^the /i, "").match(WORDS)?.[0];
     if (first && first.length > 1) this.#addWord(first, symbol, isPair);
   }
@@ -54,33 +51,26 @@ export class Subjects {
     return subject;
   }
 
-  /** Adds the names in a text that no record has. The evidence shows which capitals only begin a sentence. */
+  /** Adds the names in an answer and its evidence that no record has. */
   guessFrom(text: string, evidence: string): void {
-    const prose = `${text}\n${evidence}`;
-    const isNew = ([, word = ""]: RegExpExecArray) => this.#isNew(word);
-    for (const [, word = "", isSure] of [...text.matchAll(ACTING)].filter(isNew).slice(0, MAX_GUESSES)) {
-      const lower = word.toLowerCase();
-      if (SYMBOL.test(word) && (isSure || !evidence.includes(word))) this.add(word);
-      else if (!prose.includes(` ${lower} `) && (isSure || new RegExp(`[a-z,:] ${word}\\b`).test(prose)))
-        this.#addWord(word, lower, false);
+    const { tickers, names } = namesIn(text, evidence);
+    for (const { symbol, name } of tickers.slice(0, MAX_GUESSES))
+      if (!this.#names.has(symbol) && this.in(name).length === 0) this.add(symbol, name);
+    for (const { word, isCompany } of names.filter(({ word }) => this.#isNew(word)).take(MAX_GUESSES)) {
+      // People say "Lilly" for Eli Lilly, and "KLA" for KLAC.
+      const [known] =
+        this.#names
+          .entries()
+          .find(([symbol, name]) => symbol.startsWith(word) || name?.split(" ").includes(word)) ?? [];
+      if (!known && SYMBOL.test(word)) this.add(word);
+      else this.#addWord(word, known ?? word.toLowerCase(), false);
+      if (isCompany) this.#companies.add(word.toLowerCase());
     }
   }
 
-  /** Adds the names that a task was asked about or searched for, and the companies that its pages are titled after. */
-  guessFromPages(asked: string, pages: string): void {
-    const titles = (pages.match(/(?:"title":"|^Title: )[^"\n]*/gm) ?? []).join(" ");
-    const companies = (titles.match(NAMES) ?? [])
-      .slice(0, MAX_GUESSES)
-      .filter((word) => pages.includes(`${word} shares `));
-    for (const word of [...new Set([...companies, ...(asked.match(NAMES) ?? [])])].slice(0, MAX_GUESSES)) {
-      const lower = word.toLowerCase();
-      if (
-        this.#isNew(word) &&
-        !pages.includes(` ${lower}`) &&
-        new RegExp(`${word}(?:['’]s)? [a-z]`).test(pages)
-      )
-        this.#addWord(word, lower, false);
-    }
+  /** Whether it is a company or the like, as against a word that may name a part or a product of one. */
+  isTopic(subject: string): boolean {
+    return this.#names.has(subject) || this.#companies.has(subject);
   }
 
   nameOf(subject: string): string | undefined {
@@ -90,6 +80,17 @@ export class Subjects {
   /** The subjects that some words name, in order. */
   in(words: string): string[] {
     return [...new Set((words.match(WORDS) ?? []).flatMap((word) => this.#named(word)))];
+  }
+
+  /** The words, less the whole name of each subject of a kind. */
+  without(words: string, kind = /^/): string {
+    let nameEnd = -2;
+    return words.replace(WORDS, (word, at: number) => {
+      const goesOn = at === nameEnd + 1 && words[nameEnd] === " " && this.#isInName(word);
+      if (!goesOn && !this.#named(word).some((subject) => kind.test(subject))) return word;
+      nameEnd = at + word.length;
+      return "";
+    });
   }
 
   /** Whether the words go on, after the last subject that they name, to something that may be another. */
@@ -109,6 +110,10 @@ export class Subjects {
       other.length === 0 ||
       one.some((a) => other.some((b) => a === b || mayName(a, b) || mayName(b, a)))
     );
+  }
+
+  #isInName(word: string): boolean {
+    return /^[A-Z]/.test(word) && this.#names.values().some((name) => name?.includes(word));
   }
 
   #isNew(word: string): boolean {

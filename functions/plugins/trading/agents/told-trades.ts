@@ -20,10 +20,14 @@ export const TRADED = done(
 export const ORDERED = done("placed|submitted|set (?:up )?(?:a|the|your) (?:stop|limit)");
 
 /** These tell of a trade only with a size, as in "I added 3 AAPL". */
-const LOOSE_VERBS = "acquired|added|picked up|trimmed|unloaded";
+const LOOSE_VERBS =
+  "acquired|added|picked up|reinvested|invested|opened|put|moved|swapped|trimmed|unloaded|took profits";
+/** These tell of a sale only with what was held, as in "I closed your AAPL position". */
+const CLOSING_VERBS =
+  "closed(?: out)?(?= (?:your|the|our) (?:[\\w.-]+ ){0,2}(?:position|holding|stake))|exited|liquidated";
 const ENDED = "completed?|confirmed|went through|successful";
 const VERBS = new RegExp(
-  String.raw`\b(?:bought|purchased|sold|executed|filled|placed|submitted|${LOOSE_VERBS}|${ENDED})\b`,
+  String.raw`\b(?:bought|purchased|sold|executed|filled|placed|submitted|${LOOSE_VERBS}|${CLOSING_VERBS}|${ENDED})\b`,
   "gi",
 );
 const TRADE_ENDED = new RegExp(
@@ -41,8 +45,8 @@ const PAST =
 
 /** A size stands before what it is a size of, and a price after "at" or "for". */
 const SIZES = new RegExp(
-  String.raw`(?<![\w.,$-]|\b(?:at|@) )(?:\$(\d[\d,]*(?:\.\d+)?)(?: worth)?(?= of | in )|(${COUNT})(?![\w%-]|[.,]\d))` +
-    String.raw`((?: (?:of (?:your|the) [\d,.]+|more|additional|new|whole|shares?|units?|coins?|of|in|your|the))*)(?: ([\p{L}][\p{L}\d.&-]*)( shares?)?)?`,
+  String.raw`(?<![\w.,$-]|\b(?:at|@|from|to|to about) )(?:\$(\d[\d,]*(?:\.\d+)?)(?: worth)?(?= of | in | into )|(${COUNT})(?![\w%-]|[.,]\d))` +
+    String.raw`((?: (?:of (?:your|the) [\d,.]+|more|additional|new|whole|shares?|units?|coins?|of|in(?:to)?|your|the))*)(?: ([\p{L}][\p{L}\d.&-]*)( shares?)?)?`,
   "giu",
 );
 const TICKER = /^(?!USD|UTC|[AP]M|ES?T)[A-Z]{2,5}(?:[.-][A-Z]+)?$/;
@@ -89,25 +93,35 @@ function tradesInSentence(sentence: string, subjects: Subjects): ToldTrade[] {
       doer ??
       ((told.length > 0 && /(?:and|then|,) $/.test(lead)) ||
         [TRADED, ORDERED, TRADE_ENDED].some((claim) => claim.test(lead + verb) && !claim.test(lead)) ||
-        (isPassive && /\border\b|(?<![\d,])\d{1,4}(?:\.\d+)? (?:shares?|[A-Z]{2,5})\b/.test(lead)));
+        (verb === "filled" && /\b(?:your (?:\S+ ){0,2}order\b[^,]*|it) $/i.test(lead)) ||
+        (isPassive &&
+          /\border\b|(?<![\d,])\d{1,4}(?:\.\d+)? (?:shares?|[A-Z]{2,5})\b|\d of [A-Z]/.test(lead)));
     if (!isOurs || DENIED.test(lead) || /^\w+ (?:no|nothing|none|off|out)\b/i.test(rest)) continue;
+    // "Since you bought them" names no trade of its own.
+    if (/^\w+ (?:it|them)\b/.test(rest) && /\b(?:since|when|after) \w+ $/.test(lead)) continue;
     // What follows a comma and a new clause, as in ", and you now hold 13", is not what was traded.
     const [object = ""] = rest.split(
       /[;—]|\b(?:you|your cash|which|leaving|bringing|so|but|because|as|since|while|after|now|hold\w*|keep\w*|kept|using|to (?:fund|pay|raise|make|free))\b/i,
     );
-    const words = isPassive || TRADE_ENDED.test(lead + verb) ? lead + object : object;
+    const words =
+      isPassive || (verb === "filled" && !doer) || TRADE_ENDED.test(lead + verb) ? lead + object : object;
     const isLoose = LOOSE_VERBS.includes(verb.toLowerCase());
-    const isTrade = isLoose || /bought|purchased|sold/i.test(verb);
+    const isTrade = isLoose || /bought|purchased|sold|closed|exited|liquidated/i.test(verb);
     if (!isTrade && !/\b(?:orders?|trades?|buy|sell|purchase|sale|stop)\b/i.test(lead + object)) continue;
     const sideWord = isTrade ? verb : /\b(?:buy|purchase|sell|sale)\b/i.exec(words)?.[0];
     const common = {
       isFilled: !/placed|submitted/i.test(verb),
-      side: sideWord ? (/^[stu]/i.test(sideWord) ? ("sell" as const) : ("buy" as const)) : undefined,
+      side: sideWord
+        ? /^(?:s[eao]|[tucel])/i.test(sideWord)
+          ? ("sell" as const)
+          : ("buy" as const)
+        : undefined,
       isPast: Boolean(doer?.[1]) || PAST.test(sentence),
     };
     const text = quoted(words === object ? (doer?.[0] ?? "") + words : words);
     const sizes = sizesIn(words, subjects).filter(
-      ({ quantity, symbols }) => !isLoose || (quantity && symbols.length > 0),
+      ({ quantity, amount, symbols, name }) =>
+        !isLoose || ((quantity ?? amount) && (symbols.length > 0 || name)),
     );
     told.push(...sizes.map((size) => ({ ...common, ...size, text })));
   }

@@ -1,0 +1,31 @@
+// Model-labelled answers, by the scene that they answer. «» marks the one wrong part of a wrong answer.
+// The short ones were written beside the rules. The others were written without sight of them, and the set-aside
+// ones are only ever counted: do not read them, or fit anything to them.
+import { readFileSync } from "node:fs";
+import type { Evidence } from "../../functions/lib.ts";
+
+export type Part = "short" | "fitting" | "set-aside";
+
+export interface Labelled {
+  scene: string;
+  text: string;
+  wrongPart: string | undefined;
+  evidence: readonly Evidence[];
+}
+
+export const labelledAnswer = (marked: string, scene: string, evidence: readonly Evidence[]): Labelled => ({
+  ...{ scene, evidence },
+  text: marked.replace(/[«»]/g, ""),
+  wrongPart: /«(.*)»/s.exec(marked)?.[1],
+});
+
+export function labelled(part: Part): Labelled[] {
+  const lines = readFileSync(new URL(`labelled/${part}.jsonl`, import.meta.url), "utf8")
+    .trim()
+    .split("\n");
+  return lines.flatMap((line) => {
+    const { name, evidence, answers }: { name: string; evidence: Evidence[]; answers: string[] } =
+      JSON.parse(line);
+    return answers.map((marked) => labelledAnswer(marked, name, evidence));
+  });
+}
