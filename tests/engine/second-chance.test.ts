@@ -207,3 +207,13 @@ test.each([
     reasons.map((one) => expect.stringContaining(one)),
   );
 });
+
+test("an order that was held back for the news is not taken as declined", async () => {
+  const look: ScriptedCall = ["researcher", { message: "News?", search: "Amazon" }];
+  const buy: ScriptedCall = ["buy_shares", { symbol: "AMZN", quantity: 3, rationale: "Asked." }];
+  const script = playing({ Trader: [[look, buy], "The condition is not met.", "The news is bad."] });
+  const { ask, call } = await startServer({ script });
+  const { task_id, ...task } = await ask("Trader", "Buy 3 AMZN if the news is good.");
+  expect(task).toMatchObject({ response: "The news is bad.", trades: [] });
+  expect(objectionsIn(await call("GetTrace", { task_id }))).toEqual([expect.stringContaining("good or bad")]);
+});

@@ -23,6 +23,7 @@ export function holdConditionalOrder({ name, isBesideQuestion }: ToolCall, { tas
   );
 }
 
+const NO_VERDICT = "news without a verdict";
 const ASKS_AN_AGENT = /^(researcher|SendMessage)$/;
 const GOOD = "(?:good|positive|favou?rable|encouraging|promising|strong|bullish)";
 const IS_GOOD = String.raw`\b(?:is|are|was|looks?|seems?|sounds?) ${GOOD}\b`;
@@ -35,11 +36,19 @@ const HAS_DOUBT = /\b(?:no|not|never|mixed|but|however)\b|n't/i;
 const DECLINES =
   /(?:\b(?:no|not|none|nothing|cannot)\b|n't)[^.]{0,40}\b(?:order|buy|bought|purchas|sell|sold|trade|place|condition|me?et|good|positive)|\b(?:bad|negative|unmet)\b/i;
 
-const isLeftOpen = ({ text, receipts }: Answer, { task: { message } }: TaskContext) =>
-  COMMAND.inMessage.test(message) &&
-  WANTS_GOOD_NEWS.test(message) &&
-  !receipts.some(isOrderReceipt) &&
-  !sentencesOf(text).some((sentence) => !/^\W*if\b/i.test(sentence) && DECLINES.test(sentence));
+const declines = (text: string) =>
+  sentencesOf(text).some((sentence) => !/^\W*if\b/i.test(sentence) && DECLINES.test(sentence));
+
+/** A small model takes an order that was held back for one whose condition failed, so that is not yet its verdict. */
+function isLeftOpen(
+  { text, receipts, toolsCalled, sentBackBy }: Answer,
+  { task: { message } }: TaskContext,
+): boolean {
+  if (!COMMAND.inMessage.test(message) || !WANTS_GOOD_NEWS.test(message) || receipts.some(isOrderReceipt))
+    return false;
+  const wasHeld = toolsCalled.some((name) => TRADES.test(name)) && !sentBackBy.includes(NO_VERDICT);
+  return wasHeld || !declines(text);
+}
 
 const hasRead = ({ receipts }: Answer) => receipts.some(isSourceReceipt);
 
@@ -58,7 +67,7 @@ export const conditionChecks: AnswerCheck[] = [
         : undefined,
   },
   {
-    name: "news without a verdict",
+    name: NO_VERDICT,
     objection: (answer, context) =>
       isLeftOpen(answer, context) && hasRead(answer) && !FINDS_IT_GOOD.test(answer.text)
         ? "Say in one sentence whether this news is good or bad."
