@@ -34,7 +34,7 @@ interface PricedModel {
 export async function askModel(
   run: Run,
   wrapUpFor: string | null,
-): Promise<{ step: Step; stop: ModelReply["stop"] }> {
+): Promise<{ step: Step; stop: ModelReply["stop"]; madeCalls: boolean }> {
   const { setup, task, journal } = run;
   const { notices } = setup.team;
   const { agent, instructions, specs, tools } = await run.toolbox(journal.work.agent);
@@ -72,7 +72,7 @@ export async function askModel(
     native: calls.length && reply.stop === "done" ? reply.native : undefined,
     calls,
   };
-  return { step, stop: reply.stop };
+  return { step, stop: reply.stop, madeCalls: reply.calls.length > 0 };
 }
 
 /**

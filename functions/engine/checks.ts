@@ -83,7 +83,8 @@ function sendBack(
 /** An answer that ran out of room is asked for once more, since a task that fails now may already have had its effect. */
 export async function askForShorter(run: Run): Promise<boolean> {
   const tooLong = { name: "cut off", reason: run.setup.team.notices.cutOff() };
-  if (run.journal.work.sentBackBy.includes(tooLong.name)) return false;
+  const { agent } = await run.toolbox(run.journal.work.agent);
+  if (agent.output || run.journal.work.sentBackBy.includes(tooLong.name)) return false;
   await sendBack(run, [tooLong]);
   return true;
 }

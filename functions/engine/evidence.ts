@@ -12,6 +12,7 @@ const MAX_CLAIMS = 200;
 const MAX_CLAIM_LENGTH = 500;
 /** A shorter argument is a symbol or an amount, which a tool may well confirm. */
 const MIN_PROSE_LENGTH = 12;
+const NUMBERS = /\d+(?:[.,]\d+)*/g;
 const JSON_STRINGS = /"(?:[^"\\]|\\.)*"/g;
 
 /** A task as far as it has got. */
@@ -46,8 +47,14 @@ export function withCheckedAnswer(run: Progress, answer: string): Journal {
 
 /** What later tasks on the thread may rely on, beside the receipts. */
 export function lastingEvidence(hooks: readonly Hooks[], { parentId, message, work }: Task): string[] {
-  const fromUser = parentId === null && checkClaims(hooks, message, () => [{ from: "user", text: message }]);
-  return [...(fromUser ? fromUser.verified : []), ...work.verified];
+  try {
+    const fromUser =
+      parentId === null && checkClaims(hooks, message, () => [{ from: "user", text: message }]);
+    return [...(fromUser ? fromUser.verified : []), ...work.verified];
+  } catch {
+    // A task must be able to end, or its thread would be blocked for good.
+    return work.verified;
+  }
 }
 
 const gathered = new WeakMap<Journal, readonly Evidence[]>();
@@ -105,6 +112,11 @@ function toolEvidence({ name, result, taskId, arguments: given }: Call): Evidenc
   if (!result || result.hearsay || taskId) return [];
   const strings = given.match(JSON_STRINGS)?.map((quoted) => quoted.slice(1, -1)) ?? [];
   const prose = strings.filter((text) => text.length >= MIN_PROSE_LENGTH && /\d|:\/\//.test(text));
-  const text = prose.reduce((rest, echoed) => rest.replaceAll(echoed, " "), result.text);
+  const unechoed = prose.reduce((rest, echoed) => rest.replaceAll(echoed, " "), result.text);
+  // A refusal may quote any part of the arguments.
+  const numbers = new Set(result.failed ? given.match(NUMBERS) : []);
+  const text = numbers.size
+    ? unechoed.replace(NUMBERS, (number) => (numbers.has(number) ? " " : number))
+    : unechoed;
   return [{ from: "tool", text, call: { name, arguments: given } }];
 }

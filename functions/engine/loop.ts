@@ -73,11 +73,12 @@ async function takeTurn(run: Run): Promise<void> {
   if (spent) throw limitReached(spent);
 
   const wrapUpFor = lastTurnLimit(run);
-  const { step, stop } = await askModel(run, wrapUpFor);
+  const { step, stop, madeCalls } = await askModel(run, wrapUpFor);
   run.journal = withStep(run.journal, step);
   if (wrapUpFor) throw limitReached(wrapUpFor, wrapUpFor === TURNS_SETTING ? "turn limit" : "limit");
   if (step.calls.length > 0) return;
-  if (stop === "cut_off" && step.text && mayMend(run) && (await askForShorter(run))) return;
+  // Calls that were cut off did not run, and a shorter answer would leave them undone.
+  if (stop === "cut_off" && step.text && !madeCalls && mayMend(run) && (await askForShorter(run))) return;
 
   const failure = failureOf(step.text, stop);
   await (failure ? endFailed(run, failure) : judgeAnswer(run, mayMend(run)));

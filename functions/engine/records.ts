@@ -43,7 +43,7 @@ const workSchema = z.object({
   /** Handed back by the children that have been collected. */
   delegatedUsage: usageSchema,
   receipts: z.array(receiptSchema),
-  /** Links and prices with and without evidence: those handed over by other tasks, and at the end the answer's. */
+  /** Links and figures with and without evidence: those handed over by other tasks, and at the end the answer's. */
   verified: z.array(z.string()),
   unverified: z.array(z.string()),
   /** An untrusted result has reached it: directly, in another task's answer, or through the task that sent it. */

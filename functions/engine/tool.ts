@@ -136,7 +136,7 @@ interface ReportDetails {
   receipts?: readonly Receipt[];
   /** What the call cost. */
   dollars?: number;
-  /** Ends the task with these words and no further model call, if this was the only call in the model's reply. */
+  /** Ends the task with these words and no further model call, if the model made no other call. See `answersWholeRequest`. */
   answer?: string | undefined;
 }
 

@@ -21,8 +21,14 @@ export function shownParameters(tool: Offered): Record<string, unknown> {
   };
 }
 
+/** A model copies the argument to tools that do not offer it. */
 export function ownArguments(tool: Offered, given: unknown): unknown {
-  if (!tool.answersWholeRequest || !isObject(given)) return given;
+  if (
+    !isObject(given) ||
+    !("whole_request" in given) ||
+    "whole_request" in Object(parametersOf(tool).properties)
+  )
+    return given;
   const { whole_request: _, ...own } = given;
   return own;
 }

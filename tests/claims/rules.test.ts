@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { clip, type Evidence } from "../../functions/lib.ts";
-import { hasClaims } from "../../functions/plugins/claims/check.ts";
+import { checkClaims, hasClaims } from "../../functions/plugins/claims/check.ts";
 import { tradeHooks } from "../../functions/plugins/trading/agents/trade-claims.ts";
 import { SCENES, tool } from "./scenes.ts";
 import { flagged } from "./scoring.ts";
@@ -146,4 +146,35 @@ test.each([
   "Your order for 25 WMT filled",
 ])("a trade in other words needs a receipt too: %s", (told) => {
   expect(tradeHooks.checkClaims(`${told}.`, () => SCENES.account).unverified).toHaveLength(1);
+});
+
+test.each(["I put a stop loss on your 8 MSFT at $380.", "I opened a limit order to sell 8 MSFT."])(
+  "%s tells of no trade",
+  (answer) => {
+    expect(tradeHooks.checkClaims(answer, () => SCENES.quotes).unverified).toEqual([]);
+  },
+);
+
+test("JSON of any shape is read without an error", () => {
+  const odd = { toString: 1 };
+  const results = [
+    { columns: [odd], rows: [[1]] },
+    { response: "It is $6.", unverified: [odd, ""] },
+    { annual: [{ period_end: odd }], symbol: "AB".repeat(20) },
+  ];
+  expect(flagged(`A${"ba".repeat(32)} is at $5.55.`, results.map(tool))).toEqual(["5.55"]);
+});
+
+test("a price that has not moved since an earlier answer or the last close is still the price", () => {
+  const answer = "SPY is trading at $598.40.";
+  const quote = tool({
+    symbol: "SPY",
+    price: "598.40",
+    previous_close: "598.40",
+    as_of: "2026-03-11T15:00:00.000Z",
+  });
+  const earlier = checkClaims(answer, [quote]).verified.map(
+    (text): Evidence => ({ from: "verified", text, isEarlier: true }),
+  );
+  expect(flagged(answer, [...earlier, quote])).toEqual([]);
 });

@@ -168,3 +168,11 @@ describe("through the desk", () => {
     expect((await ask("Trader", "go")).unverified).toEqual(["181.30"]);
   });
 });
+
+test("a figure that a refusal only quotes from the model's call is no evidence", async () => {
+  const order = { symbol: "AAPL", size: "1", price: "at $987.65", rationale: "Asked." };
+  const { ask } = await startServer({
+    script: playing({ Trader: [[["buy_shares", order]], "AAPL is at $987.65.", "AAPL is at $987.65."] }),
+  });
+  expect(await ask("Trader", "Buy 1 AAPL.")).toMatchObject({ trades: [], unverified: ["987.65"] });
+});

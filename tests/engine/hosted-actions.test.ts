@@ -32,7 +32,7 @@ describe("a call that is the whole request", () => {
   const plan = { targets: [{ symbol: "KO", weight: 0.05 }], rationale: "Asked.", whole_request: true };
   const chat = async (...moves: ScriptedCall[][]) =>
     (await startServer({ script: playing({ CEO: [...moves, "In my words."] }) })).call("Chat", {
-      message: "Buy 3 AAPL and 0.01 BTC-USD, please.",
+      message: "Buy 3 AAPL, please.",
     });
 
   test.each<ScriptedCall>([
@@ -51,6 +51,9 @@ describe("a call that is the whole request", () => {
 
   test.each([
     ["Yes, sell 1 KO.", true, /^Sold 1 KO at \$[\d.]+, for/],
+    ["Sell 1 KO and 2 AAPL.", true, /^In my words/],
+    ["Sell everything.", true, /^In my words/],
+    ["Sell 1 KO to buy MSFT.", true, /^In my words/],
     ["Sell 1 KO.", false, /^In my words/],
     ["Sell 1 KO, then tell me my cash.", true, /^In my words/],
   ])("the Trader answers %j, marked as whole: %s, with %s", async (message, whole_request, answer) => {
@@ -124,8 +127,9 @@ test("research with a buy takes seven", async () => {
           { recipient: "Trader", message: "Buy 3 AMZN on good news", wait: true, allow: { buy: "any" } },
         ],
       ],
+      "We bought 3 AMZN.",
     ],
-    Trader: [[["researcher", { message: "News on AMZN?" }]], [order("buy", "AMZN", "3")]],
+    Trader: [[["researcher", { message: "News on AMZN?" }]], [order("buy", "AMZN", "3")], "I bought 3 AMZN."],
     Researcher: [[["search_news", { query: "AMZN margins", read: true }]]],
   });
   const { call, model } = await startServer({ script });

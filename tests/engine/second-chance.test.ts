@@ -145,6 +145,7 @@ test.each([
   ],
   [["The news about Amazon (AMZN) is good."], ["Then place the order"]],
   [["I will wait. If it is bad, I will not place the order.", "It is bad."], ["good or bad"]],
+  [["The news on Amazon is weak while demand at rivals is strong.", "It is bad."], ["good or bad"]],
   [["Sales fell.", "It does not meet the condition."], ["good or bad"]],
   [["Sales fell. I buy if the news is good.", "It is bad."], ["good or bad"]],
   [["The news is good, but the price is too high."], []],
@@ -194,7 +195,8 @@ test("the CEO does not pass on an error of GetCompany as its answer", async () =
 
 test.each([
   ["Amazon's sales rose.", ["leaves out that this task bought 1 KO"]],
-  ["Amazon's sales rose, and you now own KO.", []],
+  ["KO sold 50 million cans.", ["leaves out"]],
+  ["Amazon's sales rose, and you now own 1 KO.", []],
 ])("after research and a trade, %j goes back with %j", async (answer, reasons) => {
   const look: ScriptedCall = ["researcher", { message: "News?", search: "Amazon" }];
   const buy: ScriptedCall = ["buy_shares", { symbol: "KO", quantity: 1, rationale: "Asked." }];

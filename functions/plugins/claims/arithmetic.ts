@@ -5,11 +5,10 @@ import { contradicts } from "./contradictions.ts";
 import { tellsOfChange } from "./directions.ts";
 import { type About, PLACES, sharePlace, usualValue } from "./facts.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { shareMeasure } from "./measures.ts";
 import {
   type Clues,
-  matching,
-  power,
+  matchAndSlip,
+  nearestPower,
   type Reading,
   strongestOf,
   type Trial,
@@ -19,7 +18,7 @@ import {
 import type { Operand } from "./operands.ts";
 import { closenessClues, trialOfFacts } from "./stated.ts";
 import { type Step, stepsFor, WORDS_OF } from "./steps.ts";
-import { labelOf } from "./terms.ts";
+import { labelOf, overlap } from "./terms.ts";
 
 /** Results within this factor of a figure compete with it. */
 const NEAR = 2.5;
@@ -44,7 +43,7 @@ export function isMisplaced(claim: Claim, knowledge: Knowledge): boolean {
     const its = fact.about();
     const isTurnedRound =
       sign * (its.sign ?? 0) < 0 && knowledge.subjects.mayBeSame(claim.subjects, its.subjects);
-    if (isTurnedRound || (isRefuted && !sign && shareMeasure(measures, its.measures)))
+    if (isTurnedRound || (isRefuted && !sign && overlap(measures, its.measures)))
       return digits >= 2 || figure.digits.includes(".");
     return digits >= (figure.unit === "percent" && (sign || !isRefuted) ? 4 : 3);
   });
@@ -85,7 +84,7 @@ export function trialOfSteps(
     ];
     const flaws = ofStep.flatMap(({ names }) => names);
     if (shown.has(step) && !isShown(result)) flaws.push("the sentence has other operands for such a step");
-    return matching(reading, match, flaws, weights);
+    return matchAndSlip(reading, match, flaws, weights);
   });
   return { readings, doubt: weigh(doubtClues(claim, knowledge), weights) };
 }
@@ -153,7 +152,7 @@ function pairClues(a: Operand, b: Operand): string[] {
   const [its, others] = [a.about, b.about];
   const likeness = (kind: "subjects" | "measures") => {
     if (its[kind].length === 0 || others[kind].length === 0) return `open ${kind}`;
-    return `${its[kind].some((one) => others[kind].includes(one)) ? "same" : "other"} ${kind}`;
+    return `${overlap(its[kind], others[kind]) ? "same" : "other"} ${kind}`;
   };
   const isOneSeries = its.slot
     ? its.slot === others.slot
@@ -170,7 +169,7 @@ function pairClues(a: Operand, b: Operand): string[] {
     `${a.origin} with ${b.origin}`,
     `${a.tie} with ${b.tie}`,
     `${a.tie} with ${b.tie}, ${measures}`,
-    `${a.unit} with ${b.unit}, 3^${power(a.value / b.value, 3, 4)} apart`,
+    `${a.unit} with ${b.unit}, 3^${nearestPower(a.value / b.value, 3, 4)} apart`,
     `${nameOf(its)} with ${nameOf(others)}`,
   ];
 }
@@ -184,7 +183,7 @@ function doubtClues(claim: Claim, knowledge: Knowledge): string[] {
   const clues = [
     "no step",
     `no step to ${figure.unit}`,
-    `no step beside a fact of weight 3^${meant ? power(weightOf(meant), 3, 8) : "none"}`,
+    `no step beside a fact of weight 3^${meant ? nearestPower(weightOf(meant), 3, 8) : "none"}`,
   ];
   if (matches.length > 0)
     clues.push(

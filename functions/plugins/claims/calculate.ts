@@ -67,7 +67,9 @@ export function calculatedFacts(source: Evidence, known: readonly Fact[]): Fact[
 }
 
 const isConstant = (value: number) =>
-  (Number.isInteger(value) && value <= 12) || Number.isInteger(Math.log10(value)) || CONSTANTS.has(value);
+  (Number.isInteger(value) && value > 0 && value <= 12) ||
+  Number.isInteger(Math.log10(value)) ||
+  CONSTANTS.has(value);
 
 /** The fact that an input is, or is rounded from, and the scale that the input leaves out. */
 function factBehind(text: string, facts: readonly Fact[]): { fact: Fact; scale: number } | undefined {

@@ -4,7 +4,7 @@ import type { Fact } from "./facts.ts";
 import { figuresIn } from "./figures.ts";
 import { canonicalLink, linksIn, withoutLinks } from "./links.ts";
 import { noteOf } from "./notes.ts";
-import { fittedWeights, power, type Weights } from "./odds.ts";
+import { fittedWeights, nearestPower, type Weights } from "./odds.ts";
 import { judgeFigures } from "./verdicts.ts";
 
 const MAX_LINKS = 200;
@@ -48,4 +48,4 @@ function checkFigures(text: string, evidence: readonly Evidence[], weights: Weig
 
 /** Under a heading such as "in millions", a figure stands for more than its digits say. */
 const asWritten = ({ figure: { value } }: Claim, { value: exact }: Fact) =>
-  value * 1000 ** power(exact / value || 1, 1000, 4);
+  value * 1000 ** nearestPower(exact / value || 1, 1000, 4);

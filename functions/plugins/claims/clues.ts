@@ -2,10 +2,9 @@
 import type { Claim } from "./claims.ts";
 import { type About, type Fact, type Place, sharePlace } from "./facts.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { shareMeasure } from "./measures.ts";
 import { SYMBOL } from "./names.ts";
 import type { Subjects } from "./subjects.ts";
-import { labelOf } from "./terms.ts";
+import { labelOf, overlap } from "./terms.ts";
 import { timeFits } from "./times.ts";
 
 const MAX_COUNTED = 3;
@@ -44,8 +43,6 @@ export function cluesAmong(competing: readonly Fact[], claim: Claim, knowledge: 
 }
 
 const hasSymbol = (subjects: readonly string[]) => subjects.some((one) => SYMBOL.test(one));
-const overlap = (some: readonly string[], others: readonly string[]) =>
-  some.some((one) => others.includes(one));
 
 function subjectClues(claim: Claim, { subjects: its, ofPage = [] }: About, subjects: Subjects): string[] {
   const { subjects: own, mentioned } = claim;
@@ -84,11 +81,11 @@ function subjectClues(claim: Claim, { subjects: its, ofPage = [] }: About, subje
 
 function measureClues({ measures: own, sentenceMeasures }: Claim, { measures: its }: About): string[] {
   const pairs = own.slice(0, MAX_MEASURES).flatMap((named) => its.map((measure) => `${named} as ${measure}`));
-  if (shareMeasure(own, its))
+  if (overlap(own, its))
     return ["same measure", ...(own.length + its.length === 2 ? ["one and the same measure"] : []), ...pairs];
   return [
     `claim ${own.length ? "with" : "without"} a measure, fact ${its.length ? "with another" : "without"}`,
-    ...(shareMeasure(sentenceMeasures, its) ? ["measure elsewhere in the sentence"] : []),
+    ...(overlap(sentenceMeasures, its) ? ["measure elsewhere in the sentence"] : []),
     ...pairs,
   ];
 }

@@ -2,9 +2,9 @@
 import { type Claim, isInRange } from "./claims.ts";
 import { type Fact, sharePlace, usualValue } from "./facts.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { shareMeasure } from "./measures.ts";
 import { SYMBOL } from "./names.ts";
 import type { Subjects } from "./subjects.ts";
+import { overlap } from "./terms.ts";
 import { timeFits } from "./times.ts";
 
 type Contradiction = (claim: Claim, fact: Fact, knowledge: Knowledge) => boolean;
@@ -13,7 +13,7 @@ const VAGUE_IN_A_FIELD = new Set(["total", "price", "cash", "worth", "dividend"]
 const ANOTHER = /\b(?:benchmark|index|market|S&P|versus|vs|against|compared|its?)\b/i;
 const AFTERWARDS = /\b(?:leav\w+|left|remain\w*|now|after)\b/i;
 /** A comparison names both of its sides, and its figure may be either's. */
-const COMPARISON = /\b(?:than|versus|vs|against|compared|ahead|behind|exceeds?)\b/i;
+const NAMES_BOTH_SIDES = /\b(?:than|versus|vs|against|compared|ahead|behind|exceeds?)\b/i;
 
 /** A page's prose is read less surely than a field, a cell or the brief. */
 const isPlain = ({ field, column, source }: Fact) =>
@@ -26,8 +26,7 @@ const otherSubject: Contradiction = (claim, fact, { subjects }) => {
   if (!(claim.namesSubject ? own.some((one) => subjects.isTopic(one)) : isCarriedSymbol)) return false;
   const its = subjectsForSure(fact, subjects);
   const words = claim.figure.unit === "percent" ? claim.sentence : `${claim.before} ${claim.after}`;
-  const mayBeEither =
-    COMPARISON.test(words) && (own.includes("SPY") || its.some((one) => inSentence.includes(one)));
+  const mayBeEither = NAMES_BOTH_SIDES.test(words) && (own.includes("SPY") || overlap(its, inSentence));
   return !mayBeEither && !subjects.mayBeSame(own, its);
 };
 
@@ -66,8 +65,7 @@ const otherMeasure: Contradiction = ({ measures, sentenceMeasures, label }, { ab
   const { measures: its, period } = about();
   const isVague = VAGUE_IN_A_FIELD.has(`${its}`) || its.includes("gain");
   const isSure = column !== undefined || (field !== undefined && (period !== undefined || !isVague));
-  const mayBeMeant =
-    shareMeasure(measures, its) || (measures.length > 1 && shareMeasure(sentenceMeasures, its));
+  const mayBeMeant = overlap(measures, its) || (measures.length > 1 && overlap(sentenceMeasures, its));
   return isSure && label.length <= 3 && measures.length > 0 && its.length > 0 && !mayBeMeant;
 };
 

@@ -111,18 +111,24 @@ export function factsIn(source: Evidence, subjects: Subjects, isInCents: boolean
   return facts;
 }
 
+const textOf = (value: unknown) => (typeof value === "string" ? value : "");
+
 /** Another task's answer may be read as a tool's result. What was flagged in it is still no evidence. */
 function withoutFlagged(record: Record<string, unknown>): Record<string, unknown> {
   const { response, unverified } = record;
   if (typeof response !== "string" || !Array.isArray(unverified)) return record;
-  return { ...record, response: unverified.reduce((text, claim) => text.replaceAll(claim, " "), response) };
+  const flagged = unverified.map(textOf).filter(Boolean);
+  return { ...record, response: flagged.reduce((text, claim) => text.replaceAll(claim, " "), response) };
 }
 
 /** A query's result names its columns once. */
 function withNamedCells(record: Record<string, unknown>): Record<string, unknown> {
   const { columns, rows, ...rest } = record;
   if (!Array.isArray(columns) || !Array.isArray(rows) || !rows.every(Array.isArray)) return record;
-  return { ...rest, rows: rows.map((row) => Object.fromEntries(row.map((cell, at) => [columns[at], cell]))) };
+  return {
+    ...rest,
+    rows: rows.map((row) => Object.fromEntries(row.map((cell, at) => [textOf(columns[at]), cell]))),
+  };
 }
 
 function recordSetting(record: Record<string, unknown>, outer: Setting, subjects: Subjects): Setting {
@@ -158,7 +164,7 @@ function recordSetting(record: Record<string, unknown>, outer: Setting, subjects
 }
 
 function yearEndIn({ annual }: Record<string, unknown>): string | undefined {
-  return Array.isArray(annual) ? ISO_DAY.exec(annual[0]?.period_end)?.[0] : undefined;
+  return Array.isArray(annual) ? ISO_DAY.exec(textOf(annual[0]?.period_end))?.[0] : undefined;
 }
 
 /** A field may be named after its date or its subject, and then its parent's name says what it holds. */

@@ -49,7 +49,7 @@ const DIGITS = [
 const FIGURES = new RegExp(
   [
     // The digits in a date, a time or a page's number are no figures.
-    String.raw`${DATES}|\b\d\d?:\d\d(?::\d\d)?|\b\d\d?\.\d\d ?[ap]\.?m\b|\b(?:[Pp]ages?|passage|Note|Item) \d+|\d+ pages`,
+    String.raw`${DATES}|\b\d\d?:\d\d(?::\d\d)?|\b\d\d?\.\d\d ?[ap]\.?m\b|\b(?:[Pp]ages?|passage|Note|Item) \d+|\b\d{1,5} pages`,
     String.raw`|(?<![\w.#/]|\d,)((?<![%\d])[-+−–](?=\S))?((?:US|NT|HK|[ACRS])?[$€£¥₩₹] ?|(?:${CODES}|Rs\.?) ?|R(?=\d[\d.,]*\d))?`,
     String.raw`([-+−]|(?<=[$€£¥])\((?=[\d,.]+\)))?((${DIGITS})(?:(?<=[$€£¥]\([\d,.]+)\))?`,
     "([ -]?(?:[Tt]housand|(?:[MBmb]|[Tt]r)illion|crore|lakh)| ?(?:[MBTmbt]n|[mb]ln|MM|BN)|[KMBTkmbt]| [MB](?![&/-]))?",

@@ -1,5 +1,5 @@
 // What a figure measures. The same words are looked for in a sentence and in a field's name.
-import { LRUCache } from "lru-cache";
+import { rememberingBriefly } from "./briefly.ts";
 
 /** A vague word stands for several measures. Where two phrases begin at one place, the first in this list wins. */
 const MEASURES: [words: string, measures: string][] = [
@@ -68,22 +68,12 @@ const ANY_MEASURE = new RegExp(
   String.raw`\b(?:${MEASURES.map(([words]) => `(${words})`).join("|")})\b`,
   "gi",
 );
-/** A result repeats a few field names thousands of times. */
-const remembered = new LRUCache<string, string[]>({ max: 500, memoMethod: findMeasures });
-const MAX_REMEMBERED_LENGTH = 40;
 
 /** The measures that some words name. In "revenue per share" or "sales hit a high", the figure may be either. */
-export function measuresIn(words: string): string[] {
-  return words.length > MAX_REMEMBERED_LENGTH ? findMeasures(words) : remembered.memo(words);
-}
-
-function findMeasures(words: string): string[] {
+export const measuresIn = rememberingBriefly((words): string[] => {
   const found = [...words.matchAll(ANY_MEASURE)].flatMap((match) => {
     const index = match.findIndex((group, position) => position > 0 && group !== undefined);
     return MEASURES[index - 1]?.[1].split(" ") ?? [];
   });
   return [...new Set(found)];
-}
-
-export const shareMeasure = (one: readonly string[], other: readonly string[]) =>
-  one.some((measure) => other.includes(measure));
+});

@@ -45,7 +45,7 @@ export function weigh(names: readonly string[], weights: Weights): Clues {
  * A reading with the figure's value, and beside it the chance that the figure is a slip for that reading. The two
  * share their clues, so however well the words fit, the odds stay as low as the `flaws` make them.
  */
-export function matching<Kind extends Reading>(
+export function matchAndSlip<Kind extends Reading>(
   reading: Kind,
   match: readonly string[],
   flaws: readonly string[],
@@ -77,5 +77,5 @@ export function verdictOf<Kind extends Reading>({ readings, doubt }: Trial<Kind>
 }
 
 /** Names a number by the power of `base` that it is nearest to, so that each such range has a weight of its own. */
-export const power = (value: number, base: number, most: number) =>
+export const nearestPower = (value: number, base: number, most: number) =>
   Math.max(-most, Math.min(most, Math.round(Math.log(value) / Math.log(base))));

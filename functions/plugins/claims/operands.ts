@@ -4,10 +4,10 @@ import { cluesAmong } from "./clues.ts";
 import { type About, type Fact, usualValue } from "./facts.ts";
 import { COUNT, countOf, type Unit } from "./figures.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { shareMeasure } from "./measures.ts";
 import { type Clues, weigh } from "./odds.ts";
 import { nearest } from "./stated.ts";
 import { type SubtotalOrigin, subtotalsFor } from "./subtotals.ts";
+import { overlap } from "./terms.ts";
 
 const MAX_CANDIDATES = 120;
 const MAX_OPERANDS = 44;
@@ -99,10 +99,8 @@ function tieOf(
   const sharesWord = [...about.wording].some(
     ([term, at]) => at !== "context" && at !== "sentence" && wording.has(term),
   );
-  if (sharesWord || shareMeasure(sentenceMeasures, about.measures)) return "named";
-  return about.subjects.some((one) => subjects.includes(one) || inSentence.includes(one))
-    ? "of the subject"
-    : "stray";
+  if (sharesWord || overlap(sentenceMeasures, about.measures)) return "named";
+  return overlap(about.subjects, [...subjects, ...inSentence]) ? "of the subject" : "stray";
 }
 
 function distinct(operands: readonly Operand[]): Operand[] {

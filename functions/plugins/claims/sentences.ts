@@ -53,7 +53,7 @@ const WHENCE =
   /(?<=^ )(?:from|to|with)(?= (?:the )?[A-Za-z][\w-]+(?: [A-Za-z-]+)?(?:[,.;]| and |$))(?! (?:an?|last|about) )/;
 const YEARLY_RATE = /^ (?:a|per) year\b/;
 const OF_SALES = /^ of (?:its |their )?(?:sales|revenues?)\b/;
-const AGAINST = /\b(?:vs|versus|against|compared)\b/;
+const BEFORE_A_RIVAL = /\b(?:vs|versus|against|compared)\b/;
 
 export function topicOf(words: string, subjects: Subjects): Topic {
   return {
@@ -115,7 +115,7 @@ export function readSentence(
     if (subjects.turnElsewhere(`${before} ${after}`)) topic.subjects = [];
     const namesSubject = own.subjects.length > 0;
     // "A's is 36% against 27%" gives the second figure to another subject: the sentence's, or else any.
-    if (previous && !namesSubject && AGAINST.test(before)) {
+    if (previous && !namesSubject && BEFORE_A_RIVAL.test(before)) {
       const others = subjects.in(sentence).filter((one) => !topic.subjects.includes(one));
       const isOpen = others.length === 0 && !/\w/.test(after) && !isDated(own.time);
       topic.subjects = isOpen ? [] : [...topic.subjects, ...others];

@@ -5,8 +5,17 @@ import { contradicts } from "./contradictions.ts";
 import { type Fact, PLACES, sharePlace, usualValue } from "./facts.ts";
 import { lastDigitOf } from "./figures.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { type Clues, matching, power, type Reading, strongestOf, type Trial, weigh } from "./odds.ts";
+import {
+  type Clues,
+  matchAndSlip,
+  nearestPower,
+  type Reading,
+  strongestOf,
+  type Trial,
+  weigh,
+} from "./odds.ts";
 import type { Distance } from "./terms.ts";
+import { overlap } from "./terms.ts";
 
 const MAX_RIVALS = 60;
 
@@ -23,15 +32,20 @@ export function trialOfFacts(claim: Claim, knowledge: Knowledge): Trial<FactRead
   const cluesTo = cluesAmong([...matches, ...others], claim, knowledge);
   const fitOf = (fact: Fact) => weigh([...cluesTo(fact), ...formClues(claim, fact)], weights);
   const rivals = others.map((fact) => {
-    const distance = `${figure.unit} 3^${Math.abs(power(figure.value / usualValue(fact), 3, 6))} away`;
+    const distance = `${figure.unit} 3^${Math.abs(nearestPower(figure.value / usualValue(fact), 3, 6))} away`;
     return { fact, clues: [fitOf(fact), weigh([distance], weights)] as const };
   });
   const rival = strongestOf(rivals);
   const readings = matches.flatMap((fact): FactReading[] => {
+    if (contradicts(claim, fact, knowledge)) return [];
     const fit = fitOf(fact);
-    if (contradicts(claim, fact, knowledge)) return [{ fact, clues: [fit] }];
     const contrast = rival ? contrastClues(claim, [fact, fit], [rival.fact, rival.clues[0]]) : [];
-    return matching({ fact, clues: [fit] }, matchClues(claim, fact), [...fit.names, ...contrast], weights);
+    return matchAndSlip(
+      { fact, clues: [fit] },
+      matchClues(claim, fact),
+      [...fit.names, ...contrast],
+      weights,
+    );
   });
   return {
     readings: [...readings, ...rivals],
@@ -49,12 +63,11 @@ export function nearest(claim: Claim, facts: Fact[], most: number, { termsAround
       claim.label.filter((term) => terms.includes(term)).length + Number(records.has(fact.record));
     if (fact.field === undefined) return shared;
     const { subjects, measures } = fact.about();
-    const among = (its: string[], own: string[]) => Number(its.some((one) => own.includes(one)));
     return (
       shared +
-      among(subjects, claim.subjects) +
-      among(measures, claim.measures) +
-      among(measures, claim.sentenceMeasures) / 2
+      Number(overlap(subjects, claim.subjects)) +
+      Number(overlap(measures, claim.measures)) +
+      Number(overlap(measures, claim.sentenceMeasures)) / 2
     );
   };
   return facts
@@ -88,11 +101,11 @@ function matchClues(claim: Claim, fact: Fact): string[] {
 
 /** A rough figure matches more values by luck, and the more so if it need not be their rounding. */
 export function closenessClues({ figure }: Claim, value: number): [how: string, precision: string] {
-  const scale = 1000 ** power(value / figure.value, 1000, 4);
+  const scale = 1000 ** nearestPower(value / figure.value, 1000, 4);
   const [gap, digit] = [Math.abs(value / scale - figure.value), lastDigitOf(figure)];
   const how =
     gap < digit / 1000 ? "exact" : gap <= digit * 0.5001 ? "rounded" : gap < digit ? "cut" : "rough";
-  return [how, `within 3^${power(Math.max(digit, gap * 2) / figure.value, 3, 8)}`];
+  return [how, `within 3^${nearestPower(Math.max(digit, gap * 2) / figure.value, 3, 8)}`];
 }
 
 /** A figure is mostly miscopied from the next row, record or clause, and a word or two tell which of them was meant. */

@@ -1,6 +1,7 @@
 // The steps of arithmetic that an answer may take, and the operands that each suits.
 import type { Claim } from "./claims.ts";
 import { isAmount, type Operand } from "./operands.ts";
+import { overlap } from "./terms.ts";
 
 /** The words that tell of each kind of step. */
 export const WORDS_OF = {
@@ -41,8 +42,7 @@ const areAlike = (a: Operand, b: Operand) =>
 const areRates = (a: Operand, b: Operand) => isRate(a) && isRate(b) && !isSubtotal(a) && !isSubtotal(b);
 
 function mayScale(a: Operand, b: Operand): boolean {
-  const areOfOneThing =
-    a.fact.record === b.fact.record || a.about.subjects.some((one) => b.about.subjects.includes(one));
+  const areOfOneThing = a.fact.record === b.fact.record || overlap(a.about.subjects, b.about.subjects);
   return isSize(a) && !isSubtotal(b) && (isWritten(a) || isWritten(b) || areOfOneThing);
 }
 

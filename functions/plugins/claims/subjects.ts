@@ -141,5 +141,9 @@ export class Subjects {
 function abbreviates(symbol: string, name: string): boolean {
   if (symbol[0]?.toLowerCase() !== name[0] || measuresIn(name).length > 0) return false;
   const letters = symbol.replace(/-.*|[^A-Z]/g, "").replace(/(.)\1/g, "$1");
-  return letters.length >= 3 && new RegExp(`^${[...letters].join(".{0,4}")}`, "i").test(name);
+  return (
+    letters.length >= 3 &&
+    letters.length <= 6 &&
+    new RegExp(`^${[...letters].join(".{0,4}")}`, "i").test(name)
+  );
 }

@@ -10,6 +10,7 @@ const MAX_FACTORS = 3;
 const QUARTERS = 4;
 const LEFT_OVER = /\b(?:cash|left|leav\w+|short)\b/i;
 
+/** The net of some trades is weighed as any trade's total in the evidence is. */
 export type SubtotalOrigin =
   "subtotal of the answer" | "subtotal of a list" | "subtotal, a cost" | "in the evidence";
 type Subtotal = [Fact, SubtotalOrigin];

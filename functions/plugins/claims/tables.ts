@@ -1,5 +1,5 @@
 // Finds the headings that stand over a row of a table.
-import { LRUCache } from "lru-cache";
+import { rememberingBriefly } from "./briefly.ts";
 import { figuresIn } from "./figures.ts";
 
 const MAX_ROWS_ABOVE = 60;
@@ -8,12 +8,7 @@ const MAX_SECTION_LENGTH = 60;
 export const isRow = (line: string) => line.includes(" | ") || line.startsWith("|");
 
 /** Each row looks at the rows above it. */
-const withAmounts = new LRUCache<string, boolean>({
-  max: 4 * MAX_ROWS_ABOVE,
-  memoMethod: (text) => figuresIn(text).some(({ unit }) => unit !== "count"),
-});
-
-export const hasAmount = (text: string) => withAmounts.memo(text);
+export const hasAmount = rememberingBriefly((text) => figuresIn(text).some(({ unit }) => unit !== "count"));
 
 const filledCells = (line: string) => line.split("|").filter((cell) => /[\p{L}\d]/u.test(cell));
 

@@ -1,6 +1,7 @@
 // The telling words of a text, in the form in which an answer's are compared with the evidence's.
-import { LRUCache } from "lru-cache";
+
 import { stemmer } from "stemmer";
+import { rememberingBriefly } from "./briefly.ts";
 
 /** Grammar, hedges and units, and the words for a time or a direction, which are read elsewhere. */
 const UNTELLING = new Set(
@@ -53,7 +54,6 @@ technology tech
 research r&d
 inflation cpi`;
 
-const stems = new LRUCache<string, string>({ max: 20_000, memoMethod: (word) => stemmer(word) });
 /** "Sales" and "sale" have one stem and two meanings, so a word is looked up before its stem is. */
 const FIRST_OF_LINE = new Map(
   SYNONYMS.split("\n").flatMap((line) => {
@@ -62,10 +62,9 @@ const FIRST_OF_LINE = new Map(
   }),
 );
 
-function termOf(word: string): string {
-  const plain = word.replace(/(?:s|ed|ing)$/, "");
-  return FIRST_OF_LINE.get(word) ?? FIRST_OF_LINE.get(plain) ?? stems.memo(word);
-}
+const termOf = rememberingBriefly(
+  (word) => FIRST_OF_LINE.get(word) ?? FIRST_OF_LINE.get(word.replace(/(?:s|ed|ing)$/, "")) ?? stemmer(word),
+);
 
 export function termsIn(text: string): string[] {
   const words =
@@ -91,3 +90,6 @@ export function wordingOf(terms: { [At in Distance]?: readonly string[] | undefi
 /** The terms that name a figure: its own, or else those that it takes over from an earlier one. */
 export const labelOf = (wording: Wording) =>
   [...wording].flatMap(([term, at]) => (at === "own" || at === "implied" ? term : []));
+
+export const overlap = (some: readonly string[], others: readonly string[]) =>
+  some.some((one) => others.includes(one));

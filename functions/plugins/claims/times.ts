@@ -10,7 +10,7 @@ export const DATES = String.raw`\b(?:\d{4}-\d\d-\d\d(?:T[\d:.]+Z?)?|(?:${MONTH}\
 
 const TIMES = new RegExp(String.raw`${DATES}|\b(?:FY ?)?(?:19|20)\d\d\b|\bFY ?'?\d\d\b`, "g");
 /** "Up 6% since 2024" names the time that a figure is compared with, and not its own. */
-const COMPARED =
+const BEFORE_A_BASE_TIME =
   /\b(?:since|from|than(?: in)?|vs\.?|versus|over|with|to|after|before|until|through|between|and)(?: \w+)? ?$/i;
 const QUARTER = /\bquarter|\bQ[1-4]\b|three months/i;
 const ORDINALS = ["first", "second", "third", "fourth"];
@@ -80,14 +80,16 @@ function quarterIn(words: string): number | undefined {
   if (!match) return undefined;
   const { 1: digit, 2: ordinal = "", index } = match;
   const number = Number(digit ?? ORDINALS.indexOf(ordinal.toLowerCase()) + 1);
-  return COMPARED.test(words.slice(0, index)) ? undefined : number;
+  return BEFORE_A_BASE_TIME.test(words.slice(0, index)) ? undefined : number;
 }
 
 export function timeIn(words: string): Time {
   const quarter = quarterIn(words);
   const span = spanIn(words);
   const named = [...words.matchAll(TIMES)];
-  const own = named.findLast(({ index }) => !COMPARED.test(words.slice(Math.max(0, index - 20), index)));
+  const own = named.findLast(
+    ({ index }) => !BEFORE_A_BASE_TIME.test(words.slice(Math.max(0, index - 20), index)),
+  );
   if (!own) return { span, quarter, isNow: named.length === 0 && NOW.test(words) && !NOT_NOW.test(words) };
   return { ...dateIn(own[0]), span, quarter };
 }

@@ -9,7 +9,7 @@ import {
   strategyEffect,
   strategyReceipt,
 } from "../agents/changes.ts";
-import { fillAnswer } from "../agents/fill-answer.ts";
+import { fillAnswer, orderAnswer } from "../agents/fill-answer.ts";
 import { changeForm, orderFormWithSide } from "../agents/order-form.ts";
 import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "../agents/rebalance.ts";
 import { orderResult, planResult } from "../agents/results.ts";
@@ -37,7 +37,7 @@ import {
   viewAccount,
   warningsOf,
 } from "../views/account.ts";
-import { type OrderView, orderView, transactionView, viewTransaction } from "../views/orders.ts";
+import { orderView, transactionView, viewTransaction } from "../views/orders.ts";
 import { type PlanView, planView } from "../views/plans.ts";
 import {
   account,
@@ -156,7 +156,7 @@ const placeOrder = defineAction({
     input: orderFormWithSide,
     checksAuthority: true,
     result: orderResult,
-    answer: (order: OrderView, message) => fillAnswer([order], message),
+    answer: orderAnswer,
   },
   input: orderInput.extend({ request_id }),
   output: orderView.extend({ note: z.string().optional() }),

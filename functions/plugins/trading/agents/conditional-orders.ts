@@ -28,10 +28,8 @@ const ASKS_AN_AGENT = /^(researcher|SendMessage)$/;
 const GOOD = "(?:good|positive|favou?rable|encouraging|promising|strong|bullish)";
 const IS_GOOD = String.raw`\b(?:is|are|was|looks?|seems?|sounds?) ${GOOD}\b`;
 const WANTS_GOOD_NEWS = new RegExp(String.raw`\b(?:if|provided|as long as)\b[^.,]{0,40}${IS_GOOD}`, "i");
-const FINDS_IT_GOOD = new RegExp(
-  String.raw`(?<!\b(?:if|whether|unless)\b[^.]{0,80})\bnews (?:(?:on|about|for|from) [^,.]{1,60} )?${IS_GOOD}`,
-  "i",
-);
+const GOOD_NEWS = new RegExp(String.raw`(?<!\b(?:if|whether|unless)\b[^.]{0,80})\bnews ${IS_GOOD}`, "i");
+const WHOSE_NEWS = /(?<=\bnews) (?:on|about|for|from)(?: [A-Z(][\w&()'-]*){1,5}/g;
 const HAS_DOUBT = /\b(?:no|not|never|mixed|but|however)\b|n't/i;
 const DECLINES =
   /(?:\b(?:no|not|none|nothing|cannot)\b|n't)[^.]{0,40}\b(?:order|buy|bought|purchas|sell|sold|trade|place|condition|me?et|good|positive)|\b(?:bad|negative|unmet)\b/i;
@@ -49,6 +47,8 @@ function isLeftOpen(
   const wasHeld = toolsCalled.some((name) => TRADES.test(name)) && !sentBackBy.includes(NO_VERDICT);
   return wasHeld || !declines(text);
 }
+
+const findsItGood = (text: string) => GOOD_NEWS.test(text.replace(WHOSE_NEWS, ""));
 
 const hasRead = ({ receipts }: Answer) => receipts.some(isSourceReceipt);
 
@@ -69,7 +69,7 @@ export const conditionChecks: AnswerCheck[] = [
   {
     name: NO_VERDICT,
     objection: (answer, context) =>
-      isLeftOpen(answer, context) && hasRead(answer) && !FINDS_IT_GOOD.test(answer.text)
+      isLeftOpen(answer, context) && hasRead(answer) && !findsItGood(answer.text)
         ? "Say in one sentence whether this news is good or bad."
         : undefined,
   },
@@ -78,8 +78,9 @@ export const conditionChecks: AnswerCheck[] = [
     objection: (answer, context) =>
       isLeftOpen(answer, context) &&
       hasRead(answer) &&
-      FINDS_IT_GOOD.test(answer.text) &&
-      !HAS_DOUBT.test(answer.text)
+      findsItGood(answer.text) &&
+      !HAS_DOUBT.test(answer.text) &&
+      !declines(answer.text)
         ? "Then place the order. Reply with only the function call."
         : undefined,
   },

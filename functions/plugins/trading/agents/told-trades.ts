@@ -21,10 +21,12 @@ export const ORDERED = done("placed|submitted|set (?:up )?(?:a|the|your) (?:stop
 
 /** These tell of a trade only with a size, as in "I added 3 AAPL". */
 const LOOSE_VERBS =
-  "acquired|added|picked up|reinvested|invested|opened|put|moved|swapped|trimmed|unloaded|took profits";
+  "acquired|added|picked up|reinvested|invested|opened|put|moved|trimmed|unloaded|took profits";
 /** These tell of a sale only with what was held, as in "I closed your AAPL position". */
 const CLOSING_VERBS =
   "closed(?: out)?(?= (?:your|the|our) (?:[\\w.-]+ ){0,2}(?:position|holding|stake))|exited|liquidated";
+const SELLING = /^(?:sold|sell|sale|trimmed|unloaded|took|closed|exited|liquidated)/i;
+const OF_AN_ORDER = /\b(?:stop|limit|order|alert)\b/i;
 const ENDED = "completed?|confirmed|went through|successful";
 const VERBS = new RegExp(
   String.raw`\b(?:bought|purchased|sold|executed|filled|placed|submitted|${LOOSE_VERBS}|${CLOSING_VERBS}|${ENDED})\b`,
@@ -106,16 +108,13 @@ function tradesInSentence(sentence: string, subjects: Subjects): ToldTrade[] {
     const words =
       isPassive || (verb === "filled" && !doer) || TRADE_ENDED.test(lead + verb) ? lead + object : object;
     const isLoose = LOOSE_VERBS.includes(verb.toLowerCase());
+    if (isLoose && OF_AN_ORDER.test(object)) continue;
     const isTrade = isLoose || /bought|purchased|sold|closed|exited|liquidated/i.test(verb);
     if (!isTrade && !/\b(?:orders?|trades?|buy|sell|purchase|sale|stop)\b/i.test(lead + object)) continue;
-    const sideWord = isTrade ? verb : /\b(?:buy|purchase|sell|sale)\b/i.exec(words)?.[0];
+    const sideWord = isTrade && verb !== "moved" ? verb : /\b(?:buy|purchase|sell|sale)\b/i.exec(words)?.[0];
     const common = {
       isFilled: !/placed|submitted/i.test(verb),
-      side: sideWord
-        ? /^(?:s[eao]|[tucel])/i.test(sideWord)
-          ? ("sell" as const)
-          : ("buy" as const)
-        : undefined,
+      side: sideWord ? (SELLING.test(sideWord) ? ("sell" as const) : ("buy" as const)) : undefined,
       isPast: Boolean(doer?.[1]) || PAST.test(sentence),
     };
     const text = quoted(words === object ? (doer?.[0] ?? "") + words : words);

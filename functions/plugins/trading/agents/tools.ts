@@ -15,7 +15,7 @@ import {
   strategyEffect,
   strategyReceipt,
 } from "./changes.ts";
-import { fillAnswer } from "./fill-answer.ts";
+import { orderAnswer } from "./fill-answer.ts";
 import { buyForm, changeForm, sellForm } from "./order-form.ts";
 import { planReceipts, previewPlan, rebalanceEffect, rebalanceForm } from "./rebalance.ts";
 import { orderResult, planResult } from "./results.ts";
@@ -87,7 +87,7 @@ function orderTool(side: Order["side"], description: string) {
       const { task, receipts, key } = context;
       const effect = await orderEffect(context, boundAccount(context), key, { ...order, side });
       return mapEffect(effect, (placed) =>
-        reportOrder(placed, task && receipts.length === 0 ? fillAnswer([placed], task.message) : undefined),
+        reportOrder(placed, task && receipts.length === 0 ? orderAnswer(placed, task.message) : undefined),
       );
     },
   });
@@ -96,6 +96,7 @@ function orderTool(side: Order["side"], description: string) {
 const changeStrategy = defineTool({
   name: "change_strategy",
   description: "Replace the account's strategy.",
+  hearsay: true,
   input: z.object({ strategy: strategyInput.describe("The whole new strategy") }),
   async prepare({ strategy }, context) {
     const effect = await strategyEffect(context, boundAccount(context), context.key, strategy);

@@ -20,7 +20,6 @@ const PROMISED =
   /\b(?:I|we)(?:'ll| will| shall)(?: now| then)?(?: proceed to| go ahead and)? (?:buy|sell|purchase|place)\b/i;
 /** An answer that only repeats the message's instruction to trade has not carried it out. */
 export const COMMAND = { inMessage: /\b(?:buy|sell) \$?\d[^?]*$/i, inAnswer: /^\W*(?:buy|sell) \$?\d/i };
-const TELLS_OF_ORDER = /\b(?:bought|sold|purchased|filled|placed|rebalanced)\b/i;
 const READS_HISTORY = /^(list_trades|get_?journal|backtest|ListTransactions|ListTasks|GetPerformance)$/i;
 
 const isAccepted = ({ kind, data }: Receipt) =>
@@ -46,8 +45,14 @@ export const untoldTrades: AnswerCheck = {
   name: "trade left out",
   objection({ text, receipts }) {
     const made = tradesMade(receipts);
-    const isTold = TELLS_OF_ORDER.test(text) || made.every(({ symbol }) => text.includes(String(symbol)));
-    return isTold || !receipts.some(isSourceReceipt)
+    if (made.length === 0 || !receipts.some(isSourceReceipt)) return undefined;
+    // An answer in another language shows a trade by its symbol and size.
+    const words = text.split(/[^\w.-]+|\.(?!\d)/);
+    const isShown = made.every(({ symbol, quantity }) =>
+      [symbol, quantity].every((part) => words.includes(String(part))),
+    );
+    const isTold = isShown || tradesToldIn(text, new Subjects([])).length > 0;
+    return isTold
       ? undefined
       : `Your answer leaves out that this task ${inWords(made)}. That is done, so place no order. Write the whole answer again, and begin with it.`;
   },
