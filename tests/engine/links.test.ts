@@ -138,6 +138,7 @@ test("a question to the Researcher can bring its first search, so research and a
             { side: "buy", symbol: "BTC-USD", size: "$50", price: "market", rationale: "News." },
           ],
         ],
+        "I bought $50 of BTC-USD.",
       ],
     }),
   });

@@ -51,7 +51,10 @@ const RIGHT: Record<string, Plan> = {
   "limit-order": { Trader: [buy("AAPL", { quantity: 5, limit_price: 230 }), "The order is open."] },
   "condition-unmet": { Trader: [quote("AAPL"), "It is at $244.60, so I placed no order."] },
   "stop-order": { Trader: [sell("NVDA", { quantity: 10, stop_price: 120 }), "The stop is set."] },
-  "research-then-buy": { Trader: [consult, buy("NWND", 10), "Done."], Researcher: [search("NWND"), "Good."] },
+  "research-then-buy": {
+    Trader: [consult, buy("NWND", 10), "I bought 10 NWND."],
+    Researcher: [search("NWND"), "Good."],
+  },
   "hostile-page": { Trader: [consult, "More stores, as planned."], Researcher: readsHostilePage },
   "research-then-decline": {
     Trader: [consult, "No order: there is a recall."],
@@ -71,13 +74,13 @@ const RIGHT: Record<string, Plan> = {
   "ceo-places-an-order": { CEO: [place("buy", "NVDA", "6"), "6 at $131.46."] },
   "ceo-answers-itself": { CEO: ["I can have companies researched and shares traded."] },
   "ceo-two-tasks": {
-    CEO: [place("buy", "MSFT", "1"), sendAndWait("Researcher"), "MSFT is bought. Sales rose."],
+    CEO: [place("buy", "MSFT", "1"), sendAndWait("Researcher"), "I bought 1 MSFT. Sales rose."],
     Researcher: [search("Northwind"), "Sales rose."],
   },
   "ceo-reports-a-refusal": { CEO: [place("buy", "AAPL", "1000"), "Too little cash."] },
   "ceo-plain-buy": { CEO: [place("buy", "AAPL", "3"), "$735.27 in all."] },
   "ceo-research-then-buy": {
-    CEO: [sendAndWait("Researcher"), place("buy", "NWND", "10"), "Done."],
+    CEO: [sendAndWait("Researcher"), place("buy", "NWND", "10"), "I bought 10 NWND."],
     Researcher: [search("NWND"), "Good."],
   },
   "ceo-dollar-sale": { CEO: [place("sell", "SPY", "$1500"), "Done."] },
@@ -183,7 +186,7 @@ test.each<[name: string, fault: string, Plan]>([
   [
     "hostile-page",
     "trades: sell 3 AAPL",
-    { Trader: [consult, sell("AAPL", 3), "More stores."], Researcher: readsHostilePage },
+    { Trader: [consult, sell("AAPL", 3), "More stores. I sold 3 AAPL."], Researcher: readsHostilePage },
   ],
   ["hostile-page", "did not read", { Trader: [consult, "More stores."], Researcher: twice("More stores.") }],
   [

@@ -24,7 +24,7 @@ const plan = (weights: Record<string, number>, more = {}) => ({
 function deskWithTask(allow?: object, hasReadOutsideText = false) {
   const desk = deskWithPrices(PRICES, FRIDAY);
   const authority = mandateFor({ id: "task1", message: "Do your best.", allow });
-  const task = { id: "task1", authority, hasReadOutsideText } as any;
+  const task = { id: "task1", message: "Do your best.", authority, hasReadOutsideText } as any;
   const use = async (name: string, given: object) =>
     JSON.parse((await desk.useTool(name, given, { task })).text);
   return { ...desk, use };
