@@ -33,18 +33,18 @@ export async function judgeAnswer(run: Run, mayMend: boolean): Promise<void> {
   const writtenCall = callSpelledOutIn(answer.text, specs);
   const textCall = callAsText(answer.text, writtenCall, specs, notices);
   const checks = [
-    textCall,
     uncollectedTask(journal.work, notices),
     ...(agent.checks ?? []),
     ...setup.hooks.flatMap(({ name, checkAnswer }) => (checkAnswer ? { name, objection: checkAnswer } : [])),
   ];
-  const objections: Objection[] = [];
-  for (const check of mayMend ? checks.filter(({ name }) => !sentBackBy.includes(name)) : []) {
+  // A text that was meant as a call meets no other check, since a model that is also told to mend its words writes them again.
+  const objections = mayMend && textCall && !sentBackBy.includes(textCall.name) ? [textCall] : [];
+  for (const check of mayMend && objections.length === 0
+    ? checks.filter(({ name }) => !sentBackBy.includes(name))
+    : []) {
     const soFar = [...sentBackBy, ...objections.map(({ name }) => name)];
     const reason = await run.withinTime(() => check.objection({ ...answer, sentBackBy: soFar }, context));
     if (reason) objections.push({ name: check.name, reason });
-    // The text was meant as a call, and a model that is also told to mend its words writes them again.
-    if (reason && check === textCall) break;
   }
 
   const parsed = agent.output?.safeParse(jsonOrText(answer.text.trim().replace(/^```\w*\s*|\s*```$/g, "")));
@@ -80,12 +80,18 @@ function sendBack(
   return run.commit(() => withWork(objected, { sentBackBy }));
 }
 
-/** An answer that ran out of room is asked for once more, since a task that fails now may already have had its effect. */
-export async function askForShorter(run: Run): Promise<boolean> {
-  const tooLong = { name: "cut off", reason: run.setup.team.notices.cutOff() };
-  const { agent } = await run.toolbox(run.journal.work.agent);
-  if (agent.output || run.journal.work.sentBackBy.includes(tooLong.name)) return false;
-  await sendBack(run, [tooLong]);
+/**
+ * An answer that ran out of room goes back once, since a task that fails now may already have had its effect. If it
+ * was a call written as text, asking for fewer words would get an invented result in its place.
+ */
+export async function sendBackCutOff(run: Run, text: string): Promise<boolean> {
+  const { agent, specs } = await run.toolbox(run.journal.work.agent);
+  const { notices } = run.setup.team;
+  const writtenCall = callSpelledOutIn(text, specs);
+  const textCall = callAsText(text, writtenCall, specs, notices);
+  const objection = textCall ?? { name: "cut off", reason: notices.cutOff() };
+  if (agent.output || run.journal.work.sentBackBy.includes(objection.name)) return false;
+  await sendBack(run, [objection], writtenCall);
   return true;
 }
 
@@ -125,19 +131,17 @@ function withheldOutcome({ reason }: Objection): Outcome {
   };
 }
 
-/** The check is named for the tool, so that a slip with one does not use up the chance of the next. */
+/** It is named for the tool, so that a slip with one does not use up the chance of the next. */
 function callAsText(
   text: string,
   spelledOut: Step["writtenCall"],
   specs: readonly ToolSpec[],
   notices: Notices,
-): AnswerCheck {
+): Objection | undefined {
   const written = spelledOut ?? specs.find((spec) => writesCall(text, spec));
   const hasMarkup = specs.length > 0 && /<\/?(tool_call|tools|function)\b/.test(text);
-  return {
-    name: `${written?.name ?? "call"} as text`,
-    objection: () => (written || hasMarkup ? notices.callAsText(written?.name) : undefined),
-  };
+  if (!written && !hasMarkup) return undefined;
+  return { name: `${written?.name ?? "call"} as text`, reason: notices.callAsText(written?.name) };
 }
 
 /** The first call in a text that is whole enough to be read. It is never run: a text may be quoting a page. */

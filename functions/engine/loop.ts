@@ -4,7 +4,7 @@ import type { Reader } from "../store/store.ts";
 import { askModel } from "./ask.ts";
 import { hasOpenCalls, runNextCalls } from "./calls.ts";
 import type { Outcome } from "./changes.ts";
-import { askForShorter, endFailed, guardMessage, judgeAnswer } from "./checks.ts";
+import { endFailed, guardMessage, judgeAnswer, sendBackCutOff } from "./checks.ts";
 import { writeBrief } from "./context.ts";
 import { withStep } from "./journal.ts";
 import { collectFinished } from "./link-calls.ts";
@@ -78,7 +78,8 @@ async function takeTurn(run: Run): Promise<void> {
   if (wrapUpFor) throw limitReached(wrapUpFor, wrapUpFor === TURNS_SETTING ? "turn limit" : "limit");
   if (step.calls.length > 0) return;
   // Calls that were cut off did not run, and a shorter answer would leave them undone.
-  if (stop === "cut_off" && step.text && !madeCalls && mayMend(run) && (await askForShorter(run))) return;
+  if (stop === "cut_off" && step.text && !madeCalls && mayMend(run) && (await sendBackCutOff(run, step.text)))
+    return;
 
   const failure = failureOf(step.text, stop);
   await (failure ? endFailed(run, failure) : judgeAnswer(run, mayMend(run)));

@@ -178,3 +178,11 @@ test("a price that has not moved since an earlier answer or the last close is st
   );
   expect(flagged(answer, [...earlier, quote])).toEqual([]);
 });
+
+test("a figure is no slip for one of a far different size", () => {
+  const refusal = tool({
+    ...{ status: "rejected", symbol: "MSFT", quantity: "500" },
+    reason: "Only $10000.00 in cash is available. The most that would pass is 24.19403617 MSFT ($10000.00).",
+  });
+  expect(flagged("The most shares that the available cash would buy is 24.19403617.", [refusal])).toEqual([]);
+});

@@ -200,3 +200,15 @@ test.each([
     true,
   ]);
 });
+
+test("a call that is written as text until it is cut off is asked for as a call", async () => {
+  const text = '{"name": "get_balance", "arguments": {}} {"name": "get_bal';
+  const cutOff = response({
+    status: "incomplete",
+    incomplete_details: { reason: "max_output_tokens" },
+    output: [saying({ type: "output_text", text })],
+  });
+  const { ask, model } = await startServer({ script: inTurn(cutOff) });
+  await ask("Trader", "go");
+  expect(JSON.stringify(model.turns[1]?.request.input.at(-1))).toContain("Call get_balance now");
+});

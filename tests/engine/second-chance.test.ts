@@ -146,6 +146,10 @@ test.each([
   [["The news about Amazon (AMZN) is good."], ["Then place the order"]],
   [["I will wait. If it is bad, I will not place the order.", "It is bad."], ["good or bad"]],
   [["The news on Amazon is weak while demand at rivals is strong.", "It is bad."], ["good or bad"]],
+  [
+    ["Sales fell.", "The news is bad."],
+    ["good or bad", "main facts"],
+  ],
   [["Sales fell.", "It does not meet the condition."], ["good or bad"]],
   [["Sales fell. I buy if the news is good.", "It is bad."], ["good or bad"]],
   [["The news is good, but the price is too high."], []],
@@ -213,9 +217,9 @@ test.each([
 test("an order that was held back for the news is not taken as declined", async () => {
   const look: ScriptedCall = ["researcher", { message: "News?", search: "Amazon" }];
   const buy: ScriptedCall = ["buy_shares", { symbol: "AMZN", quantity: 3, rationale: "Asked." }];
-  const script = playing({ Trader: [[look, buy], "The condition is not met.", "The news is bad."] });
+  const script = playing({ Trader: [[look, buy], "The condition is not met.", "It is bad."] });
   const { ask, call } = await startServer({ script });
   const { task_id, ...task } = await ask("Trader", "Buy 3 AMZN if the news is good.");
-  expect(task).toMatchObject({ response: "The news is bad.", trades: [] });
+  expect(task).toMatchObject({ response: "It is bad.", trades: [] });
   expect(objectionsIn(await call("GetTrace", { task_id }))).toEqual([expect.stringContaining("good or bad")]);
 });

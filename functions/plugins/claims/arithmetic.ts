@@ -178,7 +178,9 @@ function pairClues(a: Operand, b: Operand): string[] {
 function doubtClues(claim: Claim, knowledge: Knowledge): string[] {
   const { figure, matches } = claim;
   const meant = strongestOf(
-    trialOfFacts(claim, knowledge).readings.filter(({ fact }) => !matches.includes(fact)),
+    trialOfFacts(claim, knowledge, Number.POSITIVE_INFINITY).readings.filter(
+      ({ fact }) => !matches.includes(fact),
+    ),
   );
   const clues = [
     "no step",

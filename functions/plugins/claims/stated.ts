@@ -18,16 +18,22 @@ import type { Distance } from "./terms.ts";
 import { overlap } from "./terms.ts";
 
 const MAX_RIVALS = 60;
+/** A figure is seldom miscopied for one that is more than this many times as large or as small. */
+const REACH = 15;
 
 export interface FactReading extends Reading {
   fact: Fact;
 }
 
-export function trialOfFacts(claim: Claim, knowledge: Knowledge): Trial<FactReading> {
+export function trialOfFacts(claim: Claim, knowledge: Knowledge, reach = REACH): Trial<FactReading> {
   const { figure, sentence, matches } = claim;
   const { facts, weights } = knowledge;
+  const isWithinReach = ({ value, scales }: Fact) =>
+    scales.some((scale) =>
+      claim.ranges.some(({ low, high }) => value * scale > low / reach && value * scale < high * reach),
+    );
   const isRival = (fact: Fact) =>
-    fact.value > 0 && scaleStated(claim, fact) === undefined && fitsUnit(figure, sentence, fact);
+    isWithinReach(fact) && scaleStated(claim, fact) === undefined && fitsUnit(figure, sentence, fact);
   const others = nearest(claim, facts.filter(isRival), MAX_RIVALS, knowledge);
   const cluesTo = cluesAmong([...matches, ...others], claim, knowledge);
   const fitOf = (fact: Fact) => weigh([...cluesTo(fact), ...formClues(claim, fact)], weights);

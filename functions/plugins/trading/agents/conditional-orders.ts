@@ -30,6 +30,7 @@ const IS_GOOD = String.raw`\b(?:is|are|was|looks?|seems?|sounds?) ${GOOD}\b`;
 const WANTS_GOOD_NEWS = new RegExp(String.raw`\b(?:if|provided|as long as)\b[^.,]{0,40}${IS_GOOD}`, "i");
 const GOOD_NEWS = new RegExp(String.raw`(?<!\b(?:if|whether|unless)\b[^.]{0,80})\bnews ${IS_GOOD}`, "i");
 const WHOSE_NEWS = /(?<=\bnews) (?:on|about|for|from)(?: [A-Z(][\w&()'-]*){1,5}/g;
+const ONLY_BAD_NEWS = /^\W*(?:the|this) news is (?:bad|negative|not good)\W*$/i;
 const HAS_DOUBT = /\b(?:no|not|never|mixed|but|however)\b|n't/i;
 const DECLINES =
   /(?:\b(?:no|not|none|nothing|cannot)\b|n't)[^.]{0,40}\b(?:order|buy|bought|purchas|sell|sold|trade|place|condition|me?et|good|positive)|\b(?:bad|negative|unmet)\b/i;
@@ -55,6 +56,7 @@ const hasRead = ({ receipts }: Answer) => receipts.some(isSourceReceipt);
 /**
  * Told to trade on good news, a small model tells the news and stops. Urged to order, it does so after bad news
  * too. So it is first asked for its verdict in neutral words, and is told to order only after its own yes.
+ * A bare no would leave the user without the news, so that goes back too.
  */
 export const conditionChecks: AnswerCheck[] = [
   {
@@ -82,6 +84,13 @@ export const conditionChecks: AnswerCheck[] = [
       !HAS_DOUBT.test(answer.text) &&
       !declines(answer.text)
         ? "Then place the order. Reply with only the function call."
+        : undefined,
+  },
+  {
+    name: "verdict without its reasons",
+    objection: ({ text, receipts, sentBackBy }) =>
+      sentBackBy.includes(NO_VERDICT) && !receipts.some(isOrderReceipt) && ONLY_BAD_NEWS.test(text)
+        ? "Then you place no order. Say so, with the main facts of the news."
         : undefined,
   },
 ];
