@@ -223,3 +223,11 @@ test("an order that was held back for the news is not taken as declined", async 
   expect(task).toMatchObject({ response: "It is bad.", trades: [] });
   expect(objectionsIn(await call("GetTrace", { task_id }))).toEqual([expect.stringContaining("good or bad")]);
 });
+
+test("the CEO may pass on that a ticker is unknown, unless it guessed the ticker itself", async () => {
+  const say = await answering("CEO", [[["GetCompany", { symbol: "HALCYON" }]]]);
+  expect(await say("The SEC does not list Halcyon.")).toEqual([
+    expect.stringContaining("recipient Researcher"),
+  ]);
+  expect(await say("The SEC does not list HLCN.")).toEqual([]);
+});

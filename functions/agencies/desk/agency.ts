@@ -18,6 +18,7 @@ import {
   conditionChecks,
   journalBrief,
   journalTools,
+  namedSymbols,
   tradeClaims,
   trading,
   untoldTrades,
@@ -25,13 +26,16 @@ import {
 
 const prompt = (name: string) => new URL(`./${name}.md`, import.meta.url);
 
-/** A small model reaches for GetCompany whenever a company is named, and then passes its error on. */
+/** A small model reaches for GetCompany whenever a company is named, guesses its ticker, and passes the error on. */
 const askedTheResearcher: AnswerCheck = {
   name: "error as the answer",
-  objection: ({ text, toolsCalled }) =>
-    text.startsWith("Error:") && toolsCalled.at(-1) === "GetCompany"
+  objection({ toolsCalled, evidence }, { task }) {
+    if (toolsCalled.at(-1) !== "GetCompany" || namedSymbols(task.message).length > 0) return undefined;
+    const result = evidence().findLast(({ from }) => from === "tool");
+    return result?.text.startsWith("Error:")
       ? "That is no answer. Call SendMessage with recipient Researcher."
-      : undefined,
+      : undefined;
+  },
 };
 
 const ceo = defineAgent({

@@ -18,7 +18,7 @@ import { journal } from "./journal/index.ts";
 import { riskAction, riskTool } from "./risk/action.ts";
 import { TRADING_EVENTS } from "./views/notices.ts";
 
-export { accountBrief } from "./agents/brief.ts";
+export { accountBrief, namedSymbols } from "./agents/brief.ts";
 export { conditionChecks } from "./agents/conditional-orders.ts";
 export type { TradesAndOrders } from "./agents/receipts.ts";
 export { accountTools } from "./agents/tools.ts";
