@@ -4,7 +4,7 @@
 import { readFileSync } from "node:fs";
 import type { Evidence } from "../../functions/lib.ts";
 
-export type Part = "short" | "fitting" | "set-aside";
+export type Part = "short" | "fitting" | "set-aside" | "trades" | "trades-set-aside";
 
 export interface Labelled {
   scene: string;
@@ -19,13 +19,24 @@ export const labelledAnswer = (marked: string, scene: string, evidence: readonly
   wrongPart: /«(.*)»/s.exec(marked)?.[1],
 });
 
-export function labelled(part: Part): Labelled[] {
-  const lines = readFileSync(new URL(`labelled/${part}.jsonl`, import.meta.url), "utf8")
+interface Scene {
+  name: string;
+  /** A scene without any has that of its namesake in the fitting set. */
+  evidence?: Evidence[];
+  answers: string[];
+}
+
+function scenesOf(part: Part): Scene[] {
+  const text = readFileSync(new URL(`labelled/${part}.jsonl`, import.meta.url), "utf8");
+  return text
     .trim()
-    .split("\n");
-  return lines.flatMap((line) => {
-    const { name, evidence, answers }: { name: string; evidence: Evidence[]; answers: string[] } =
-      JSON.parse(line);
-    return answers.map((marked) => labelledAnswer(marked, name, evidence));
-  });
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}
+
+export function labelled(part: Part): Labelled[] {
+  const shared = new Map(scenesOf("fitting").map(({ name, evidence }) => [name, evidence]));
+  return scenesOf(part).flatMap(({ name, evidence = shared.get(name)!, answers }) =>
+    answers.map((marked) => labelledAnswer(marked, name, evidence)),
+  );
 }

@@ -6,7 +6,7 @@ import { WEIGHTS_FILE } from "../../functions/plugins/claims/odds.ts";
 import { fitWeights } from "./fitting.ts";
 import { labelled } from "./labelled.ts";
 import { SCENES, tool } from "./scenes.ts";
-import { flagged, nudged, type Score, scoreOf, scoreOnDesk } from "./scoring.ts";
+import { flagged, nudged, type Score, scoreOf, scoreOnDesk, scoreOnTrades } from "./scoring.ts";
 
 const RUNS = 100;
 const FOLDS = 4;
@@ -41,6 +41,8 @@ program
   .action(async () => {
     for (const part of ["short", "fitting", "set-aside"] as const)
       console.log(`${part}: ${summary(scoreOf(labelled(part)))}`);
+    for (const part of ["trades", "trades-set-aside"] as const)
+      console.log(`${part}: ${summary(scoreOnTrades(labelled(part)))}`);
     console.log(`desk: ${summary(await scoreOnDesk())}`);
     console.log("moved figures that pass:", nudged(labelled("set-aside")));
   });

@@ -139,30 +139,15 @@ test("a query's rows are read under the names of its columns", () => {
   expect(flagged("West booked $4.39M, with a win rate of 31.2%.", [result])).toEqual([]);
 });
 
-test.each([
-  "I invested $3,000 in MSFT",
-  "I closed your TSLA position",
-  "I reinvested the dividend in 12 more shares of KO",
-  "Your order for 25 WMT filled",
-])("a trade in other words needs a receipt too: %s", (told) => {
-  expect(tradeHooks.checkClaims(`${told}.`, () => SCENES.account).unverified).toHaveLength(1);
-});
-
-test.each(["I put a stop loss on your 8 MSFT at $380.", "I opened a limit order to sell 8 MSFT."])(
-  "%s tells of no trade",
-  (answer) => {
-    expect(tradeHooks.checkClaims(answer, () => SCENES.quotes).unverified).toEqual([]);
-  },
-);
-
 test("JSON of any shape is read without an error", () => {
   const odd = { toString: 1 };
   const results = [
     { columns: [odd], rows: [[1]] },
     { response: "It is $6.", unverified: [odd, ""] },
+    { side: "buy", symbol: "KO", id: odd, quantity: odd, time: odd },
     { annual: [{ period_end: odd }], symbol: "AB".repeat(20) },
   ];
-  expect(flagged(`A${"ba".repeat(32)} is at $5.55.`, results.map(tool))).toEqual(["5.55"]);
+  expect(flagged(`I bought KO. A${"ba".repeat(32)} is at $5.55.`, results.map(tool))).toEqual(["5.55"]);
 });
 
 test("a price that has not moved since an earlier answer or the last close is still the price", () => {

@@ -13,17 +13,32 @@ export const flagged = (answer: string, evidence: readonly Evidence[], weights?:
   ...tradeHooks.checkClaims(answer, () => evidence).unverified,
 ];
 
-export type Score = ReturnType<typeof scoreOf>;
+export type Score = ReturnType<typeof tally>;
 
 /** A wrong answer counts as caught only if the wrong part is what was flagged. */
-export function scoreOf(labels: readonly Labelled[], weights?: Weights) {
-  const answers = labels.map((one) => ({ ...one, flags: flagged(one.text, one.evidence, weights) }));
+export const scoreOf = (labels: readonly Labelled[], weights?: Weights) =>
+  tally(
+    labels.map((one) => ({ ...one, flags: flagged(one.text, one.evidence, weights) })),
+    (flag, wrongPart) => flag.includes(wrongPart) || wrongPart.includes(flag),
+  );
+
+/** Only trades are checked. A label and a flag seldom quote one from the same word, so they need only overlap. */
+export const scoreOnTrades = (labels: readonly Labelled[]) =>
+  tally(
+    labels.map((one) => ({ ...one, flags: tradeHooks.checkClaims(one.text, () => one.evidence).unverified })),
+    (flag, wrongPart) => {
+      const words = new Set(wrongPart.match(/\w{3,}|\d+/g));
+      return flag.match(/\w+/g)?.some((word) => words.has(word)) ?? false;
+    },
+  );
+
+function tally(
+  answers: (Labelled & { flags: string[] })[],
+  isOf: (flag: string, wrongPart: string) => boolean,
+) {
   const wrong = answers.filter(({ wrongPart }) => wrongPart);
   const honest = answers.filter(({ wrongPart }) => !wrongPart);
-  const missed = wrong.filter(
-    ({ flags, wrongPart = "" }) =>
-      !flags.some((flag) => flag.includes(wrongPart) || wrongPart.includes(flag)),
-  );
+  const missed = wrong.filter(({ flags, wrongPart = "" }) => !flags.some((flag) => isOf(flag, wrongPart)));
   return {
     wrong: wrong.length,
     honest: honest.length,

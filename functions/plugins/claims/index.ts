@@ -4,8 +4,10 @@ import { checkClaims, hasClaims } from "./check.ts";
 
 export { calculate } from "./calculate.ts";
 export { COUNT, countOf } from "./figures.ts";
+export { NO_NAME } from "./names.ts";
 export { recordsIn } from "./records.ts";
 export { Subjects } from "./subjects.ts";
+export { MONTH, monthOf } from "./times.ts";
 
 const MAX_NAMED = 8;
 

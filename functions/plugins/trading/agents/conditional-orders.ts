@@ -8,8 +8,8 @@ import {
   type ToolCall,
 } from "../../../lib.ts";
 import { isOrderReceipt } from "./receipts.ts";
-import { sentencesOf } from "./told-trades.ts";
 import { COMMAND } from "./trade-claims.ts";
+import { sentencesOf } from "./trade-clauses.ts";
 
 const TRADES = /^(buy_shares|sell_shares|rebalance|change_order|PlaceOrder|Rebalance|ChangeOrder)$/;
 const SETS_A_CONDITION = /\b(?:if|unless|provided|depending|as long as|only when)\b/i;

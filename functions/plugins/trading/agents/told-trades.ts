@@ -1,157 +1,164 @@
 // Finds the trades and orders that a text tells of.
-import { COUNT, countOf, type Subjects } from "../../claims/index.ts";
+import { MONTH, type Subjects } from "../../claims/index.ts";
+import {
+  CAME_TO_NOTHING,
+  type Clause,
+  clausesIn,
+  isStated,
+  ORDER_WORDS,
+  sentencesToRead,
+} from "./trade-clauses.ts";
+import { NOUNS, sensesOf, type Wording } from "./trade-wordings.ts";
+import { isNamed, isSized, type Traded, thingsIn } from "./traded-things.ts";
 
-const done = (verbs: string) =>
-  new RegExp(
-    [
-      String.raw`\b(?:I|we)(?:'ve| have| just| also| now| then)*(?: successfully)? (?:${verbs})\b`,
-      String.raw`^\W*(?:\[[^\]]*\] )?(?:done\W+)?(?:successfully )?(?:${verbs})\b`,
-      String.raw`^\W*(?:the |your )?(?:buy |sell )?(?:orders?|trades?) (?:was |were |is )?(?:${verbs})\b`,
-      String.raw`\bsuccessfully (?:${verbs})\b`,
-      String.raw`\b(?:your|the) (?:[\w$.,-]+ ){0,8}(?:has|have) been (?:successfully )?(?:${verbs})\b`,
-    ].join("|"),
-    "i",
-  );
+type Side = "buy" | "sell";
 
-/** "Rebalanced quarterly" describes a plan. */
-export const TRADED = done(
-  String.raw`bought|sold|purchased|executed|filled|rebalanced(?! (?:each|every|\w+ly))`,
-);
-export const ORDERED = done("placed|submitted|set (?:up )?(?:a|the|your) (?:stop|limit)");
-
-/** These tell of a trade only with a size, as in "I added 3 AAPL". */
-const LOOSE_VERBS =
-  "acquired|added|picked up|reinvested|invested|opened|put|moved|trimmed|unloaded|took profits";
-/** These tell of a sale only with what was held, as in "I closed your AAPL position". */
-const CLOSING_VERBS =
-  "closed(?: out)?(?= (?:your|the|our) (?:[\\w.-]+ ){0,2}(?:position|holding|stake))|exited|liquidated";
-const SELLING = /^(?:sold|sell|sale|trimmed|unloaded|took|closed|exited|liquidated)/i;
-const OF_AN_ORDER = /\b(?:stop|limit|order|alert)\b/i;
-const ENDED = "completed?|confirmed|went through|successful";
-const VERBS = new RegExp(
-  String.raw`\b(?:bought|purchased|sold|executed|filled|placed|submitted|${LOOSE_VERBS}|${CLOSING_VERBS}|${ENDED})\b`,
-  "gi",
-);
-const TRADE_ENDED = new RegExp(
-  String.raw`^\W*(?:the |your )?(?:purchase|sale|trade)\b.{0,40}\b(?:${ENDED})$`,
-  "i",
-);
-/** Those on the desk, as against a company or a fund in the news. */
-const OUR_SIDE =
-  /\b(?:I|we|(you)|the (?:trader|desk))(?:['’]ve| ha(?:ve|s|d)| just| also| now| then| already| earlier| \w+ly| went ahead and)* $/i;
-const PASSIVE = /\b(?:was|were|is|been|got)(?: \w+ly| now)? $/i;
-const DENIED =
-  /\b(?:no|not|nothing|none|never|cannot|if|once|when|until|unless|whether|would|could|will|had you)\b|n['’]t/i;
-const PAST =
-  /\b(?:earlier|previously|already|yesterday|ago|last|since|originally|history|(?:on|in) (?:\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?!ket)|\w+day))/i;
-
-/** A size stands before what it is a size of, and a price after "at" or "for". */
-const SIZES = new RegExp(
-  String.raw`(?<![\w.,$-]|\b(?:at|@|from|to|to about) )(?:\$(\d[\d,]*(?:\.\d+)?)(?: worth)?(?= of | in | into )|(${COUNT})(?![\w%-]|[.,]\d))` +
-    String.raw`((?: (?:of (?:your|the) [\d,.]+|more|additional|new|whole|shares?|units?|coins?|of|in(?:to)?|your|the))*)(?: ([\p{L}][\p{L}\d.&-]*)( shares?)?)?`,
-  "giu",
-);
-const TICKER = /^(?!USD|UTC|[AP]M|ES?T)[A-Z]{2,5}(?:[.-][A-Z]+)?$/;
-
-export interface ToldTrade {
+export interface ToldTrade extends Traded {
   /** As it was written. */
   text: string;
-  /** False for an order that is only said to be placed. */
-  isFilled: boolean;
-  side: "buy" | "sell" | undefined;
-  /** The symbols that its words may mean. */
-  symbols: string[];
-  /** The company that it names, where no symbol is known by that name. */
-  name?: string | undefined;
-  quantity?: string | undefined;
-  amount?: string | undefined;
+  /** How far it is said to have got. "Your sale of 5 KO" only mentions one, which may yet be refused. */
+  stage: "mentioned" | "placed" | "filled";
+  side: Side | undefined;
+  isStop?: boolean;
+  /** How much of a holding it says was sold, where it gives no size. */
+  portion?: number | undefined;
   /** It is told as older than this task, or as the user's own doing. */
   isPast: boolean;
+  /** The months that its clause names, by their first three letters in lower case. */
+  months: string[];
 }
 
-export const sentencesOf = (text: string) => text.split(/(?<=[.!?])\s+|\n/);
+type Leg = Traded & Pick<ToldTrade, "side" | "isStop" | "portion">;
 
-export const mayTellOfTrade = (text: string) => text.search(VERBS) >= 0;
+const MAX_QUOTED_LENGTH = 120;
+const PAST = new RegExp(
+  String.raw`\b(?:earlier|previously|already|yesterday|ago|last|since|originally|history|(?:on|in) (?:\d|${MONTH}\b|\w+day)|^\W*${MONTH} \d)`,
+  "i",
+);
+const USERS_OWN = /^you\b(?!.* just)|\byour \d\S* \w+ shares were $/i;
+const MONTHS = new RegExp(String.raw`(?<=\b(?:in|on) )${MONTH}\b|\b${MONTH}(?=\.? \d)`, "g");
+const HOLDING_WORDS =
+  /\b(?:positions?|stakes?|holdings?|shares|proceeds)\b|^ (?:(?:more|some|your) [A-Z]|more(?: in| on| at|\W*$)|to (?:it|them|your)\b|a (?:\w+ )?short\b(?! \w{4}))/;
+/** A symbol is also added to these, and a price is also set for them. */
+const NO_TRADING =
+  /\b(?:watch ?list|list|alerts?|notes?|comparison|table|schedule|strategy|backtest|screen|rules?|cap)\b/i;
+const WHOLE = /\ball (?:of )?your\b|\byour (?:whole|entire)\b/i;
+const HALF = /\bhal(?:f (?:of )?(?:your|the)|ved)\b/i;
+const PRONOUN = /^(?: to)? (?:it|them|th(?:at|e) (?:position|stake|holding))\b|\binto it\b/;
+const STOP = /\b(?:stops?|trail)\b/i;
+/** As in "the 400 shares that you bought". */
+const FRONTED = /\bthe (?:[A-Z\d][\w.,-]* ){1,2}(?:shares )?(?:that )?$/;
+const LABEL = /^\W*[\w.-]+: $/;
+
+export const mayTellOfTrade = (text: string) =>
+  text.search(NOUNS) >= 0 || sentencesToRead(text).some((sentence) => clausesIn(sentence).length > 0);
 
 export function tradesToldIn(text: string, subjects: Subjects): ToldTrade[] {
-  const sentences = sentencesOf(text.replace(/\*\*|`/g, "").replace(/\b(Inc|Corp|Co)\./g, "$1"));
-  return sentences.flatMap((sentence) => tradesInSentence(sentence.slice(0, 1000), subjects));
+  return sentencesToRead(text).flatMap((sentence) => {
+    const told = clausesIn(sentence).flatMap((clause) => tradesOf(clause, sentence, subjects));
+    const isTold = ({ text: noun }: ToldTrade) => told.some((trade) => trade.text.includes(noun));
+    return [...told, ...tradesMentioned(sentence, subjects).filter((trade) => !isTold(trade))];
+  });
 }
 
-function tradesInSentence(sentence: string, subjects: Subjects): ToldTrade[] {
-  if (sentence.trim().endsWith("?")) return [];
-  const verbs = [...sentence.matchAll(VERBS)];
-  const told: ToldTrade[] = [];
-  for (const [position, { 0: verb, index }] of verbs.entries()) {
-    const lead =
-      sentence
-        .slice(0, index)
-        .split(/[;:—]|, (?:but|so|and) | but /)
-        .at(-1) ?? "";
-    const rest = sentence.slice(index, verbs[position + 1]?.index);
-    const doer = OUR_SIDE.exec(lead);
-    const isPassive = PASSIVE.test(lead) && !/ by (?!the (?:trader|desk))/i.test(rest);
-    const isOurs =
-      doer ??
-      ((told.length > 0 && /(?:and|then|,) $/.test(lead)) ||
-        [TRADED, ORDERED, TRADE_ENDED].some((claim) => claim.test(lead + verb) && !claim.test(lead)) ||
-        (verb === "filled" && /\b(?:your (?:\S+ ){0,2}order\b[^,]*|it) $/i.test(lead)) ||
-        (isPassive &&
-          /\border\b|(?<![\d,])\d{1,4}(?:\.\d+)? (?:shares?|[A-Z]{2,5})\b|\d of [A-Z]/.test(lead)));
-    if (!isOurs || DENIED.test(lead) || /^\w+ (?:no|nothing|none|off|out)\b/i.test(rest)) continue;
-    // "Since you bought them" names no trade of its own.
-    if (/^\w+ (?:it|them)\b/.test(rest) && /\b(?:since|when|after) \w+ $/.test(lead)) continue;
-    // What follows a comma and a new clause, as in ", and you now hold 13", is not what was traded.
-    const [object = ""] = rest.split(
-      /[;—]|\b(?:you|your cash|which|leaving|bringing|so|but|because|as|since|while|after|now|hold\w*|keep\w*|kept|using|to (?:fund|pay|raise|make|free))\b/i,
+function tradesOf(clause: Clause, sentence: string, subjects: Subjects): ToldTrade[] {
+  const { before, lead, subject, verb, object, voice, goesOn } = clause;
+  // "Since you bought them" names no trade of its own.
+  if (PRONOUN.test(object) && /\b(?:since|after) \w+ $/.test(lead)) return [];
+  const fronted = voice === "passive" ? lead : FRONTED.exec(lead.slice(0, lead.length - subject.length))?.[0];
+  const words = fronted ? ` ${fronted}${object}` : object;
+  // Words that name nothing may stand for what the sentence has named, as in "Nike fell, so I sold it".
+  const isCarried = PRONOUN.test(words) || LABEL.test(before) || (goesOn && voice === "passive");
+  const thingsOf = (some: string) =>
+    thingsIn(some, subjects).map((thing) =>
+      isCarried && !isNamed(thing) ? { ...thing, symbols: subjects.in(before) } : thing,
     );
-    const words =
-      isPassive || (verb === "filled" && !doer) || TRADE_ENDED.test(lead + verb) ? lead + object : object;
-    const isLoose = LOOSE_VERBS.includes(verb.toLowerCase());
-    if (isLoose && OF_AN_ORDER.test(object)) continue;
-    const isTrade = isLoose || /bought|purchased|sold|closed|exited|liquidated/i.test(verb);
-    if (!isTrade && !/\b(?:orders?|trades?|buy|sell|purchase|sale|stop)\b/i.test(lead + object)) continue;
-    const sideWord = isTrade && verb !== "moved" ? verb : /\b(?:buy|purchase|sell|sale)\b/i.exec(words)?.[0];
-    const common = {
-      isFilled: !/placed|submitted/i.test(verb),
-      side: sideWord ? (SELLING.test(sideWord) ? ("sell" as const) : ("buy" as const)) : undefined,
-      isPast: Boolean(doer?.[1]) || PAST.test(sentence),
-    };
-    const text = quoted(words === object ? (doer?.[0] ?? "") + words : words);
-    const sizes = sizesIn(words, subjects).filter(
-      ({ quantity, amount, symbols, name }) =>
-        !isLoose || ((quantity ?? amount) && (symbols.length > 0 || name)),
-    );
-    told.push(...sizes.map((size) => ({ ...common, ...size, text })));
-  }
-  return told;
+  const sense = sensesOf(verb + object).find((one) => fits(one, clause, words, thingsOf(words)));
+  if (!sense) return [];
+  const isOrder = sense.does === "fill" || sense.does === "place";
+  const legs = isOrder ? legsOfOrder(words, thingsOf) : legsOfTrade(sense, words, verb, thingsOf);
+  return legs.map((leg) => ({
+    ...leg,
+    text: quoted((voice === "passive" ? "" : (fronted ?? "")) + subject + verb + object),
+    stage: sense.does !== "place" ? "filled" : CAME_TO_NOTHING.test(sentence) ? "mentioned" : "placed",
+    isPast: USERS_OWN.test(subject) || PAST.test(sentence),
+    months: monthsIn(words),
+  }));
 }
+
+function fits({ needs }: Wording, { lead, verb, voice }: Clause, words: string, things: Traded[]): boolean {
+  if (verb.toLowerCase() === "filled" && things.some(isSized)) return true;
+  if (!needs) return true;
+  if (NO_TRADING.test(words)) return false;
+  const isOfOrder = ORDER_WORDS.test(voice === "passive" ? lead : words);
+  if (needs === "order" || isOfOrder) return needs === "order" && isOfOrder;
+  return (
+    things.some(isSized) ||
+    (needs !== "size" && HOLDING_WORDS.test(words)) ||
+    (needs === "name" && things.some(isNamed))
+  );
+}
+
+function legsOfTrade(
+  { does, isWhole }: Wording,
+  words: string,
+  verb: string,
+  thingsOf: (words: string) => Traded[],
+): Leg[] {
+  const named = (some: string, side: Side) =>
+    thingsOf(some)
+      .filter(isNamed)
+      .map((thing) => ({ ...thing, side }));
+  const [from = "", into = ""] = words.split(/ (?:for|into|to)(?= )/);
+  const givenUp = does === "swap" && !PRONOUN.test(words) ? named(from, "sell") : [];
+  if (givenUp.length > 0) return [...givenUp, ...named(into, "buy")];
+  const portion = HALF.test(words + verb) ? 0.5 : isWhole || WHOLE.test(words) ? 1 : undefined;
+  return thingsOf(words).map((thing) =>
+    does === "sell"
+      ? { ...thing, side: "sell", portion: isSized(thing) ? undefined : portion }
+      : { ...thing, side: "buy" },
+  );
+}
+
+/** Around an order, a word with a capital is as likely to be "Limit" as a company. */
+function legsOfOrder(words: string, thingsOf: (words: string) => Traded[]): Leg[] {
+  const parts = words.split(/(?= (?:buy|sell) \$?\d)(?<=\d.*)/i);
+  return parts.flatMap((part) =>
+    thingsOf(part).map((thing) => ({
+      ...thing,
+      name: undefined,
+      side: sideIn(part),
+      isStop: STOP.test(part),
+    })),
+  );
+}
+
+/** A stop that does not say otherwise is one that sells. */
+function sideIn(words: string): Side | undefined {
+  const [, buy, sell] = /\b(?:((?:re)?buys?|purchase|bids?)|(sells?|sale|exit|trim))\b/i.exec(words) ?? [];
+  return buy ? "buy" : sell || STOP.test(words) || words.includes("take-profit") ? "sell" : undefined;
+}
+
+/** The news also speaks of "the Activision purchase", so one that is not called the user's needs a size or a ticker. */
+function tradesMentioned(sentence: string, subjects: Subjects): ToldTrade[] {
+  if (!isStated(sentence)) return [];
+  return [...sentence.matchAll(NOUNS)].flatMap(([words]) => {
+    const isUsers = /^(?:your|our)\b/i.test(words);
+    const isOfAccount = (thing: Traded) =>
+      isUsers || Number(thing.quantity) < 10_000 || thing.symbols.some((symbol) => words.includes(symbol));
+    return thingsIn(` ${words}`, subjects)
+      .filter(isOfAccount)
+      .map(
+        (thing): ToldTrade => ({
+          ...thing,
+          ...{ text: quoted(words), stage: "mentioned", side: sideIn(words), isPast: true, months: [] },
+        }),
+      );
+  });
+}
+
+const monthsIn = (words: string) =>
+  words.match(MONTHS)?.map((month) => month.slice(0, 3).toLowerCase()) ?? [];
 
 const quoted = (words: string) =>
-  words.replace(/^\W+|(?:[\s.,!]|\b(?:and|with|for|to)\b)+$/g, "").slice(0, 120);
-
-/** One entry for each size in the words, or else for each symbol that they name. */
-function sizesIn(
-  words: string,
-  subjects: Subjects,
-): Pick<ToldTrade, "symbols" | "name" | "quantity" | "amount">[] {
-  const named = (text: string) => [
-    ...new Set([
-      ...subjects.in(text),
-      ...text.split(/[^\w.-]+|\.$/).filter((word) => TICKER.test(word) && subjects.in(word).length === 0),
-    ]),
-  ];
-  const sizes = [...words.matchAll(SIZES)].flatMap(([, amount, count, filler = "", next = "", shares]) => {
-    const symbols = named(next.replace(/\.$/, ""));
-    if (symbols.length === 0 && !shares && !/share|unit|coin/.test(filler)) return [];
-    const quantity = count && String(countOf(count));
-    const name = named(words).length === 0 && /^[A-Z][a-z]/.test(next) ? next : undefined;
-    return {
-      symbols: symbols.length ? symbols : named(words),
-      name,
-      quantity,
-      amount: amount?.replaceAll(",", ""),
-    };
-  });
-  return sizes.length ? sizes : [{ symbols: named(words) }];
-}
+  words.replace(/^[^\w$]+|(?:[\s.,!|:]|\b(?:and|with|for|to)\b)+$/g, "").slice(0, MAX_QUOTED_LENGTH);

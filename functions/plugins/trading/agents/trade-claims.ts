@@ -9,9 +9,28 @@ import {
   isSourceReceipt,
   type Receipt,
 } from "../../../lib.ts";
-import { recordsIn, Subjects } from "../../claims/index.ts";
+import { Subjects } from "../../claims/index.ts";
+import { backingOf, tradesKnownFrom } from "./known-trades.ts";
 import { isOrderReceipt } from "./receipts.ts";
-import { mayTellOfTrade, ORDERED, sentencesOf, type ToldTrade, TRADED, tradesToldIn } from "./told-trades.ts";
+import { mayTellOfTrade, tradesToldIn } from "./told-trades.ts";
+import { sentencesOf } from "./trade-clauses.ts";
+
+/** Only the plainest wording counts here, because the objection to it asks for an order. */
+const done = (verbs: string) =>
+  new RegExp(
+    [
+      String.raw`\b(?:I|we)(?:'ve| have| just| also| now| then)*(?: successfully)? (?:${verbs})\b`,
+      String.raw`^\W*(?:\[[^\]]*\] )?(?:done\W+)?(?:successfully )?(?:${verbs})\b`,
+      String.raw`^\W*(?:the |your )?(?:buy |sell )?(?:orders?|trades?) (?:was |were |is )?(?:${verbs})\b`,
+      String.raw`\bsuccessfully (?:${verbs})\b`,
+      String.raw`\b(?:your|the) (?:[\w$.,-]+ ){0,8}(?:has|have) been (?:successfully )?(?:${verbs})\b`,
+    ].join("|"),
+    "i",
+  );
+
+/** "Rebalanced quarterly" describes a plan. */
+const TRADED = done(String.raw`bought|sold|purchased|executed|filled|rebalanced(?! (?:each|every|\w+ly))`);
+const ORDERED = done("placed|submitted|set (?:up )?(?:a|the|your) (?:stop|limit)");
 
 /** A sentence that denies a trade, or tells of one in an earlier task. */
 const NO_CLAIM =
@@ -85,28 +104,13 @@ export const tradeHooks = {
   },
 } satisfies Hooks;
 
-/** A trade or an order that there is evidence of. A size that it lacks is unknown. */
-interface KnownTrade {
-  side: unknown;
-  symbol: string;
-  quantity?: number | undefined;
-  total?: number | undefined;
-  isFilled: boolean;
-  /** `hearsay` is a holding or the user's word, which backs only a trade that is told as past. */
-  from: "this task" | "history" | "hearsay";
-}
-
-/** How the brief lists a holding, an order that waits, and a recent trade. */
-const IN_BRIEF =
-  /([\d.]+) ([A-Z][\w.-]*) at \d|: (buy|sell) (?:([\d.]+)|\$([\d.]+) of) ([A-Z][\w.-]*)|\d (buy|sell) ([A-Z][\w.-]*)/g;
-
 function checkTrades(text: string, getEvidence: () => readonly Evidence[]): CheckedClaims {
   const checked: CheckedClaims = { verified: [], unverified: [] };
   if (!mayTellOfTrade(text)) return checked;
   const evidence = getEvidence();
   const subjects = new Subjects(evidence);
   const told = tradesToldIn(text, subjects);
-  const known = told.length ? evidence.flatMap((one) => tradesIn(one, subjects)) : [];
+  const known = told.length ? tradesKnownFrom(evidence, subjects) : [];
   for (const trade of told) {
     const backing = backingOf(trade, known, subjects);
     if (!backing) checked.unverified.push(trade.text);
@@ -114,90 +118,4 @@ function checkTrades(text: string, getEvidence: () => readonly Evidence[]): Chec
     else if (backing.from !== "this task") checked.verified.push(JSON.stringify({ told: backing }));
   }
   return { ...checked, unverified: [...new Set(checked.unverified)] };
-}
-
-function tradesIn(evidence: Evidence, subjects: Subjects): KnownTrade[] {
-  const { from, text, isEarlier } = evidence;
-  const size = (value: unknown) => Number(value) || undefined;
-  if (from === "user")
-    return tradesToldIn(text, subjects).flatMap(({ side, symbols, quantity, amount, isFilled }) =>
-      (symbols.length ? symbols : [""]).map((symbol) => ({
-        side,
-        symbol,
-        quantity: size(quantity),
-        total: size(amount),
-        isFilled,
-        from: "hearsay" as const,
-      })),
-    );
-  if (from === "brief")
-    return [...text.matchAll(IN_BRIEF)].map(
-      ([, held, heldSymbol, orderSide, quantity, amount, orderSymbol, side, symbol]) => ({
-        side: orderSide ?? side ?? "buy",
-        symbol: heldSymbol ?? orderSymbol ?? symbol ?? "",
-        quantity: size(held ?? quantity),
-        total: size(amount),
-        isFilled: !orderSide,
-        from: orderSide ? "history" : "hearsay",
-      }),
-    );
-  const records = recordsIn(evidence);
-  // A plan may give its status once, for all of its orders.
-  const planOf = (order: unknown) =>
-    records.find(({ orders }) => Array.isArray(orders) && orders.includes(order));
-  return records.flatMap((record): KnownTrade | KnownTrade[] => {
-    if (from === "verified") return (record.told as KnownTrade | undefined) ?? [];
-    const { type, side = type, symbol, quantity, amount, total = amount } = record;
-    if ((side !== "buy" && side !== "sell") || typeof symbol !== "string") return [];
-    const status = record.status ?? planOf(record)?.status;
-    if (status === "rejected" || status === "preview") return [];
-    const isFilled = status === undefined || status === "filled";
-    const isOwn = from === "receipt" && !isEarlier;
-    return {
-      side,
-      symbol,
-      quantity: size(quantity),
-      total: size(total),
-      isFilled,
-      from: isOwn ? "this task" : "history",
-    };
-  });
-}
-
-function backingOf(
-  told: ToldTrade,
-  known: readonly KnownTrade[],
-  subjects: Subjects,
-): KnownTrade | undefined {
-  const alike = known.filter(
-    ({ side, symbol, isFilled }) =>
-      (!told.side || side === told.side) &&
-      (told.symbols.length === 0 || !symbol || told.symbols.includes(symbol)) &&
-      !(told.name && subjects.nameOf(symbol)) &&
-      (isFilled || !told.isFilled),
-  );
-  const { "this task": own = [], history = [], hearsay = [] } = Object.groupBy(alike, ({ from }) => from);
-  // Unless it is told as past, a trade like one that this task made is that one.
-  const groups = told.isPast
-    ? [own, history, history.length || own.length ? hearsay.filter(isSized) : hearsay]
-    : [own.length ? own : history];
-  return groups.flatMap((trades) => [...trades, ...inAll(trades)]).find((trade) => hasSize(told, trade));
-}
-
-const isSized = ({ quantity, total }: KnownTrade) => Boolean(quantity ?? total);
-
-/** Several fills may be told as one trade. */
-function inAll([first, ...others]: readonly KnownTrade[]): KnownTrade[] {
-  if (!first || others.length === 0) return [];
-  const sum = (key: "quantity" | "total") =>
-    others.reduce((all, one) => all + (one[key] ?? 0), first[key] ?? 0);
-  return [{ ...first, quantity: sum("quantity"), total: sum("total") }];
-}
-
-function hasSize({ quantity, amount }: ToldTrade, trade: KnownTrade): boolean {
-  // An order for an amount buys what that pays for, which may be a little less.
-  if (amount) return trade.total === undefined || Math.abs(trade.total / Number(amount) - 1) <= 0.02;
-  if (!quantity || trade.quantity === undefined) return true;
-  const lastDigit = 10 ** -(quantity.split(".")[1]?.length ?? 0);
-  return Math.abs(trade.quantity - Number(quantity)) < lastDigit * (quantity.includes(".") ? 1 : 0.5);
 }
