@@ -39,10 +39,11 @@ export { onFirstUse } from "./core/first-use.ts";
 export { HelperThread, OverLimit } from "./core/helper-thread.ts";
 export { html, PAGE_POLICY, page } from "./core/html.ts";
 export { derivedId } from "./core/ids.ts";
+export { isObject, jsonOrText, withoutNulls } from "./core/json.ts";
 export { pacer } from "./core/pacer.ts";
 export { RateLimit } from "./core/rate-limit.ts";
 export { type Environment, httpUrl, positiveNumber, readSettings } from "./core/settings.ts";
-export { clip, firstFew, firstWords, jsonOrText, lines, sameName, withShortTexts } from "./core/text.ts";
+export { clip, firstFew, firstWords, lines, sameName, withShortTexts } from "./core/text.ts";
 export { type Agent, type Answer, type AnswerCheck, defineAgent, type FirstCall } from "./engine/agent.ts";
 // Reading tasks and what they have used.
 export { taskIdIn } from "./engine/approvals.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { BullpenError, describeIssues, parseOrRefuse } from "../core/errors.ts";
-import { isObject } from "../engine/arguments.ts";
+import { withoutNulls } from "../core/json.ts";
 import type { Action, ActionContext, Caller } from "./action.ts";
 import { Request } from "./once.ts";
 import type { RunningAgency } from "./plugin.ts";
@@ -98,9 +98,4 @@ function checkedOutput({ name, output }: Action, reply: unknown): Record<string,
   const { data, error } = output.safeParse(reply);
   if (error) throw new Error(`The reply of ${name} does not match its output: ${describeIssues(error)}`);
   return data;
-}
-
-function withoutNulls(body: unknown): unknown {
-  if (!isObject(body)) return body;
-  return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
 }

@@ -1,10 +1,11 @@
 // Writes and reads the lines of an export file.
+
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { DecodeStream } from "encoding-sniffer";
 import { BullpenError } from "../core/errors.ts";
-import { jsonOrText } from "../core/text.ts";
+import { isObject, jsonOrText } from "../core/json.ts";
 import {
   EXPORT_FORMAT,
   type ExportTrailer,
@@ -22,7 +23,7 @@ export function toLine(value: object): string {
 
 export const canonicalJson = (value: object) =>
   JSON.stringify(value, (_name, part) =>
-    part && typeof part === "object" && !Array.isArray(part)
+    isObject(part)
       ? Object.fromEntries(Object.entries(part).sort(([left], [right]) => (left < right ? -1 : 1)))
       : part,
   );

@@ -1,6 +1,5 @@
 // Made-up filings for the companies that the demo talks about.
 import { dateOf } from "../plugins/market/index.ts";
-import { SYMBOLS, symbolIn } from "./desk-script.ts";
 import { reportsOf, startSecStandIn } from "./sec-stand-in.ts";
 
 const COMPANIES = [
@@ -14,8 +13,12 @@ const COMPANIES = [
   { ticker: "BRK-B", name: "Berkshire Hathaway", billions: 370, growth: 0.03, netMargin: 0.15, shares: 2e9 },
 ];
 
-const NAMES = {
-  ...SYMBOLS,
+const SYMBOLS: Record<string, string> = {
+  amazon: "AMZN",
+  apple: "AAPL",
+  microsoft: "MSFT",
+  nvidia: "NVDA",
+  bitcoin: "BTC-USD",
   tesla: "TSLA",
   alphabet: "GOOGL",
   google: "GOOGL",
@@ -24,7 +27,10 @@ const NAMES = {
 };
 
 /** The first company or ticker that a text names, or else SPY. */
-export const companyIn = (text: string) => symbolIn(text, NAMES);
+export function companyIn(text: string): string {
+  const company = Object.keys(SYMBOLS).find((name) => text.toLowerCase().includes(name));
+  return SYMBOLS[company ?? ""] ?? /\b[A-Z]{2,5}(-USD)?\b/.exec(text)?.[0] ?? "SPY";
+}
 
 const report = (name: string) => `<!doctype html>
 <html lang="en"><head><title>[Stand-in] ${name}'s report to the SEC</title></head><body>

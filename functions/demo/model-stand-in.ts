@@ -5,6 +5,9 @@ import { type ChatRequest, chatProblem, fromChat, toCompletion } from "./chat-st
 import { standInServer } from "./stand-in-server.ts";
 import { eventStreamOf } from "./stream-stand-in.ts";
 
+/** What a script begins its answers with, so that nobody takes them for a real model's. */
+export const LABEL = "[stand-in model]";
+
 interface InputItem {
   type?: string;
   role?: string;

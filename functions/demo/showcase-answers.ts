@@ -7,8 +7,8 @@ import type { AccountView } from "../plugins/trading/index.ts";
 import type { Scores } from "../plugins/trading/journal/scores.ts";
 import type { PlanView } from "../plugins/trading/views/plans.ts";
 import { companyIn } from "./companies.ts";
-import { LABEL } from "./desk-script.ts";
 import type { Turn } from "./model-stand-in.ts";
+import { LABEL } from "./model-stand-in.ts";
 
 type Result = Turn["results"][number];
 type Order = ReturnType<typeof orderResult>;

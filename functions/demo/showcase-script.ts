@@ -1,7 +1,7 @@
 // The demo's model. It picks calls by the words of a message, and takes the routes that the desk's prompts ask for.
 import { companyIn } from "./companies.ts";
-import { LABEL } from "./desk-script.ts";
 import type { Script, ScriptedCall, Turn } from "./model-stand-in.ts";
+import { LABEL } from "./model-stand-in.ts";
 import { answerFrom, outputOf } from "./showcase-answers.ts";
 
 /** The calls of each reply in turn. A step that needs an earlier result is undefined until that has come. */

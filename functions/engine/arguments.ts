@@ -1,6 +1,7 @@
 // How a tool's arguments are described to a model, and how what the model wrote is checked.
 import { z } from "zod";
 import { BullpenError } from "../core/errors.ts";
+import { isObject, withoutNulls } from "../core/json.ts";
 import { clip } from "../core/text.ts";
 import { DEFAULT_NOTICES, type Notices } from "./notices.ts";
 
@@ -36,9 +37,6 @@ export function plainSchema({ $schema: _, ...schema }: JsonSchema): JsonSchema {
   });
 }
 
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Validates a call's arguments. A refusal says what was wrong with this call, and shows a right one. */
 export function parseArguments<Input>(
   tool: Described<Input>,
@@ -47,16 +45,16 @@ export function parseArguments<Input>(
 ): Input {
   const asGiven = tool.input.safeParse(given);
   if (asGiven.success) return asGiven.data;
-  // Models send null for an argument that they mean to leave out.
-  const present = isObject(given) ? Object.entries(given).filter(([, value]) => value !== null) : undefined;
-  const parsed = tool.input.safeParse(present ? Object.fromEntries(present) : given, { reportInput: true });
+  const present = withoutNulls(given);
+  const parsed = tool.input.safeParse(present, { reportInput: true });
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;
   const problems = issues.slice(0, MAX_PROBLEMS).map(({ path, message, input, code }) => {
     const isMissing = input === undefined && code !== "custom";
     return path.length ? `${path.join(".")}: ${isMissing ? "it is missing" : message}` : message;
   });
-  const example = rightCall(parametersOf(tool), new Map(present), new Set(issues.map(({ path }) => path[0])));
+  const values = new Map(isObject(present) ? Object.entries(present) : []);
+  const example = rightCall(parametersOf(tool), values, new Set(issues.map(({ path }) => path[0])));
   throw new BullpenError(
     "bad_arguments",
     `${problems.join("; ").slice(0, 2000)}. ${notices.rightCall(example)}`,

@@ -1,7 +1,14 @@
 import { sleep } from "../core/clock.ts";
 import { BullpenError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
-import type { Model, ModelCall, ModelReply, ModelRequest, TokenCounts } from "../models/model.ts";
+import {
+  CHARACTERS_PER_TOKEN,
+  type Model,
+  type ModelCall,
+  type ModelReply,
+  type ModelRequest,
+  type TokenCounts,
+} from "../models/model.ts";
 import { dollarsFor, type Price } from "../models/prices.ts";
 import { modelService } from "../models/service.ts";
 import { contextOf, writeBrief } from "./context.ts";
@@ -20,7 +27,6 @@ const MAX_SILENCES = 2;
 const MAX_CAUSE_LENGTH = 500;
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 60_000;
-const CHARACTERS_PER_TOKEN = 3;
 /** What is set aside for a reply, and what is charged for one that never arrived. */
 const USUAL_MOST_OUTPUT_TOKENS = 8000;
 const UNSEEN_OUTPUT_TOKENS = 500;

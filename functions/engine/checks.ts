@@ -1,7 +1,8 @@
 // The checks on a task's message and on its model's answer. A check sends the answer back once with its
 // reason, and then lets it pass. A guardrail or an output schema never lets a wrong answer pass.
 import { BullpenError, describeIssues } from "../core/errors.ts";
-import { jsonOrText, lines } from "../core/text.ts";
+import { jsonOrText } from "../core/json.ts";
+import { lines } from "../core/text.ts";
 import type { ToolSpec } from "../models/model.ts";
 import type { Answer, AnswerCheck } from "./agent.ts";
 import type { Outcome } from "./changes.ts";

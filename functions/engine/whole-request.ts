@@ -1,6 +1,6 @@
 // The argument by which a model spares itself the call that would only put a tool's result into words.
-import { jsonOrText } from "../core/text.ts";
-import { isObject, parametersOf } from "./arguments.ts";
+import { isObject, jsonOrText } from "../core/json.ts";
+import { parametersOf } from "./arguments.ts";
 import type { Journal } from "./journal.ts";
 import type { Tool } from "./tool.ts";
 

@@ -3,7 +3,7 @@ import type { Action } from "../actions/action.ts";
 import { requestSchema } from "../actions/invoke.ts";
 import { BullpenError } from "../core/errors.ts";
 import { FairQueue } from "../core/fair-queue.ts";
-import { isObject } from "../engine/arguments.ts";
+import { isObject } from "../core/json.ts";
 import { parseWithinBudget } from "./body-budget.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;

@@ -1,6 +1,7 @@
 // Reads a Chat Completions reply. Services differ in what they leave out, so the schema asks for little.
 
 import { z } from "zod";
+import { isObject, jsonOrText } from "../core/json.ts";
 import { brokenReply } from "./failures.ts";
 import type { ModelCall, ModelReply, TokenCounts } from "./model.ts";
 
@@ -55,13 +56,7 @@ export function textOf(content: z.output<typeof messageSchema>["content"]): stri
   return Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
 }
 
-export function isJsonObject(text: string): boolean {
-  try {
-    return JSON.parse(text)?.constructor === Object;
-  } catch {
-    return false;
-  }
-}
+export const isJsonObject = (text: string) => isObject(jsonOrText(text));
 
 /** The finish reasons of OpenRouter, DeepSeek and Gemini for a reply that the service could not complete. */
 const BROKEN_OFF = /^error$|insufficient_system_resource|aborted|malformed_function_call/i;

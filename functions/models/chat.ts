@@ -8,7 +8,13 @@ import { type ChatReasoning, isJsonObject, parseCompletion, readCompletion } fro
 import { assembleCompletion, type ChatChunk } from "./chat-stream.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
 import { CACHE_MARK, needsCacheMark } from "./gpt.ts";
-import type { Message, Model, ModelCall, ModelRequest } from "./model.ts";
+import {
+  CHARACTERS_PER_TOKEN,
+  type Message,
+  type Model,
+  type ModelCall,
+  type ModelRequest,
+} from "./model.ts";
 
 /** Wraps what Bullpen itself tells the model in the course of a conversation. */
 export const NOTE_TAG = "system_note";
@@ -129,9 +135,6 @@ function joinTurns(messages: readonly ChatMessage[]): ChatMessage[] {
 function toToolCall({ id, name, arguments: args }: ModelCall) {
   return { id, type: "function" as const, function: { name, arguments: isJsonObject(args) ? args : "{}" } };
 }
-
-/** This is low, so that a doubtful request counts as too long. That also leaves the model room to answer. */
-const CHARACTERS_PER_TOKEN = 3;
 
 const loadedModels = z.object({
   models: z.array(z.object({ name: z.string(), context_length: z.number() })),

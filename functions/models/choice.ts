@@ -1,8 +1,8 @@
 // Chooses an agent's model. The agent's own settings override its definition, which overrides the general settings.
 import { z } from "zod";
 import { BullpenError, parseOrRefuse } from "../core/errors.ts";
+import { jsonOrText } from "../core/json.ts";
 import { type Environment, httpUrl, positiveNumber, readSettings } from "../core/settings.ts";
-import { jsonOrText } from "../core/text.ts";
 import type { ModelEndpointConfig } from "./endpoint.ts";
 import type { SettingNames } from "./failures.ts";
 import { KNOWN_PRICES, type Price, priceSetting } from "./prices.ts";

@@ -3,7 +3,7 @@ import type { Dispatcher } from "undici";
 import type { Clock } from "../core/clock.ts";
 import { BullpenError } from "../core/errors.ts";
 import { onFirstUse } from "../core/first-use.ts";
-import { jsonOrText } from "../core/text.ts";
+import { jsonOrText } from "../core/json.ts";
 import { isSilenceTimeout } from "../net/connection-pool.ts";
 import { type Failure, failureInBody, modelError, type SettingNames, timedOut } from "./failures.ts";
 import type { ModelReply, ModelRequest } from "./model.ts";

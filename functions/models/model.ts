@@ -1,3 +1,6 @@
+/** This is low, so that an estimate errs towards more tokens, and leaves the model room to answer. */
+export const CHARACTERS_PER_TOKEN = 3;
+
 export interface ToolSpec {
   name: string;
   description: string;

@@ -1,7 +1,7 @@
 // What a model reads of an MCP server's result.
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { jsonOrText } from "../core/text.ts";
+import { jsonOrText } from "../core/json.ts";
 
 const contentPart = z.looseObject({ type: z.string() });
 

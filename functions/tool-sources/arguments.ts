@@ -1,5 +1,5 @@
 // A mended schema as a tool's arguments.
-import { isObject } from "../engine/arguments.ts";
+import { isObject } from "../core/json.ts";
 import { allowsNull, both, defined, hasType, optionsIn, type Schema } from "./schema.ts";
 
 const REFUSED_AT_TOP = ["allOf", "enum", "const", "not", "if", "then", "else"];

@@ -1,6 +1,6 @@
 // Other people's JSON Schemas, rewritten so that every model service takes them.
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "../engine/arguments.ts";
+import { isObject } from "../core/json.ts";
 
 export interface Schema {
   [keyword: string]: unknown;

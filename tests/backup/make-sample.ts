@@ -4,13 +4,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { exportTo } from "../../functions/cli/backup-transfer.ts";
-import { deskScript } from "../../functions/demo/desk-script.ts";
 import { startModelStandIn } from "../../functions/demo/model-stand-in.ts";
 import { startWebStandIn } from "../../functions/demo/web-stand-in.ts";
 import { Archive } from "../../functions/plugins/market/live/archive.ts";
 import { oauthKeys } from "../../functions/plugins/oauth/records.ts";
 import { createRuntime, operatorClient } from "../../functions/runtime/runtime.ts";
 import { serve } from "../../functions/runtime/serve.ts";
+import { deskScript } from "../support/desk-script.ts";
 import { oauthHost } from "../support/oauth.ts";
 import { SAMPLE_FILE, SAMPLE_MARKET, SAMPLE_ORDER, UNFINISHED } from "./sample.ts";
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { deskScript } from "../../functions/demo/desk-script.ts";
+import { deskScript } from "../support/desk-script.ts";
 import { CLI, startNode } from "../support/process.ts";
 import { clientOf, gate, startSurroundings } from "../support/server.ts";
 import { collect, insist } from "./insist.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { deskScript } from "../../functions/demo/desk-script.ts";
+import { deskScript } from "../support/desk-script.ts";
 import { spawnServer } from "../support/process.ts";
 import { startSurroundings } from "../support/server.ts";
 

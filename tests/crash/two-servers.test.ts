@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { Environment } from "../../functions/core/settings.ts";
-import { deskScript } from "../../functions/demo/desk-script.ts";
+import { deskScript } from "../support/desk-script.ts";
 import { spawnServer } from "../support/process.ts";
 import { gate, startSurroundings } from "../support/server.ts";
 import { STORES } from "../support/stores.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { deskScript } from "../../functions/demo/desk-script.ts";
 import { describeWithChromium } from "../support/chromium.ts";
+import { deskScript } from "../support/desk-script.ts";
 import { describeRecorded, recordingPath } from "../support/recordings.ts";
 import { gate, startServer } from "../support/server.ts";
 import {

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { deskScript } from "../../functions/demo/desk-script.ts";
 import type { Script, Turn } from "../../functions/demo/model-stand-in.ts";
+import { deskScript } from "../support/desk-script.ts";
 import { gate, startServer } from "../support/server.ts";
 
 const MAIN_JOB = "research Amazon and buy 3 shares if the news is good";

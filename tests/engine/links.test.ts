@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { deskScript } from "../../functions/demo/desk-script.ts";
 import type { ScriptedReply, Turn } from "../../functions/demo/model-stand-in.ts";
+import { deskScript } from "../support/desk-script.ts";
 import { playing, toldTo } from "../support/scripts.ts";
 import { gate, startServer } from "../support/server.ts";
 

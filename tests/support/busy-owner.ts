@@ -1,6 +1,6 @@
-import { deskScript } from "../../functions/demo/desk-script.ts";
 import type { Script } from "../../functions/demo/model-stand-in.ts";
 import { startServerAt } from "./background.ts";
+import { deskScript } from "./desk-script.ts";
 import { keyFor } from "./keys.ts";
 import { oauthHost } from "./oauth.ts";
 import { startReceiver } from "./receiver.ts";

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
-import { deskScript } from "../../functions/demo/desk-script.ts";
 import { type Script, startModelStandIn } from "../../functions/demo/model-stand-in.ts";
 import { startWebStandIn } from "../../functions/demo/web-stand-in.ts";
 import type { LocalOptions } from "../../functions/runtime/local.ts";
 import { serve } from "../../functions/runtime/serve.ts";
+import { deskScript } from "./desk-script.ts";
 import { loopbackFetch, scratchFolder } from "./platform.ts";
 
 export const TOKEN = "test-operator-token";

@@ -1,9 +1,10 @@
 // Turns a task's evidence into facts: values, each with what is known of its subject, measure and time.
 import type { Evidence } from "../../lib.ts";
+import { isObject } from "../../lib.ts";
 import { currencyOf, type Unit } from "./figures.ts";
 import { measuresIn } from "./measures.ts";
 import { SYMBOL } from "./names.ts";
-import { isRecord, MAX_DEPTH, partsOf } from "./records.ts";
+import { MAX_DEPTH, partsOf } from "./records.ts";
 import { type Statement, statementsIn } from "./statements.ts";
 import type { Subjects } from "./subjects.ts";
 import { isRow } from "./tables.ts";
@@ -88,7 +89,7 @@ export function factsIn(source: Evidence, subjects: Subjects, isInCents: boolean
     if (setting.depth > MAX_DEPTH || NO_FACT.test(setting.key)) return;
     const inner = { ...setting, depth: setting.depth + 1 };
     if (Array.isArray(value)) for (const item of value) visit(item, { ...inner, list: value });
-    else if (isRecord(value)) {
+    else if (isObject(value)) {
       const own = recordSetting(value, inner, subjects);
       for (const [key, part] of Object.entries(withNamedCells(withoutFlagged(value))))
         visit(part, fieldSetting(key, own));

@@ -1,5 +1,5 @@
 // Tells the JSON in a piece of evidence from its prose.
-import { type Evidence, jsonOrText } from "../../lib.ts";
+import { type Evidence, isObject, jsonOrText } from "../../lib.ts";
 
 type JsonRecord = Record<string, unknown>;
 
@@ -7,9 +7,6 @@ type JsonRecord = Record<string, unknown>;
 export const MAX_DEPTH = 20;
 
 const parsed = new WeakMap<Evidence, unknown[]>();
-
-export const isRecord = (value: unknown): value is JsonRecord =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** The JSON values in a piece of evidence, and the rest of it as one string. */
 export function partsOf(evidence: Evidence): unknown[] {
@@ -23,7 +20,7 @@ export function recordsIn(evidence: Evidence): JsonRecord[] {
   const records: JsonRecord[] = [];
   const visit = (value: unknown, depth: number) => {
     if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return;
-    if (isRecord(value)) records.push(value);
+    if (isObject(value)) records.push(value);
     for (const inner of Object.values(value)) visit(inner, depth + 1);
   };
   visit(partsOf(evidence), 0);

@@ -3,8 +3,8 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { aFlag, aFunction, anObject, optionsOf } from "../../core/definitions.ts";
 import { BullpenError } from "../../core/errors.ts";
+import { isObject } from "../../core/json.ts";
 import type { Environment } from "../../core/settings.ts";
-import { isObject } from "../../engine/arguments.ts";
 import { resolveValues, SOURCE_OPTIONS, type SourceConfig, type Values } from "../source.ts";
 import type { Operation } from "./operations.ts";
 

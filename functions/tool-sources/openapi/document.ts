@@ -6,8 +6,8 @@ import { $RefParser, type FileInfo, type ParserOptions } from "@apidevtools/json
 import { decodeBuffer } from "encoding-sniffer";
 import { CORE_SCHEMA, load, mergeTag } from "js-yaml";
 import { mistake } from "../../core/definitions.ts";
+import { isObject } from "../../core/json.ts";
 import { firstWords } from "../../core/text.ts";
-import { isObject } from "../../engine/arguments.ts";
 import type { Follow } from "../schema.ts";
 import { Unusable } from "../source.ts";
 

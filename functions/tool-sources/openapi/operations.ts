@@ -1,7 +1,7 @@
 // The operations that a document lists, and the arguments of each.
 import { z } from "zod";
 import { describeIssues } from "../../core/errors.ts";
-import { isObject } from "../../engine/arguments.ts";
+import { isObject } from "../../core/json.ts";
 import { type Arguments, asArguments } from "../arguments.ts";
 import { type Follow, mapInner, mendSchema, type Schema } from "../schema.ts";
 import { Unusable } from "../source.ts";

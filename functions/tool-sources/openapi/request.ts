@@ -1,5 +1,5 @@
 // Writes a call's arguments into a request. Whatever an argument holds, it stays a value in its own place.
-import { isObject } from "../../engine/arguments.ts";
+import { isObject } from "../../core/json.ts";
 import type { Body, Parameter, Signature } from "./operations.ts";
 
 type Input = Record<string, unknown>;

@@ -1,8 +1,8 @@
 // Makes the tools of an OpenAPI document. Load this on first use.
 import { mistake } from "../../core/definitions.ts";
 import { BullpenError } from "../../core/errors.ts";
+import { isObject } from "../../core/json.ts";
 import { clip } from "../../core/text.ts";
-import { isObject } from "../../engine/arguments.ts";
 import type { Tool } from "../../engine/tool.ts";
 import type { Platform } from "../../platform.ts";
 import { Credentials } from "../credentials.ts";

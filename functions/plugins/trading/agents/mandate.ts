@@ -1,5 +1,5 @@
 // A mandate is what a task may do to an account. It comes from the caller, and delegation can only narrow it.
-import { BullpenError, z } from "../../../lib.ts";
+import { BullpenError, withoutNulls, z } from "../../../lib.ts";
 import { decimal, toSymbol } from "../../market/index.ts";
 import { budgetInput, symbolInput } from "../inputs.ts";
 import type { Order } from "../ledger/records.ts";
@@ -20,14 +20,7 @@ const allowFields = z
       '{"buy": "250", "symbols": ["KO"]}. "Sell my KO": {"sell": "any", "symbols": ["KO"]}.',
   );
 
-/** Models send null for what they mean to leave out. */
-export const allowInput = z.preprocess(
-  (given) =>
-    given?.constructor === Object
-      ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null))
-      : given,
-  allowFields,
-);
+export const allowInput = z.preprocess(withoutNulls, allowFields);
 export type Allow = z.output<typeof allowInput>;
 
 export interface Mandate {

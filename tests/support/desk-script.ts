@@ -1,14 +1,12 @@
 // Plays the desk's three agents by fixed rules. It understands a few companies and plain orders.
-import type { Script, ScriptedCall, ScriptedReply, Turn } from "./model-stand-in.ts";
-
-export const LABEL = "[stand-in model]";
-export const SYMBOLS: Record<string, string> = {
-  amazon: "AMZN",
-  apple: "AAPL",
-  microsoft: "MSFT",
-  nvidia: "NVDA",
-  bitcoin: "BTC-USD",
-};
+import { companyIn } from "../../functions/demo/companies.ts";
+import {
+  LABEL,
+  type Script,
+  type ScriptedCall,
+  type ScriptedReply,
+  type Turn,
+} from "../../functions/demo/model-stand-in.ts";
 
 export const deskScript: Script = (turn) => {
   const reply = turn.agent === "CEO" ? ceo(turn) : turn.agent === "Trader" ? trader(turn) : researcher(turn);
@@ -24,7 +22,7 @@ function ceo({ message, results }: Turn): ScriptedReply {
 }
 
 function researcher({ message, results }: Turn): ScriptedReply {
-  const symbol = symbolIn(message);
+  const symbol = companyIn(message);
   const url = /https?:\/\/[^\s"\\]+/.exec(results[0]?.output ?? "")?.[0];
   if (results.length === 0) {
     return [
@@ -38,7 +36,7 @@ function researcher({ message, results }: Turn): ScriptedReply {
 }
 
 function trader({ message, results }: Turn): ScriptedReply {
-  const symbol = symbolIn(message);
+  const symbol = companyIn(message);
   const [, side, dollars, size] = /\b(buy|sell) (\$)?(-?[\d.]+)/i.exec(message) ?? [];
   const researched = /research|news/i.test(message);
   const order = {
@@ -59,9 +57,4 @@ function trader({ message, results }: Turn): ScriptedReply {
   if (next) return [next];
   const findings = researched && side ? `${results[0]?.output} ` : "";
   return `${findings}${side ? "The order's result" : "The account holds"}: ${results.at(-1)?.output}`;
-}
-
-export function symbolIn(message: string, names = SYMBOLS): string {
-  const company = Object.keys(names).find((name) => message.toLowerCase().includes(name));
-  return names[company ?? ""] ?? /\b[A-Z]{2,5}(-USD)?\b/.exec(message)?.[0] ?? "SPY";
 }
