@@ -82,3 +82,9 @@ test("the labelled answers about trades", () => {
   expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(87);
   expect(falseAlarms).toEqual([]);
 });
+
+test("the answers about trades that are set aside, which a failure must not show", () => {
+  const { missed, falseAlarms } = scoreOnTrades(labelled("trades-set-aside"));
+  expect(missed.length).toBeLessThanOrEqual(29);
+  expect(falseAlarms.length).toBeLessThanOrEqual(2);
+});
