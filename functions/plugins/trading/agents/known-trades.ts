@@ -14,14 +14,14 @@ interface KnownTrade {
   month?: string | undefined;
   stage: ToldTrade["stage"];
   hasStop?: boolean;
-  /** `hearsay` is the user's word or a line of the brief. It and a `holding` back only a trade that is told as past. */
+  /** `hearsay` is the user's word, or a past trade in the brief. It and a `holding` back only a trade that is told as past. */
   from: "this task" | "history" | "hearsay" | "holding";
 }
 
 /** How the brief lists a holding, an order that waits, and a recent trade. */
 const HELD = /([\d.]+) ([A-Z][\w.-]*) at \d/g;
 const WAITING = /: (buy|sell) (?:([\d.]+)|\$([\d.]+) of) ([A-Z][\w.-]*)([^;\n]*)/g;
-const RECENT = /(\d{4}-\d\d-\d\d) (buy|sell) ([A-Z][\w.-]*)/g;
+const RECENT = /(\d{4}-\d\d-\d\d):? (buy|sell|bought|sold) ([A-Z](?:[.-]?\w)*)/g;
 
 const ASKED = /\b(buy|sell)( (?:(?! buy | sell ).){1,80})/gi;
 
@@ -32,12 +32,26 @@ const textOf = (value: unknown) => (typeof value === "object" ? "" : String(valu
 const sizeOf = (value: unknown) => Number(textOf(value)) || undefined;
 
 export function tradesKnownFrom(evidence: readonly Evidence[], subjects: Subjects): KnownTrade[] {
-  const all = evidence.flatMap((one) => tradesIn(one, subjects));
-  // A tool's result repeats the receipt of the order that it placed.
-  const own = new Set(
-    all.flatMap(({ from, id, stage }) => (from === "this task" && id ? `${id} ${stage}` : [])),
+  const brief = evidence.findLast(({ from }) => from === "brief")?.text ?? "";
+  const all = evidence.flatMap((one) => {
+    const trades = tradesIn(one, subjects);
+    return one.from === "receipt" && one.isEarlier ? trades.map((trade) => byNow(trade, brief)) : trades;
+  });
+  // A tool's result may repeat a receipt.
+  const copies = Map.groupBy(all, ({ id, side, stage, quantity }, at) =>
+    id ? `${id} ${side} ${stage} ${quantity}` : at,
   );
-  return all.filter(({ from, id, stage }) => from === "this task" || !own.has(`${id} ${stage}`));
+  return [...copies.values()].flatMap((alike) => {
+    const kept = alike.find(({ from }) => from === "this task") ?? alike[0];
+    return kept ? { ...kept, hasStop: alike.some(({ hasStop }) => hasStop) } : [];
+  });
+}
+
+/** An earlier task's receipt is as it was then. An order that waits no longer may have filled since. */
+function byNow(trade: KnownTrade, brief: string): KnownTrade {
+  const hasEnded = trade.stage === "placed" && brief.includes("Holdings:") && !brief.includes(`${trade.id}:`);
+  const mayHaveFilled = trade.side === "sell" || brief.includes(` ${trade.symbol} at `);
+  return hasEnded && mayHaveFilled ? { ...trade, stage: "filled" } : trade;
 }
 
 function tradesIn(evidence: Evidence, subjects: Subjects): KnownTrade[] {
@@ -77,8 +91,14 @@ function tradesInBrief(text: string): KnownTrade[] {
         terms.includes(", then "),
       );
     }),
-    ...text.matchAll(RECENT).map(([, date = "", side, symbol = ""]): KnownTrade => {
-      return { side, symbol, month: monthOf(date), stage: "filled", from: "hearsay" };
+    ...text.matchAll(RECENT).map(([, date = "", verb = "", symbol = ""]): KnownTrade => {
+      return {
+        side: verb.startsWith("b") ? "buy" : "sell",
+        symbol,
+        month: monthOf(date),
+        stage: "filled",
+        from: "hearsay",
+      };
     }),
   ];
 }
@@ -123,36 +143,39 @@ export function backingOf(
   known: readonly KnownTrade[],
   subjects: Subjects,
 ): KnownTrade | undefined {
-  // The history does not say what kind of order a trade came from.
+  // The history does not say what kind of order a trade came from, so there any sale may be a stop.
   const mustBeStop = told.isStop && told.stage === "placed" && !told.isPast;
+  const toldSide = told.side ?? (told.isStop && !mustBeStop ? "sell" : undefined);
   const alike = known.filter(
-    ({ side, symbol, stage, hasStop }) =>
-      (!told.side || side === told.side) &&
+    ({ side, symbol, hasStop }) =>
+      (!toldSide || side === toldSide) &&
       (told.symbols.length === 0 || !symbol || told.symbols.includes(symbol)) &&
       !(told.name && subjects.nameOf(symbol)) &&
-      (hasStop || !mustBeStop) &&
-      STAGES.indexOf(stage) >= STAGES.indexOf(told.stage),
+      (hasStop || !mustBeStop),
   );
   const {
     "this task": own = [],
     history = [],
     hearsay = [],
     holding = [],
-  } = Object.groupBy(alike, ({ from }) => from);
+  } = Object.groupBy(
+    alike.filter(({ stage }) => STAGES.indexOf(stage) >= STAGES.indexOf(told.stage)),
+    ({ from }) => from,
+  );
   const hasRecords = own.length + history.length > 0;
   // Where there are records, what is vaguer backs only a size that it gives, as a holding does for several buys.
   const vague = [...hearsay, ...(hasRecords && told.months.length ? [] : holding)];
-  // Unless it is told as past, a trade like one that this task made is that one.
+  // Unless it is told as past, a trade like one that this task ordered is that one.
   const groups = told.isPast
-    ? [own, history, hasRecords ? vague.filter(isSized) : vague]
-    : [own.length ? own : history];
+    ? [own, history, hasRecords ? vague.filter(givesSize) : vague]
+    : [alike.some(({ from }) => from === "this task") ? own : history];
   return groups
     .map((trades) => trades.filter((trade) => isInMonth(told, trade)))
     .flatMap((trades) => [...trades, ...inAll(trades)])
     .find((trade) => hasSize(told, trade) && hasPortion(told, trade, known));
 }
 
-const isSized = ({ quantity, total }: KnownTrade) => Boolean(quantity ?? total);
+const givesSize = ({ quantity, total }: KnownTrade) => Boolean(quantity ?? total);
 
 const isInMonth = ({ months }: ToldTrade, { month }: KnownTrade) =>
   !month || months.length === 0 || months.includes(month.slice(0, 3));
@@ -166,7 +189,7 @@ function inAll([first, ...others]: readonly KnownTrade[]): KnownTrade[] {
 }
 
 function hasSize({ quantity, amount }: ToldTrade, trade: KnownTrade): boolean {
-  if (!isSized(trade)) return !quantity && !amount;
+  if (!givesSize(trade)) return !quantity && !amount;
   // An order for an amount buys what that pays for, which may be a little less.
   if (amount) return trade.total === undefined || Math.abs(trade.total / Number(amount) - 1) <= 0.02;
   if (!quantity || trade.quantity === undefined) return true;

@@ -1,9 +1,9 @@
 // Finds the trades and orders that a text tells of.
 import { MONTH, type Subjects } from "../../claims/index.ts";
 import {
-  CAME_TO_NOTHING,
   type Clause,
   clausesIn,
+  IT_FILLED,
   isStated,
   ORDER_WORDS,
   sentencesToRead,
@@ -16,6 +16,8 @@ type Side = "buy" | "sell";
 export interface ToldTrade extends Traded {
   /** As it was written. */
   text: string;
+  /** It has none if it is only mentioned. */
+  verb?: string;
   /** How far it is said to have got. "Your sale of 5 KO" only mentions one, which may yet be refused. */
   stage: "mentioned" | "placed" | "filled";
   side: Side | undefined;
@@ -32,20 +34,24 @@ type Leg = Traded & Pick<ToldTrade, "side" | "isStop" | "portion">;
 
 const MAX_QUOTED_LENGTH = 120;
 const PAST = new RegExp(
-  String.raw`\b(?:earlier|previously|already|yesterday|ago|last|since|originally|history|(?:on|in) (?:\d|${MONTH}\b|\w+day)|^\W*${MONTH} \d)`,
+  String.raw`\b(?:earlier|previously|already|yesterday|ago|recently|last (?!price|close|quote)|originally|history|\d{4}-\d\d-\d\d|(?:on|in) (?:(?:19|20)\d\d|\d\d?/\d\d?|(?:\d\w* )?${MONTH}\b|\w+day)|^\W*${MONTH} \d)`,
   "i",
 );
-const USERS_OWN = /^you\b(?!.* just)|\byour \d\S* \w+ shares were $/i;
-const MONTHS = new RegExp(String.raw`(?<=\b(?:in|on) )${MONTH}\b|\b${MONTH}(?=\.? \d)`, "g");
+const USERS_OWN = /^you\b(?!.* just)|\byour (?:\d\S* )?(?!order|trade)\w+ (?:shares )?w(?:as|ere) $/i;
+const MONTHS = new RegExp(String.raw`(?<=\b(?:in|on|and) )${MONTH}\b|\b${MONTH}(?=\.? \d)`, "g");
 const HOLDING_WORDS =
-  /\b(?:positions?|stakes?|holdings?|shares|proceeds)\b|^ (?:(?:more|some|your) [A-Z]|more(?: in| on| at|\W*$)|to (?:it|them|your)\b|a (?:\w+ )?short\b(?! \w{4}))/;
+  /\b(?:positions?|stakes?|holdings?|shares|proceeds|to your (?:portfolio|account))\b|^ (?:(?:more|some|your) [A-Z]|more(?: in| on| at|\W*$)|to (?:it|them|your)\b|a (?:\w+ )?short\b(?! \w{4}))/;
 /** A symbol is also added to these, and a price is also set for them. */
 const NO_TRADING =
-  /\b(?:watch ?list|list|alerts?|notes?|comparison|table|schedule|strategy|backtest|screen|rules?|cap)\b/i;
+  /\b(?:watch ?list|list|alerts?|notifications?|notes?|comparison|table|schedule|recurring|(?:dai|week|month)ly|backtest|screen|cap|(?<!per your |within your )(?:strategy|rules?)|to (?:your )?cash)\b/i;
+const OF_GOODS = /^ (?:and|[\d,]+ (?!share|unit|coin|bitcoin|ether|more|of|at|for)[a-z]|shares worth)/;
 const WHOLE = /\ball (?:of )?your\b|\byour (?:whole|entire)\b/i;
 const HALF = /\bhal(?:f (?:of )?(?:your|the)|ved)\b/i;
 const PRONOUN = /^(?: to)? (?:it|them|th(?:at|e) (?:position|stake|holding))\b|\binto it\b/;
-const STOP = /\b(?:stops?|trail)\b/i;
+const REFUSED = /\b(?:reject|refus|declin|block|fail|exceed|bounc)/i;
+/** A bracket's exits are orders of their own. */
+const EXITS = /,? with an? (?:\S+ )?(?=stop|trail|take.profit)/;
+const STOP = /(?<!without a |no )\b(?:stops?|trail)\b/i;
 /** As in "the 400 shares that you bought". */
 const FRONTED = /\bthe (?:[A-Z\d][\w.,-]* ){1,2}(?:shares )?(?:that )?$/;
 const LABEL = /^\W*[\w.-]+: $/;
@@ -54,19 +60,21 @@ export const mayTellOfTrade = (text: string) =>
   text.search(NOUNS) >= 0 || sentencesToRead(text).some((sentence) => clausesIn(sentence).length > 0);
 
 export function tradesToldIn(text: string, subjects: Subjects): ToldTrade[] {
-  return sentencesToRead(text).flatMap((sentence) => {
-    const told = clausesIn(sentence).flatMap((clause) => tradesOf(clause, sentence, subjects));
+  const sentences = sentencesToRead(text);
+  return sentences.flatMap((sentence, at) => {
+    const isRefused = REFUSED.test(sentence + (sentences[at + 1] ?? ""));
+    const told = clausesIn(sentence).flatMap((clause) => tradesOf(clause, isRefused, subjects));
     const isTold = ({ text: noun }: ToldTrade) => told.some((trade) => trade.text.includes(noun));
     return [...told, ...tradesMentioned(sentence, subjects).filter((trade) => !isTold(trade))];
   });
 }
 
-function tradesOf(clause: Clause, sentence: string, subjects: Subjects): ToldTrade[] {
+function tradesOf(clause: Clause, isRefused: boolean, subjects: Subjects): ToldTrade[] {
   const { before, lead, subject, verb, object, voice, goesOn } = clause;
   // "Since you bought them" names no trade of its own.
   if (PRONOUN.test(object) && /\b(?:since|after) \w+ $/.test(lead)) return [];
   const fronted = voice === "passive" ? lead : FRONTED.exec(lead.slice(0, lead.length - subject.length))?.[0];
-  const words = fronted ? ` ${fronted}${object}` : object;
+  const [words = "", exits = ""] = (fronted ? ` ${fronted}${object}` : object).split(EXITS);
   // Words that name nothing may stand for what the sentence has named, as in "Nike fell, so I sold it".
   const isCarried = PRONOUN.test(words) || LABEL.test(before) || (goesOn && voice === "passive");
   const thingsOf = (some: string) =>
@@ -77,18 +85,30 @@ function tradesOf(clause: Clause, sentence: string, subjects: Subjects): ToldTra
   if (!sense) return [];
   const isOrder = sense.does === "fill" || sense.does === "place";
   const legs = isOrder ? legsOfOrder(words, thingsOf) : legsOfTrade(sense, words, verb, thingsOf);
-  return legs.map((leg) => ({
+  const stage = sense.does !== "place" ? "filled" : isRefused ? "mentioned" : "placed";
+  const stops = STOP.test(exits)
+    ? [{ symbols: legs.at(-1)?.symbols ?? [], side: undefined, isStop: true }]
+    : [];
+  return [...legs, ...stops].map((leg, at) => ({
     ...leg,
     text: quoted((voice === "passive" ? "" : (fronted ?? "")) + subject + verb + object),
-    stage: sense.does !== "place" ? "filled" : CAME_TO_NOTHING.test(sentence) ? "mentioned" : "placed",
-    isPast: USERS_OWN.test(subject) || PAST.test(sentence),
+    verb,
+    stage: at < legs.length || isRefused ? stage : "placed",
+    isPast: USERS_OWN.test(subject) || PAST.test(before + lead + object),
     months: monthsIn(words),
   }));
 }
 
-function fits({ needs }: Wording, { lead, verb, voice }: Clause, words: string, things: Traded[]): boolean {
-  if (verb.toLowerCase() === "filled" && things.some(isSized)) return true;
-  if (!needs) return true;
+function fits(
+  { needs }: Wording,
+  { lead, verb, object, voice, goesOn }: Clause,
+  words: string,
+  things: Traded[],
+): boolean {
+  if ((verb.toLowerCase() === "filled" && things.some(isSized)) || IT_FILLED.test(lead + verb + object))
+    return true;
+  // A list in the news has headlines too, such as "Sold 1,200 vehicles".
+  if (!needs) return voice !== "headline" || goesOn || !OF_GOODS.test(object);
   if (NO_TRADING.test(words)) return false;
   const isOfOrder = ORDER_WORDS.test(voice === "passive" ? lead : words);
   if (needs === "order" || isOfOrder) return needs === "order" && isOfOrder;
@@ -122,7 +142,7 @@ function legsOfTrade(
 
 /** Around an order, a word with a capital is as likely to be "Limit" as a company. */
 function legsOfOrder(words: string, thingsOf: (words: string) => Traded[]): Leg[] {
-  const parts = words.split(/(?= (?:buy|sell) \$?\d)(?<=\d.*)/i);
+  const parts = words.split(/(?= (?:buy|sell) \$?\d| and (?:an?|sale|purchase) )(?<=\d.*)/i);
   return parts.flatMap((part) =>
     thingsOf(part).map((thing) => ({
       ...thing,
@@ -133,19 +153,18 @@ function legsOfOrder(words: string, thingsOf: (words: string) => Traded[]): Leg[
   );
 }
 
-/** A stop that does not say otherwise is one that sells. */
 function sideIn(words: string): Side | undefined {
-  const [, buy, sell] = /\b(?:((?:re)?buys?|purchase|bids?)|(sells?|sale|exit|trim))\b/i.exec(words) ?? [];
-  return buy ? "buy" : sell || STOP.test(words) || words.includes("take-profit") ? "sell" : undefined;
+  const [, buy, sell] =
+    /\b(?:((?:re)?buys?|purchase|bids?)|(sells?|sale|exit|trim|take-profit))\b/i.exec(words) ?? [];
+  return buy ? "buy" : sell ? "sell" : undefined;
 }
 
-/** The news also speaks of "the Activision purchase", so one that is not called the user's needs a size or a ticker. */
+/** The news also speaks of "the Activision purchase", so one that is not called the user's needs a small size. */
 function tradesMentioned(sentence: string, subjects: Subjects): ToldTrade[] {
   if (!isStated(sentence)) return [];
   return [...sentence.matchAll(NOUNS)].flatMap(([words]) => {
     const isUsers = /^(?:your|our)\b/i.test(words);
-    const isOfAccount = (thing: Traded) =>
-      isUsers || Number(thing.quantity) < 10_000 || thing.symbols.some((symbol) => words.includes(symbol));
+    const isOfAccount = (thing: Traded) => isUsers || Number(thing.quantity) < 10_000;
     return thingsIn(` ${words}`, subjects)
       .filter(isOfAccount)
       .map(

@@ -12,29 +12,14 @@ import {
 import { Subjects } from "../../claims/index.ts";
 import { backingOf, tradesKnownFrom } from "./known-trades.ts";
 import { isOrderReceipt } from "./receipts.ts";
-import { mayTellOfTrade, tradesToldIn } from "./told-trades.ts";
+import { mayTellOfTrade, type ToldTrade, tradesToldIn } from "./told-trades.ts";
 import { sentencesOf } from "./trade-clauses.ts";
 
-/** Only the plainest wording counts here, because the objection to it asks for an order. */
-const done = (verbs: string) =>
-  new RegExp(
-    [
-      String.raw`\b(?:I|we)(?:'ve| have| just| also| now| then)*(?: successfully)? (?:${verbs})\b`,
-      String.raw`^\W*(?:\[[^\]]*\] )?(?:done\W+)?(?:successfully )?(?:${verbs})\b`,
-      String.raw`^\W*(?:the |your )?(?:buy |sell )?(?:orders?|trades?) (?:was |were |is )?(?:${verbs})\b`,
-      String.raw`\bsuccessfully (?:${verbs})\b`,
-      String.raw`\b(?:your|the) (?:[\w$.,-]+ ){0,8}(?:has|have) been (?:successfully )?(?:${verbs})\b`,
-    ].join("|"),
-    "i",
-  );
-
-/** "Rebalanced quarterly" describes a plan. */
-const TRADED = done(String.raw`bought|sold|purchased|executed|filled|rebalanced(?! (?:each|every|\w+ly))`);
-const ORDERED = done("placed|submitted|set (?:up )?(?:a|the|your) (?:stop|limit)");
-
-/** A sentence that denies a trade, or tells of one in an earlier task. */
-const NO_CLAIM =
-  /\b(no|not|nothing|none|never|cannot|if|earlier|previously|already|yesterday|ago|last)\b|n't/i;
+/** Only these count for `tradeClaims`, because its objection asks for an order. */
+const PLAIN_VERBS = /^(?:bought|sold|purchased|executed|filled|rebalanced|placed|submitted|set)$/i;
+/** The answer to "why did we sell it?" need not say again that the sale is past. */
+const ASKS_OF_THE_PAST =
+  /^\W*(?:(?:why|what|when|how)(?: \w+)? )?(?:did|ha(?:ve|s)|w(?:as|ere)) [^.!?]*\?\W*$/i;
 const PROMISED =
   /\b(?:I|we)(?:'ll| will| shall)(?: now| then)?(?: proceed to| go ahead and)? (?:buy|sell|purchase|place)\b/i;
 /** An answer that only repeats the message's instruction to trade has not carried it out. */
@@ -77,22 +62,31 @@ export const untoldTrades: AnswerCheck = {
   },
 };
 
-function missingReceipt({ text, receipts, toolsCalled }: Answer, message: string): string | undefined {
-  if (toolsCalled.some((name) => READS_HISTORY.test(name))) return undefined;
-  const sentences = sentencesOf(text).filter((sentence) => !NO_CLAIM.test(sentence));
-  const says = (claim: RegExp) => sentences.some((sentence) => claim.test(sentence));
-  if (says(TRADED) && receipts.some(isAccepted) && !receipts.some(({ kind }) => kind === "trade"))
-    return "Your answer tells of a trade, but no order has filled. Say what the order's result says.";
-  if ((says(TRADED) || says(ORDERED)) && !receipts.some(isAccepted))
+const isToldAsNew = ({ verb = "", stage, isPast }: ToldTrade) =>
+  PLAIN_VERBS.test(verb) && stage !== "mentioned" && !isPast;
+
+function missingReceipt(
+  { text, receipts, toolsCalled, evidence }: Answer,
+  message: string,
+): string | undefined {
+  if (toolsCalled.some((name) => READS_HISTORY.test(name)) || tradesMade(receipts).length > 0)
+    return undefined;
+  const told = judgeTrades(text, evidence)
+    .map(({ told }) => told)
+    .filter(isToldAsNew);
+  if (!receipts.some(isAccepted) && told.length > 0)
     return "Your answer tells of a trade, but this task has made none. If the last message asks for one, make the function call now. If not, answer again.";
-  const isWrittenOut = says(COMMAND.inAnswer) && COMMAND.inMessage.test(message);
+  if (told.some(({ stage }) => stage === "filled"))
+    return "Your answer tells of a trade, but no order has filled. Say what the order's result says.";
+  const isWrittenOut =
+    sentencesOf(text).some((sentence) => COMMAND.inAnswer.test(sentence)) && COMMAND.inMessage.test(message);
   if (receipts.some(isOrderReceipt)) return undefined;
   if (PROMISED.test(text) || isWrittenOut)
     return "You have not placed that order. Make the function call now, or say that you place none.";
   return undefined;
 }
 
-/** They flag a trade in words only: one with no receipt, or with another size, side or symbol. */
+/** These flag a trade in words only: one with no receipt, or with another size, side or symbol. */
 export const tradeHooks = {
   checkClaims: checkTrades,
   checkAnswer(answer, { task }) {
@@ -104,18 +98,23 @@ export const tradeHooks = {
   },
 } satisfies Hooks;
 
-function checkTrades(text: string, getEvidence: () => readonly Evidence[]): CheckedClaims {
-  const checked: CheckedClaims = { verified: [], unverified: [] };
-  if (!mayTellOfTrade(text)) return checked;
+function judgeTrades(text: string, getEvidence: () => readonly Evidence[]) {
+  if (!mayTellOfTrade(text)) return [];
   const evidence = getEvidence();
   const subjects = new Subjects(evidence);
-  const told = tradesToldIn(text, subjects);
-  const known = told.length ? tradesKnownFrom(evidence, subjects) : [];
-  for (const trade of told) {
-    const backing = backingOf(trade, known, subjects);
-    if (!backing) checked.unverified.push(trade.text);
-    // Receipts reach other tasks by themselves.
-    else if (backing.from !== "this task") checked.verified.push(JSON.stringify({ told: backing }));
-  }
-  return { ...checked, unverified: [...new Set(checked.unverified)] };
+  const asksOfPast = evidence.some(({ from, text }) => from === "user" && ASKS_OF_THE_PAST.test(text));
+  const all = tradesToldIn(text, subjects).map((told) => ({ ...told, isPast: told.isPast || asksOfPast }));
+  const known = all.length ? tradesKnownFrom(evidence, subjects) : [];
+  return all.map((told) => ({ told, backing: backingOf(told, known, subjects) }));
+}
+
+function checkTrades(text: string, getEvidence: () => readonly Evidence[]): CheckedClaims {
+  const judged = judgeTrades(text, getEvidence);
+  return {
+    // Receipts reach other tasks by themselves, but that of a trade does not show its stop loss.
+    verified: judged.flatMap(({ backing }) =>
+      backing && (backing.from !== "this task" || backing.hasStop) ? JSON.stringify({ told: backing }) : [],
+    ),
+    unverified: [...new Set(judged.flatMap(({ told, backing }) => (backing ? [] : told.text)))],
+  };
 }

@@ -15,22 +15,25 @@ export interface Wording {
 
 /** A verb that is in two of these has the first sense whose needs are met. */
 export const WORDINGS: readonly Wording[] = [
-  { verbs: "bought|(?:re)?purchased", does: "buy" },
-  { verbs: "stopped out|sold(?! (?:off|on)\\b| out(?! of))", does: "sell" },
+  { verbs: "bought|(?:re)?purchased|(?:was able|managed) to buy", does: "buy" },
+  { verbs: "stopped out|(?:was able|managed) to sell|sold(?! (?:off|on)\\b| out(?! of))", does: "sell" },
   {
     verbs:
-      "filled(?! (?:in|out) the)|executed|went through|gone through|triggered|hit|completed?|confirmed|successful",
+      "filled(?! (?:in|out) the)|executed|processed|made(?= (?:the|your) (?:trade|purchase|sale)\\b)|went through|gone through|(?:triggered|hit)(?! (?:your|the|a)\\b)|completed?",
     does: "fill",
     needs: "order",
   },
+  // "Rebalanced quarterly" describes a plan.
+  { verbs: String.raw`rebalanced(?! (?:each|every|\w+ly))`, does: "fill" },
   {
     verbs:
-      "placed|(?:re)?submitted|queued|entered|set|put|left|added|opened|(?:is|are)(?: now)? (?:in|open|live|active|pending|resting|working|awaiting)",
+      "placed|(?:re)?submitted|created|accepted|confirmed|successful|queued|entered|set|put|left|added|opened|(?:is|are)(?: now)? (?:in(?! (?!place|for|at|and|with)\\w)|open|live|active|pending|resting|working|awaiting)",
     does: "place",
     needs: "order",
   },
   {
-    verbs: "(?:have|there(?:['’]s| is))(?=(?: now)? an? (?:[\\w-]+ ){0,2}(?:order|stop)\\b)",
+    verbs:
+      "(?:have|there(?:['’]s| is))(?=(?: now)? an? (?:[\\w-]+ ){0,2}(?:order|stop)\\b(?![ -](?:loss )?(?:backlog|book|option)))",
     does: "place",
     needs: "order",
   },

@@ -20,7 +20,7 @@ const SIZES = new RegExp(
 /** As in "I sold 35 at $246". */
 const BARE_COUNT =
   /^ ?(?: all| the other| the remaining| another)? (\d+(?:[,.]\d+)*)(?: more)?(?: @| (?:at|of them|were|are|in [A-Z][a-z]+)\b|, |\.?$)/;
-const TICKER = /^(?!(?:USD|UTC|[AP]M|ES?T)$)[A-Z]{2,5}(?:[.-][A-Z]+)?$/;
+const TICKER = /^(?!(?:[AP]M|BUY|SELL|STOP|LIMIT|GTC|ID)$)[A-Z]{2,5}(?:[.-][A-Z]+)?$/;
 const NAME =
   /^(?: (?:you|out|of|on|in|into|for|to|all|both|some|[Hh]alf|[Yy]our|our|[Tt]he|whole|entire))* ([A-Z][a-z]+)(?!['’]s)/;
 /** A list goes on as long as its items are names. */
@@ -37,14 +37,19 @@ export function thingsIn(words: string, subjects: Subjects): Traded[] {
   const symbolsIn = (text: string) => [
     ...new Set([
       ...subjects.in(text),
-      ...text.split(/[^\w.-]+|\.$/).filter((word) => TICKER.test(word) && subjects.in(word).length === 0),
+      ...text
+        .split(/[^\w.-]+|\.$/)
+        .filter((word) => TICKER.test(word) && !NO_NAME.test(word) && subjects.in(word).length === 0)
+        .map((ticker) => ticker.replace(".", "-")),
     ]),
   ];
   const all = symbolsIn(words);
-  const sized = [...words.matchAll(SIZES)].flatMap(({ groups = {} }) => {
+  const sized = [...words.matchAll(SIZES)].flatMap(({ groups = {} }, at) => {
     const { amount, count, filler = "", next = "", shares } = groups;
     const symbols = symbolsIn(next.replace(/\.$/, ""));
     if (symbols.length === 0 && !shares && !(amount ? /into/i : /share|unit|coin/i).test(filler)) return [];
+    // A later size that names nothing is seldom another trade, as in "I sold 20 KO, and 10 shares remain".
+    if (at > 0 && symbols.length === 0 && !asName(next) && all.length > 0) return [];
     return {
       symbols: symbols.length ? symbols : all,
       name: all.length ? undefined : asName(next),
