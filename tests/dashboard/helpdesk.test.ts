@@ -47,7 +47,7 @@ describeWithChromium("the chat of an agency without trading", (executablePath) =
     await exchanges.getByText("refundOrder needs your approval").waitFor();
     await say(page, "How long do returns take?");
     await exchanges.nth(1).getByText("within a month").waitFor();
-    await exchanges.nth(1).getByText("Billing").waitFor();
+    await exchanges.nth(1).locator(".agent", { hasText: "Billing" }).waitFor();
     await screenshots(page, "helpdesk-approval");
     await exchanges.getByRole("button", { name: "Approve" }).dblclick();
     await exchanges.getByText('"refunded":80').waitFor();

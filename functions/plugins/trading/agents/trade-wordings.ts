@@ -14,7 +14,7 @@ export interface Wording {
 }
 
 /** A verb that is in two of these has the first sense whose needs are met. */
-export const WORDINGS: readonly Wording[] = [
+const WORDINGS: readonly Wording[] = [
   { verbs: "bought|(?:re)?purchased|(?:was able|managed) to buy", does: "buy" },
   { verbs: "stopped out|(?:was able|managed) to sell|sold(?! (?:off|on)\\b| out(?! of))", does: "sell" },
   {
