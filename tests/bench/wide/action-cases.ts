@@ -30,7 +30,20 @@ const schedule = () => ({
   cron: `${randomInt(60)} ${randomInt(10, 16)} 29 2 *`,
   time_zone: "America/New_York",
 });
+const positions = () => ({
+  account: fresh(),
+  csv: `Symbol;Shares\n${Array.from({ length: 30 }, () => `${ticker(randomInt(9000))};${randomInt(1, 99)},5`).join("\n")}`,
+});
 
+const waitingOrder = async ({ rest }: World) => ({
+  order_id: (await rest("PlaceOrder", { ...order(), limit_price: 0.5 })).order_id,
+});
+const orderChange: Case = async (world) => ({ ...(await waitingOrder(world)), limit_price: 0.4 });
+async function importedAccount({ rest }: World) {
+  const input = positions();
+  await rest("ImportPositions", input);
+  return { account: input.account };
+}
 const oldTask: Case = async ({ rest }) => {
   const { tasks } = await rest("ListTasks", { account: "Agent" });
   return { task_id: tasks[randomInt(tasks.length)].task_id };
@@ -74,6 +87,10 @@ export const ACTION_CASES: Record<string, Case> = {
   "ListTasks, a rare status": () => ({ status: "failed" }),
   "ListTasks, a quiet account": () => ({ account: "quiet" }),
   "ListTasks, status and account": () => ({ status: "completed", account: "quiet" }),
+  ListRuns: nothing,
+  "ListRuns, unfinished": () => ({ show: "unfinished" }),
+  GetRun: oldTask,
+  ListChats: nothing,
   GetChat: () => ({ conversation_id: "dashboard" }),
   GetResponse: oldTask,
   GetTrace: oldTask,
@@ -89,14 +106,13 @@ export const ACTION_CASES: Record<string, Case> = {
   GetDashboardLink: nothing,
   SendMessage: () => ({ ...message(), recipient: "trader" }),
   Chat: () => ({ ...message(), conversation_id: "dashboard" }),
+  StopChat: () => ({ conversation_id: "dashboard" }),
+  PreviewOrder: () => ({ ...order(), request_id: undefined }),
   PlaceOrder: order,
-  async CancelOrder({ rest }) {
-    return { order_id: (await rest("PlaceOrder", { ...order(), limit_price: 0.5 })).order_id };
-  },
-  async ChangeOrder({ rest }) {
-    const { order_id } = await rest("PlaceOrder", { ...order(), limit_price: 0.5 });
-    return { order_id, limit_price: 0.4 };
-  },
+  GetOrder: waitingOrder,
+  CancelOrder: waitingOrder,
+  PreviewChange: orderChange,
+  ChangeOrder: orderChange,
   ...FEATURE_CASES,
   async ApproveOrder({ rest }) {
     await rest("SetRules", { approval_above: 0 });
@@ -112,10 +128,10 @@ export const ACTION_CASES: Record<string, Case> = {
     return { symbol, new_symbol: symbol, ratio: "1.01" };
   },
   OpenAccount: () => ({ account: fresh() }),
-  ImportPositions: () => ({
-    account: fresh(),
-    csv: `Symbol;Shares\n${Array.from({ length: 30 }, () => `${ticker(randomInt(9000))};${randomInt(1, 99)},5`).join("\n")}`,
-  }),
+  PreviewImport: positions,
+  ImportPositions: positions,
+  RenameAccount: async (world) => ({ ...(await importedAccount(world)), new_name: fresh() }),
+  DeleteAccount: importedAccount,
   ResetAccount: () => ({ account: "Quiet" }),
   async SetSchedule({ rest }) {
     const { schedules } = await rest("ListSchedules");
