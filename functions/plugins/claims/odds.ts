@@ -41,6 +41,34 @@ export function weigh(names: readonly string[], weights: Weights): Clues {
   return { names, weight };
 }
 
+const byHeading = new WeakMap<Weights, Map<string, Weights>>();
+
+/** The weights of the clues named `heading: clue`, by the clue alone. */
+function weightsUnder(heading: string, weights: Weights): Weights {
+  const known = byHeading.get(weights) ?? new Map<string, Weights>();
+  byHeading.set(weights, known);
+  const prefix = `${heading}: `;
+  const under =
+    known.get(heading) ??
+    new Map(
+      [...weights].flatMap(([name, weight]) =>
+        name.startsWith(prefix) ? [[name.slice(prefix.length), weight]] : [],
+      ),
+    );
+  known.set(heading, under);
+  return under;
+}
+
+/** Weighs each clue as `heading: clue` under every heading. Only a fit reads those names, and they are slow to build. */
+export function weighUnder(headings: readonly string[], clues: readonly string[], weights: Weights): Clues {
+  return {
+    get names() {
+      return clues.flatMap((clue) => headings.map((heading) => `${heading}: ${clue}`));
+    },
+    weight: headings.reduce((sum, heading) => sum + weigh(clues, weightsUnder(heading, weights)).weight, 0),
+  };
+}
+
 /**
  * A reading with the figure's value, and beside it the chance that the figure is a slip for that reading. The two
  * share their clues, so however well the words fit, the odds stay as low as the `flaws` make them.
@@ -51,10 +79,10 @@ export function matchAndSlip<Kind extends Reading>(
   flaws: readonly string[],
   weights: Weights,
 ): Kind[] {
-  const slip = [...flaws, ...match].map((clue) => `slip: ${clue}`);
+  const slip = weighUnder(["slip"], [...flaws, ...match], weights);
   return [
     { ...reading, match: weigh(match, weights) },
-    { ...reading, clues: [...reading.clues, weigh(slip, weights)] },
+    { ...reading, clues: [...reading.clues, slip] },
   ];
 }
 

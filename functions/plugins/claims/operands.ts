@@ -4,7 +4,7 @@ import { cluesAmong } from "./clues.ts";
 import { type About, type Fact, usualValue } from "./facts.ts";
 import { COUNT, countOf, type Unit } from "./figures.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { type Clues, weigh } from "./odds.ts";
+import { type Clues, weighUnder } from "./odds.ts";
 import { nearest } from "./stated.ts";
 import { type SubtotalOrigin, subtotalsFor } from "./subtotals.ts";
 import { overlap } from "./terms.ts";
@@ -56,11 +56,7 @@ export function operandsFor(
   const operand = (fact: Fact, origin: Origin): Operand => {
     const tie = tieOf(claim, fact, origin);
     const clues = [origin, tie, ...(origin.startsWith("count") ? [] : cluesTo(fact))];
-    const inRole = (role: string) =>
-      weigh(
-        clues.flatMap((clue) => [`operand: ${clue}`, `${role}: ${clue}`]),
-        knowledge.weights,
-      );
+    const inRole = (role: string) => weighUnder(["operand", role], clues, knowledge.weights);
     return {
       ...{ fact, origin, tie, unit: fact.unit, about: fact.about() },
       value: isUnscaled && fact.column && fact.scales.includes(1) ? fact.value : usualValue(fact),
