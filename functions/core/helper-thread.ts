@@ -5,13 +5,11 @@ import type { Clock } from "./clock.ts";
 
 const IDLE_MS = 60_000;
 const MEMORY_CHECK_MS = 50;
-
-interface MemoryLimits {
-  /** For the heap, and again for buffers. */
-  memoryMb: number;
-  /** The space for new objects. By default V8 allows more, on top of the heap's limit. */
-  youngMb: number;
-}
+/**
+ * The space for new objects, of which a third can move into the heap at once. Node gives a full heap only 16 MB more
+ * while it stops the thread, and a move that is larger than that aborts the whole process.
+ */
+const YOUNG_MB = 24;
 
 /** The thread ran out of time, memory or stack. */
 export class OverLimit extends Error {}
@@ -23,15 +21,18 @@ export class OverLimit extends Error {}
 export class HelperThread {
   readonly #entry: string;
   readonly #clock: Clock;
-  readonly #limits: MemoryLimits;
+  readonly #memoryMb: number;
   #worker: Worker | undefined;
   #cancelIdleStop = () => {};
 
-  /** The entry is the module `name` beside `callerFile`, with its ending: `.ts` in a clone, and `.js` once built. */
-  constructor(name: string, callerFile: string, clock: Clock, limits: MemoryLimits) {
+  /**
+   * The entry is the module `name` beside `callerFile`, with its ending: `.ts` in a clone, and `.js` once built.
+   * `memoryMb` bounds the heap, and again the buffers.
+   */
+  constructor(name: string, callerFile: string, clock: Clock, memoryMb: number) {
     this.#entry = join(dirname(callerFile), name + extname(callerFile));
     this.#clock = clock;
-    this.#limits = limits;
+    this.#memoryMb = memoryMb;
   }
 
   /** Sends the thread a job, and gives the one message that it answers with. */
@@ -70,17 +71,14 @@ export class HelperThread {
     const check = async () => {
       // This fails while the thread is starting or stopping.
       const heap = await worker.getHeapStatistics().catch(() => undefined);
-      if (heap && heap.external_memory > this.#limits.memoryMb * 1024 * 1024) overLimit.abort("buffers");
+      if (heap && heap.external_memory > this.#memoryMb * 1024 * 1024) overLimit.abort("buffers");
     };
     const timer = setInterval(check, MEMORY_CHECK_MS);
     return { overLimit: overLimit.signal, stopWatching: () => clearInterval(timer) };
   }
 
   #start(): Worker {
-    const resourceLimits = {
-      maxOldGenerationSizeMb: this.#limits.memoryMb,
-      maxYoungGenerationSizeMb: this.#limits.youngMb,
-    };
+    const resourceLimits = { maxOldGenerationSizeMb: this.#memoryMb, maxYoungGenerationSizeMb: YOUNG_MB };
     const worker = new Worker(this.#entry, { resourceLimits, env: {} });
     // A thread that fails between jobs has no one waiting for it, and the next job starts a new one.
     return worker.on("error", () => {

@@ -23,7 +23,7 @@ const FRESH_MS = { listings: DAY_MS, company: HOUR_MS };
 /** Several times the size of the largest company's facts. */
 const MAX_REPLY_BYTES = 48 * 1024 * 1024;
 const TIMEOUT_MS = 15_000;
-const READER_MEMORY = { memoryMb: 256, youngMb: 48 };
+const READER_MEMORY_MB = 256;
 const LISTINGS_PATH = "/files/company_tickers.json";
 
 const ADVICE: Record<number, string> = {
@@ -46,7 +46,7 @@ export class Edgar {
   constructor(platform: Platform) {
     this.#platform = platform;
     this.access = accessOf(platform);
-    this.#reader = new HelperThread("reader-thread", import.meta.filename, platform.clock, READER_MEMORY);
+    this.#reader = new HelperThread("reader-thread", import.meta.filename, platform.clock, READER_MEMORY_MB);
     this.#clients = { site: this.#clientOf(this.access.site), data: this.#clientOf(this.access.data) };
     this.#recent = new LRUCache({
       max: 100,

@@ -37,11 +37,11 @@ export class DocumentReader {
 
   constructor(clock: Clock, limits: Partial<typeof LIMITS> = {}) {
     this.#limits = { ...LIMITS, ...limits };
-    const lane = (memoryMb: number, youngMb: number) => ({
-      thread: new HelperThread("worker", import.meta.filename, clock, { memoryMb, youngMb }),
+    const lane = (memoryMb: number) => ({
+      thread: new HelperThread("worker", import.meta.filename, clock, memoryMb),
       queue: new FairQueue({ inAll: 1, perOwner: 1 }),
     });
-    this.#lanes = { small: lane(this.#limits.smallMb, 24), large: lane(this.#limits.largeMb, 96) };
+    this.#lanes = { small: lane(this.#limits.smallMb), large: lane(this.#limits.largeMb) };
   }
 
   /**
