@@ -45,17 +45,14 @@ const byHeading = new WeakMap<Weights, Map<string, Weights>>();
 
 /** The weights of the clues named `heading: clue`, by the clue alone. */
 function weightsUnder(heading: string, weights: Weights): Weights {
-  const known = byHeading.get(weights) ?? new Map<string, Weights>();
-  byHeading.set(weights, known);
+  const headings = byHeading.get(weights);
+  const known = headings?.get(heading);
+  if (known) return known;
   const prefix = `${heading}: `;
-  const under =
-    known.get(heading) ??
-    new Map(
-      [...weights].flatMap(([name, weight]) =>
-        name.startsWith(prefix) ? [[name.slice(prefix.length), weight]] : [],
-      ),
-    );
-  known.set(heading, under);
+  const under = new Map<string, number>();
+  for (const [name, weight] of weights)
+    if (name.startsWith(prefix)) under.set(name.slice(prefix.length), weight);
+  byHeading.set(weights, new Map(headings).set(heading, under));
   return under;
 }
 
