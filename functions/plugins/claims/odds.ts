@@ -58,11 +58,15 @@ function weightsUnder(heading: string, weights: Weights): Weights {
 
 /** Weighs each clue as `heading: clue` under every heading. Only a fit reads those names, and they are slow to build. */
 export function weighUnder(headings: readonly string[], clues: readonly string[], weights: Weights): Clues {
+  const tables = headings.map((heading) => weightsUnder(heading, weights));
+  // The sum runs in the order of the names, since its rounding decides between operands that fit equally well.
+  let weight = 0;
+  for (const clue of clues) for (const table of tables) weight += table.get(clue) ?? 0;
   return {
     get names() {
       return clues.flatMap((clue) => headings.map((heading) => `${heading}: ${clue}`));
     },
-    weight: headings.reduce((sum, heading) => sum + weigh(clues, weightsUnder(heading, weights)).weight, 0),
+    weight,
   };
 }
 
